@@ -1,0 +1,80 @@
+cmake_minimum_required(VERSION 3.18)
+project(scree VERSION 0.1.0 LANGUAGES C)
+
+option(SCREE_WERROR "Treat warnings as errors" OFF)
+option(SCREE_TESTS "Build the tests, if Check is installed" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_XOPEN_SOURCE=700 CL_TARGET_OPENCL_VERSION=120
+                        SCREE_VERSION="${PROJECT_VERSION}")
+# The host evaluator is the reference, so it rounds each operation as written.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -ffp-contract=off)
+if(SCREE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+find_package(BISON 3.6 REQUIRED)
+find_package(FLEX REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libutf8proc libxxhash)
+
+set(GENERATED ${CMAKE_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${GENERATED})
+
+if(EXISTS ${CMAKE_SOURCE_DIR}/grammar/parser.y)
+bison_target(parser grammar/parser.y ${GENERATED}/parser.c DEFINES_FILE ${GENERATED}/parser.h
+             COMPILE_FLAGS "-Wall -Werror")
+flex_target(lexer grammar/lexer.l ${GENERATED}/lexer.c DEFINES_FILE ${GENERATED}/lexer.h)
+add_flex_bison_dependency(lexer parser)
+endif()
+
+file(GLOB_RECURSE EMBEDDED CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR} kernels/*.cl grammar/*.expr)
+add_custom_command(
+  OUTPUT ${GENERATED}/embedded_files.c
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${EMBEDDED}" -DOUTPUT=${GENERATED}/embedded_files.c -P
+          cmake/embed.cmake
+  DEPENDS ${EMBEDDED} cmake/embed.cmake
+  WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
+  VERBATIM)
+
+# The tests link this archive, to reach what libscree hides.
+file(GLOB_RECURSE INTERNAL_SOURCES CONFIGURE_DEPENDS src/*.c runtime/*.c)
+file(GLOB API_SOURCES CONFIGURE_DEPENDS runtime/api/*.c)
+list(FILTER INTERNAL_SOURCES EXCLUDE REGEX "/runtime/api/[^/]*$")
+add_library(scree_internal STATIC ${INTERNAL_SOURCES} ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS}
+                                  ${GENERATED}/embedded_files.c)
+target_include_directories(scree_internal PUBLIC src runtime ${GENERATED})
+target_link_libraries(scree_internal PUBLIC OpenCL::OpenCL PkgConfig::LIBRARIES m ${CMAKE_DL_LIBS})
+
+file(GLOB CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
+if(API_SOURCES AND CLI_SOURCES)
+add_library(scree SHARED ${API_SOURCES})
+target_include_directories(scree PUBLIC include)
+target_link_libraries(scree PRIVATE scree_internal)
+set_target_properties(scree PROPERTIES SOVERSION 0 BUILD_RPATH_USE_ORIGIN ON)
+
+add_executable(scree_cli ${CLI_SOURCES})
+target_link_libraries(scree_cli PRIVATE scree m)
+set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree BUILD_RPATH_USE_ORIGIN ON)
+endif()
+
+if(SCREE_TESTS)
+  pkg_check_modules(CHECK IMPORTED_TARGET check)
+  if(CHECK_FOUND)
+    enable_testing()
+    add_subdirectory(tests)
+  else()
+    message(STATUS "Check is not installed, so the tests are not built")
+  endif()
+endif()

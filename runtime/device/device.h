@@ -1,0 +1,82 @@
+/* OpenCL devices, programs and buffers. Nothing outside runtime/device calls OpenCL. */
+#ifndef SCREE_DEVICE_DEVICE_H
+#define SCREE_DEVICE_DEVICE_H
+
+#include "support/error.h"
+#include "support/text.h"
+
+#include <stddef.h>
+
+enum device_kind { DEVICE_CPU, DEVICE_GPU, DEVICE_OTHER };
+
+struct device_info {
+    char name[256], vendor[128], platform[128], driver[128];
+    enum device_kind kind;
+    unsigned compute_units;
+    uint64_t memory_bytes, max_buffer_bytes;
+    size_t max_group_size;
+    bool has_f64, has_fma;
+    int f32_lanes, f64_lanes;   /* a CPU's vector width; 1 on a GPU */
+    unsigned nvidia_capability; /* 90 for sm_90; 0 on other vendors' devices */
+};
+
+struct device_list {
+    struct device_info *devices; /* in the order that an index selects from */
+    size_t count, default_index;
+    struct text advice; /* what to install or register, where something is missing */
+};
+
+struct device;
+struct program;
+struct kernel;
+struct buffer;
+
+/* Finding no device is no failure here: the advice says what to do. */
+bool device_list_all(struct device_list *list, struct error *error);
+void device_list_free(struct device_list *list);
+
+/* `choice` is cpu, gpu, an index or part of a name. NULL means SCREE_DEVICE, else the default. */
+bool device_open(struct device **out, const char *choice, struct error *error);
+void device_close(struct device *device);
+const struct device_info *device_describe(const struct device *device);
+
+/* Waits for all that has been launched. */
+bool device_finish(struct device *device, struct error *error);
+
+/* Through the disk cache. */
+bool program_build(struct program **out, struct device *device, const char *source,
+                   struct error *error);
+void program_free(struct program *program);
+
+/* The program owns the kernel. */
+bool program_kernel(struct kernel **out, struct program *program, const char *name,
+                    struct error *error);
+size_t kernel_max_group_size(const struct kernel *kernel);
+
+/* A value of `size` bytes or, where size is 0, a buffer, which may be NULL. */
+struct argument {
+    const void *value;
+    size_t size;
+};
+#define VALUE_ARGUMENT(variable) ((struct argument){ &(variable), sizeof(variable) })
+#define BUFFER_ARGUMENT(buffer) ((struct argument){ (buffer), 0 })
+
+/* Queues `items` work-items, rounded up to whole groups. A `group_size` of 0 is the driver's. */
+bool kernel_launch(struct kernel *kernel, const struct argument *arguments, size_t argument_count,
+                   size_t items, size_t group_size, struct error *error);
+
+/* A size of 0 is allowed. Reads and writes wait; a clear, to zero bytes, is queued. */
+bool buffer_create(struct buffer **out, struct device *device, size_t bytes, struct error *error);
+bool buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void *from,
+                  struct error *error);
+bool buffer_read(struct buffer *buffer, size_t offset, size_t bytes, void *to, struct error *error);
+bool buffer_clear(struct buffer *buffer, struct error *error);
+void buffer_free(struct buffer *buffer);
+
+/* The same for doubles on the host, and floats or doubles on the device. Offsets count reals. */
+bool buffer_write_reals(struct buffer *buffer, bool f64, size_t offset, size_t count,
+                        const double *from, struct error *error);
+bool buffer_read_reals(struct buffer *buffer, bool f64, size_t offset, size_t count, double *to,
+                       struct error *error);
+
+#endif

@@ -1,0 +1,17 @@
+/* What the emitter needs to know about the code that it writes. */
+#ifndef SCREE_CODEGEN_TARGET_H
+#define SCREE_CODEGEN_TARGET_H
+
+#include <stdbool.h>
+
+enum precision { PRECISION_AUTO, PRECISION_F32, PRECISION_F64 };
+
+struct target {
+    bool f64;
+    int lanes;       /* 1, 2, 4, 8 or 16 */
+    bool fma;        /* the device has it in hardware */
+    bool own_math;   /* prefer the routines of kernels/math to the driver's */
+    bool standalone; /* for people: plain float or double, and no prelude */
+};
+
+#endif

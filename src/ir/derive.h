@@ -1,0 +1,15 @@
+/* Differentiation, graph to graph. The results obey the language's rules for edges. */
+#ifndef SCREE_IR_DERIVE_H
+#define SCREE_IR_DERIVE_H
+
+#include "ir/graph.h"
+
+/* Reverse mode: the array of the derivatives of `output`, of the root scope, by `input`. */
+node_id derive_gradient(struct graph *graph, node_id output, node_id input);
+
+/* Forward mode: the derivative of `output`, a real or an array, by `source`. That is a mark or,
+ * given a `position`, that element of an input. Where the position depends on a loop, the loops
+ * in `output` that read the input must lie inside that loop. */
+node_id derive_tangent(struct graph *graph, node_id output, node_id source, node_id position);
+
+#endif

@@ -1,0 +1,68 @@
+/* What a source file means, as nodes of one graph. */
+#ifndef SCREE_IR_PROBLEM_H
+#define SCREE_IR_PROBLEM_H
+
+#include "ir/graph.h"
+#include "support/text.h"
+
+#define MAX_RANK 8
+
+enum goal {
+    GOAL_FUNCTION, /* none stated: a bare expression, or the last definition */
+    GOAL_MINIMIZE,
+    GOAL_MAXIMIZE,
+    GOAL_SOLVE,
+    GOAL_FIT,
+    GOAL_LOSS
+};
+
+/* One name in a `var`. Element (i, j) is at OFFSET(STRIDE(i - first[0], j - first[1])). */
+struct variable {
+    char *name;
+    uint32_t offset, size;
+    int rank; /* 0 for a scalar */
+    int32_t first[MAX_RANK];
+    uint32_t extent[MAX_RANK];
+    struct span span;
+};
+
+/* An equation, residual = 0, or a constraint, residual <= 0 or = 0. A family has one member for
+ * each pass through the loop `scope`, and the loops around it, at which `filter` holds. */
+struct relation {
+    node_id left, right; /* the residual is left - right */
+    node_id scope, filter;
+    bool equality;
+    struct span span;
+};
+
+struct problem {
+    struct graph graph;
+    enum goal goal;
+    char *name; /* of the function: its definition's, else "f" */
+
+    /* With the user's sign. For GOAL_SOLVE, the sum of the squared residuals. For a loss by
+     * element, one element's; its variable and its target are element 0 of their inputs. */
+    node_id objective;
+    LIST(struct relation) equations;
+    LIST(struct relation) constraints;
+
+    LIST(struct variable) variables;
+    uint32_t variable_count;       /* of scalars: the size of INPUT_VARIABLES */
+    node_id input;                 /* the node of INPUT_VARIABLES */
+    double *lower, *upper, *guess; /* for each scalar; a guess is NaN where there is none */
+
+    LIST(char *) param_names; /* in the order of INPUT_PARAMS */
+    double *params;
+
+    bool loss_by_row;         /* then its inputs are SYMBOL_COLUMNS long */
+    uint32_t minimum_columns; /* fewer would put one of its subscripts out of range */
+
+    LIST(struct error) warnings;
+};
+
+void problem_free(struct problem *problem);
+
+/* Appends the name of scalar `position`, such as `x` or `p[1,2]`. */
+void problem_scalar_name(const struct problem *problem, uint32_t position, struct text *out);
+
+#endif

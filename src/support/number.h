@@ -1,0 +1,18 @@
+/* Numbers to and from text, with `.` as the decimal point whatever the caller's locale. */
+#ifndef SCREE_SUPPORT_NUMBER_H
+#define SCREE_SUPPORT_NUMBER_H
+
+#include <stdbool.h>
+
+struct digits {
+    char text[32];
+};
+
+/* Few digits that read back as exactly `value`, or as it rounds to a float; or inf, -inf, nan. */
+struct digits format_double(double value);
+struct digits format_float(double value);
+
+/* As strtod. */
+double parse_double(const char *text, const char **end);
+
+#endif

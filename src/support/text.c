@@ -1,0 +1,60 @@
+#include "support/text.h"
+
+#include "support/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool make_room(struct text *text, size_t count)
+{
+    if (!text->failed && !reserve(&text->bytes, &text->capacity, text->length + count + 1, 1))
+        text->failed = true;
+    return !text->failed;
+}
+
+void text_add_bytes(struct text *text, const char *bytes, size_t count)
+{
+    if (!make_room(text, count))
+        return;
+    memcpy(text->bytes + text->length, bytes, count);
+    text->length += count;
+    text->bytes[text->length] = '\0';
+}
+
+void text_add(struct text *text, const char *string)
+{
+    text_add_bytes(text, string, strlen(string));
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+    char brief[256];
+    va_list arguments;
+    va_start(arguments, format);
+    int count = vsnprintf(brief, sizeof brief, format, arguments);
+    va_end(arguments);
+
+    if (count < 0) {
+        text->failed = true;
+    } else if ((size_t)count < sizeof brief) {
+        text_add_bytes(text, brief, (size_t)count);
+    } else if (make_room(text, (size_t)count)) {
+        va_start(arguments, format);
+        (void)vsnprintf(text->bytes + text->length, (size_t)count + 1, format, arguments);
+        va_end(arguments);
+        text->length += (size_t)count;
+    }
+}
+
+const char *text_string(const struct text *text)
+{
+    return text->bytes ? text->bytes : "";
+}
+
+void text_free(struct text *text)
+{
+    free(text->bytes);
+    *text = (struct text){ 0 };
+}

@@ -1,0 +1,33 @@
+/* Reading a file whole, and writing one so that a failure never harms the old one. */
+#ifndef SCREE_IO_FILE_H
+#define SCREE_IO_FILE_H
+
+#include "support/error.h"
+#include "support/text.h"
+
+#include <stddef.h>
+
+/* Appends the file, which may be a pipe, to `contents`. Free `contents` even after a failure. */
+bool file_read_all(struct text *contents, const char *path, struct error *error);
+
+/* Opens, writes and commits an output file. */
+bool file_write_all(const char *path, const void *bytes, size_t count, struct error *error);
+
+struct output_file;
+
+/* Writes beside the target, which a symbolic link may name, and keeps the target's permissions.
+ * A device, a pipe or an open descriptor such as /dev/stdout is written directly. */
+bool output_file_open(struct output_file **out, const char *path, struct error *error);
+bool output_file_write(struct output_file *file, const void *bytes, size_t count,
+                       struct error *error);
+
+/* False for a file that is written directly, whose bytes cannot be taken back. */
+bool output_file_can_rewrite(const struct output_file *file);
+bool output_file_rewrite_start(struct output_file *file, const void *bytes, size_t count,
+                               struct error *error);
+
+/* Puts the file in place. Freeing it without a commit discards it. */
+bool output_file_commit(struct output_file *file, struct error *error);
+void output_file_free(struct output_file *file);
+
+#endif

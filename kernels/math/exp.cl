@@ -1,0 +1,5 @@
+INLINE vreal scree_exp(vreal x)
+{
+    return exp(x);
+}
+

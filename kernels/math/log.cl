@@ -1,0 +1,5 @@
+INLINE vreal scree_log(vreal x)
+{
+    return log(x);
+}
+

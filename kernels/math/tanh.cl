@@ -1,0 +1,5 @@
+INLINE vreal scree_tanh(vreal x)
+{
+    return tanh(x);
+}
+

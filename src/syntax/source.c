@@ -1,0 +1,127 @@
+#include "syntax/source.h"
+
+#include "support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utf8proc.h>
+
+#define MAX_SOURCE_BYTES ((size_t)1 << 28)
+#define REPLACEMENT_CHARACTER 0xFFFD
+#define BYTE_ORDER_MARK 0xFEFF
+#define NOT_A_CHARACTER (-1)
+
+enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG };
+
+struct reader {
+    const uint8_t *at, *end;
+    enum encoding encoding;
+};
+
+/* Without a mark, UTF-16 shows as a zero byte beside the first character. */
+static enum encoding detect_encoding(const uint8_t *bytes, size_t length)
+{
+    if (length < 2)
+        return UTF8;
+    if (bytes[0] == 0xFF && bytes[1] == 0xFE)
+        return UTF16_LITTLE;
+    if (bytes[0] == 0xFE && bytes[1] == 0xFF)
+        return UTF16_BIG;
+    if (length % 2 != 0 || (bytes[0] == 0) == (bytes[1] == 0))
+        return UTF8;
+    size_t high = bytes[0] == 0 ? 0 : 1;
+    size_t zeros = 0;
+    for (size_t k = high; k < length; k += 2)
+        zeros += bytes[k] == 0;
+    if (zeros * 4 <= length)
+        return UTF8;
+    return high ? UTF16_LITTLE : UTF16_BIG;
+}
+
+static int32_t read_utf16_unit(struct reader *reader)
+{
+    if (reader->end - reader->at < 2)
+        return NOT_A_CHARACTER;
+    const uint8_t *pair = reader->at;
+    reader->at += 2;
+    return reader->encoding == UTF16_LITTLE ? pair[0] | pair[1] << 8 : pair[0] << 8 | pair[1];
+}
+
+static int32_t read_character(struct reader *reader)
+{
+    if (reader->encoding == UTF8) {
+        int32_t character = *reader->at;
+        utf8proc_ssize_t size = 1;
+        if (character >= 0x80)
+            size = utf8proc_iterate(reader->at, reader->end - reader->at, &character);
+        if (size < 0)
+            return NOT_A_CHARACTER;
+        reader->at += size;
+        return character;
+    }
+    int32_t high = read_utf16_unit(reader);
+    if (high < 0xD800 || high > 0xDFFF)
+        return high;
+    int32_t low = read_utf16_unit(reader);
+    if (high > 0xDBFF || low < 0xDC00 || low > 0xDFFF)
+        return NOT_A_CHARACTER;
+    return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
+}
+
+static void append(struct source *source, int32_t character)
+{
+    uint8_t *end = (uint8_t *)source->text + source->length;
+    source->length += (uint32_t)utf8proc_encode_char(character, end);
+}
+
+static bool fail_character(struct source *source, int32_t character, enum encoding encoding,
+                           struct error *error)
+{
+    struct span span = { source->length, 0 };
+    append(source, REPLACEMENT_CHARACTER);
+    span.end = source->length;
+    if (character == 0)
+        return fail_at(error, span, "this is not a text file: it holds a zero byte");
+    error_set(error, ERROR_INPUT, span, "the text is not valid %s",
+              encoding == UTF8 ? "UTF-8" : "UTF-16");
+    error_hint(error, "save the file as UTF-8");
+    return false;
+}
+
+bool source_decode(struct source *source, const char *name, const void *bytes, size_t length,
+                   struct error *error)
+{
+    *source = (struct source){ .name = strdup(name) };
+    if (length > MAX_SOURCE_BYTES)
+        return fail_input(error, "the source is longer than %zu MiB", MAX_SOURCE_BYTES >> 20);
+    /* Two bytes of UTF-16 become at most three. */
+    source->text = ALLOCATE(char, length + length / 2 + 8);
+    if (!source->name || !source->text)
+        return fail_memory(error);
+    if (length == 0)
+        return true;
+
+    struct reader reader = { bytes, (const uint8_t *)bytes + length,
+                             detect_encoding(bytes, length) };
+    int32_t previous = 0;
+    while (reader.at < reader.end) {
+        int32_t character = read_character(&reader);
+        if (character == 0 || character == NOT_A_CHARACTER)
+            return fail_character(source, character, reader.encoding, error);
+        bool skipped = (character == BYTE_ORDER_MARK && source->length == 0) ||
+                       (character == '\n' && previous == '\r');
+        if (!skipped)
+            append(source, character == '\r' ? '\n' : character);
+        previous = character;
+    }
+    return true;
+}
+
+void source_free(struct source *source)
+{
+    if (!source)
+        return;
+    free(source->name);
+    free(source->text);
+    *source = (struct source){ 0 };
+}

@@ -12,7 +12,8 @@ enum device_kind { DEVICE_CPU, DEVICE_GPU, DEVICE_OTHER };
 struct device_info {
     char name[256], vendor[128], platform[128], driver[128];
     enum device_kind kind;
-    unsigned compute_units;
+    bool shares_host_memory; /* a CPU, or a GPU that is built into one */
+    unsigned compute_units, clock_mhz;
     uint64_t memory_bytes, max_buffer_bytes;
     size_t max_group_size;
     bool has_f64, has_fma;

@@ -1,0 +1,50 @@
+/* What the files of runtime/device share, and nothing outside it needs. */
+#ifndef SCREE_DEVICE_OPENCL_H
+#define SCREE_DEVICE_OPENCL_H
+
+#include "device/device.h"
+#include "support/memory.h"
+
+#include <CL/cl.h>
+
+struct device {
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue queue;
+    struct device_info info;
+};
+
+struct kernel {
+    cl_kernel handle;
+    struct device *device;
+    struct kernel *next; /* in its program */
+    size_t argument_count, max_group_size;
+    char name[];
+};
+
+struct buffer {
+    cl_mem handle;
+    struct device *device;
+    size_t bytes;
+};
+
+/* The devices that can build and run OpenCL C 1.2, in the loader's order. */
+struct survey {
+    LIST(struct device_info) infos;
+    LIST(cl_device_id) ids;
+    struct text left_out; /* a line for each device that cannot */
+};
+
+/* Free the survey even after a failure. */
+bool survey_devices(struct survey *survey, struct error *error);
+void survey_free(struct survey *survey);
+
+bool kernel_create(struct kernel **out, struct device *device, cl_program program, const char *name,
+                   struct error *error);
+void kernel_free(struct kernel *kernel);
+
+/* Reports "cannot ACTION: STATUS" as a system error. */
+void opencl_error(struct error *error, cl_int status, const char *action, ...) PRINTF_LIKE(3);
+#define fail_opencl(error, status, ...) (opencl_error(error, status, __VA_ARGS__), failure())
+
+#endif

@@ -1,0 +1,86 @@
+/* Builds programs. */
+#include "device/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Without -w, PoCL counts its warnings on the process's standard error. */
+#define BUILD_OPTIONS "-cl-std=CL1.2 -w"
+
+struct program {
+    cl_program handle;
+    struct device *device;
+    struct kernel *kernels;
+};
+
+static bool fail_with_log(const struct program *program, cl_int status, struct error *error)
+{
+    const struct device *device = program->device;
+    size_t size = 0;
+    char *log = NULL;
+    if (clGetProgramBuildInfo(program->handle, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) ==
+        CL_SUCCESS)
+        log = allocate(size + 1, 1);
+    if (log && size > 1 &&
+        clGetProgramBuildInfo(program->handle, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL) ==
+            CL_SUCCESS)
+        (void)fail_system(error, "cannot build a kernel for %s:\n%s", device->info.name, log);
+    else
+        opencl_error(error, status, "build a kernel for %s", device->info.name);
+    free(log);
+    return false;
+}
+
+static bool build_source(struct program *program, const char *source, struct error *error)
+{
+    const struct device *device = program->device;
+    cl_int status = CL_SUCCESS;
+    program->handle = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
+    if (status != CL_SUCCESS)
+        return fail_opencl(error, status, "create a program on %s", device->info.name);
+    status = clBuildProgram(program->handle, 1, &device->id, BUILD_OPTIONS, NULL, NULL);
+    return status == CL_SUCCESS || fail_with_log(program, status, error);
+}
+
+bool program_build(struct program **out, struct device *device, const char *source,
+                   struct error *error)
+{
+    *out = NULL;
+    struct program *program = ALLOCATE(struct program, 1);
+    if (!program)
+        return fail_memory(error);
+    program->device = device;
+    if (!build_source(program, source, error)) {
+        program_free(program);
+        return false;
+    }
+    *out = program;
+    return true;
+}
+
+void program_free(struct program *program)
+{
+    if (!program)
+        return;
+    while (program->kernels) {
+        struct kernel *kernel = program->kernels;
+        program->kernels = kernel->next;
+        kernel_free(kernel);
+    }
+    if (program->handle)
+        (void)clReleaseProgram(program->handle);
+    free(program);
+}
+
+bool program_kernel(struct kernel **out, struct program *program, const char *name,
+                    struct error *error)
+{
+    for (*out = program->kernels; *out; *out = (*out)->next)
+        if (strcmp((*out)->name, name) == 0)
+            return true;
+    if (!kernel_create(out, program->device, program->handle, name, error))
+        return false;
+    (*out)->next = program->kernels;
+    program->kernels = *out;
+    return true;
+}

@@ -58,9 +58,20 @@ typedef WIDE(uint) vuint;
 #define FMA(a, b, c) ((vreal)(a) * (vreal)(b) + (vreal)(c))
 #endif
 
+/* Clang's own builtins, where it is compiling for a CPU and has them. */
+#if defined(__has_builtin) && (defined(__SSE4_1__) || defined(__aarch64__))
+#define HAS_CPU_BUILTIN(name) __has_builtin(name)
+#else
+#define HAS_CPU_BUILTIN(name) 0
+#endif
+
 #if LANES == 1
 #define ANY(mask) ((mask) != 0)
 #define ALL(mask) ((mask) != 0)
+#elif HAS_CPU_BUILTIN(__builtin_reduce_or)
+/* One test of the mask, where PoCL's any() and all() branch on each pair of lanes. */
+#define ANY(mask) (__builtin_reduce_or(mask) < 0)
+#define ALL(mask) (__builtin_reduce_and(mask) < 0)
 #else
 #define ANY(mask) any(mask)
 #define ALL(mask) all(mask)

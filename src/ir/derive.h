@@ -9,7 +9,13 @@ node_id derive_gradient(struct graph *graph, node_id output, node_id input);
 
 /* Forward mode: the derivative of `output`, a real or an array, by `source`. That is a mark or,
  * given a `position`, that element of an input. Where the position depends on a loop, the loops
- * in `output` that read the input must lie inside that loop. */
+ * in `output` that read the input must lie inside that loop. The mark is gone from the result. */
 node_id derive_tangent(struct graph *graph, node_id output, node_id source, node_id position);
+
+/* a * b, where a factor that "wins" makes the product 0 wherever it is 0 itself. */
+node_id guarded_product(struct graph *graph, node_id a, bool a_wins, node_id b, bool b_wins);
+
+/* 0, or an array of zeros. */
+node_id zero_like(struct graph *graph, node_id id);
 
 #endif

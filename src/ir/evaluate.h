@@ -22,7 +22,11 @@ void evaluator_run(struct evaluator *evaluator, const struct bindings *bindings,
 /* Evaluates once a node of the root scope that needs nothing from run time. */
 bool evaluate_constant(struct graph *graph, node_id node, double *result);
 
-/* About how many instructions computing `roots` takes, with each loop run to its greatest length. */
+/* About how many instructions computing `roots` takes, with each loop run to its greatest length.
+ */
 double estimate_work(struct graph *graph, const node_id *roots, size_t count);
+
+/* At most how many times a node of this scope is computed. */
+double scope_passes(const struct graph *graph, node_id scope);
 
 #endif

@@ -15,6 +15,8 @@ enum op_trait {
     TRAIT_STEEP = 32,      /* has an infinite slope at a point where it is finite */
     TRAIT_EXPLODES = 64,   /* has a pole, or grows exponentially */
     TRAIT_KEEPS_INF = 128, /* an operand that is not finite gives a result that is not */
+    TRAIT_RISES = 256,     /* never decreases */
+    TRAIT_EDGE = 512,      /* its domain ends, so rounding in an operand can make it NaN */
 };
 
 /* A partial derivative: `slope` where `condition` holds, and nothing at all elsewhere.
@@ -38,15 +40,15 @@ struct op_info {
 
     /* Of the operands in order, followed by the node's `value`. NULL for loops and arrays. */
     double (*evaluate)(const double *x);
-    /* Likewise; a function of one operand with no rule here is bounded by `limits`. */
+    /* Likewise. With no rule here, an operation is bounded by `limits`, if it has any. */
     struct interval (*bound)(const struct interval *x);
     struct interval limits;
     /* NULL where the derivative is zero. */
     struct partial (*partial)(const struct application *at, int operand);
-    /* Rebuilds an operation that has no spelling from ones that do. */
+    /* Rebuilds an operation from ones that have spellings. */
     node_id (*expand)(const struct application *at);
 
-    /* $0, $1 and $2 are the operands, and $v the node's `value`. */
+    /* $0, $1 and $2 are the operands, $v is the node's `value`, and $z and $u are 0 and 1. */
     const char *opencl;
     const char *opencl_whole; /* for a whole result, where that differs */
     const char *routine;      /* its name in kernels/math, if it has a version there */

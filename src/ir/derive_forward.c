@@ -1,0 +1,85 @@
+/* Forward mode. */
+#include "ir/build.h"
+#include "ir/derive.h"
+#include "ir/ops.h"
+#include "ir/transform.h"
+
+#include <stdlib.h>
+
+static bool is_explosive(const struct graph *graph, node_id id)
+{
+    return node_at(graph, id)->flags & NODE_EXPLOSIVE;
+}
+
+static node_id term_through(struct graph *graph, node_id id, int operand, node_id tangent)
+{
+    enum op op = op_of(graph, id);
+    struct application at = application_of(graph, id);
+    struct partial partial = op_table[op].partial(&at, operand);
+    if (!partial.slope)
+        return NO_NODE;
+    bool is_guard = op == OP_GATE || op == OP_ZERO_WINS;
+    node_id term = guarded_product(graph, tangent, is_guard || is_explosive(graph, partial.slope),
+                                   partial.slope, is_guard || is_explosive(graph, tangent));
+    return node_where(graph, partial.condition, term);
+}
+
+static node_id tangent_of(struct graph *graph, node_id id, const node_id *tangents)
+{
+    const struct node node = *node_at(graph, id);
+    node_id da = tangents[node.operand[0]];
+    node_id db = tangents[node.operand[1]];
+    node_id dc = tangents[node.operand[2]];
+    if (!op_table[node.op].partial || !(da || db || dc))
+        return NO_NODE;
+    graph->span = node.span;
+
+    if (node.op == OP_LOAD)
+        return node_binary(graph, OP_LOAD, da, node.operand[1]);
+    if (node.op == OP_SCATTER)
+        return node_with_value(graph, OP_SCATTER, node.operand[0], db, node.value);
+    if (node.op == OP_ADD)
+        return node_accumulate(graph, da, db);
+    if (node.op == OP_SELECT)
+        return node_select(graph, node.operand[0], db ? db : node_const(graph, 0),
+                           dc ? dc : node_const(graph, 0));
+    if (is_reduction(node.op))
+        return node_binary(graph, OP_SUM, node.operand[0],
+                           node.op == OP_SUM ? db : term_through(graph, id, 1, db));
+
+    node_id total = NO_NODE;
+    for (int k = 0; k < MAX_OPERANDS; k++)
+        if (tangents[node.operand[k]])
+            total = node_accumulate(graph, total,
+                                    term_through(graph, id, k, tangents[node.operand[k]]));
+    return total;
+}
+
+static node_id drop_mark(void *mark, struct graph *graph, node_id old, const node_id *operand)
+{
+    (void)graph;
+    return old == *(const node_id *)mark ? operand[0] : NO_NODE;
+}
+
+node_id derive_tangent(struct graph *graph, node_id output, node_id source, node_id position)
+{
+    node_id seed = node_const(graph, 1);
+    if (position)
+        seed = node_with_value(graph, OP_SCATTER, position, seed, node_at(graph, source)->size);
+
+    node_list reached = { 0 };
+    graph_reach(graph, &output, 1, 0, &reached);
+    node_id *tangents = ALLOCATE(node_id, graph->nodes.count);
+    graph->failed |= !tangents;
+    for (size_t i = 0; tangents && i < reached.count; i++) {
+        node_id id = reached.items[i];
+        node_id tangent = id == source ? seed : tangent_of(graph, id, tangents);
+        tangents[id] = is_value(graph, tangent, 0) ? NO_NODE : tangent;
+    }
+    node_id result = tangents && tangents[output] ? tangents[output] : zero_like(graph, output);
+    free(reached.items);
+    free(tangents);
+    if (!position)
+        graph_map(graph, &result, 1, drop_mark, &source);
+    return result;
+}

@@ -1,0 +1,278 @@
+#include "ir/evaluate.h"
+
+#include "ir/analyse.h"
+#include "ir/build.h"
+#include "ir/ops.h"
+#include "ir/schedule.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TYPICAL_RUN_TIME_PASSES 64
+
+/* A step with its nodes turned into slots. */
+struct instruction {
+    uint8_t kind, op;
+    uint32_t result, operand[MAX_OPERANDS];
+    uint32_t partner; /* the other end of a loop */
+    double value;
+};
+
+struct slot {
+    uint8_t op;
+    bool is_array;
+    uint32_t size;
+    double number; /* of an input or a symbol */
+    const double *elements;
+    double *storage; /* of a computed array */
+};
+
+struct evaluator {
+    struct instruction *code;
+    size_t length;
+    struct slot *slots;
+    double *values;
+    size_t slot_count;
+    node_list given; /* the slots of inputs and symbols */
+    node_list outputs;
+};
+
+void evaluator_free(struct evaluator *evaluator)
+{
+    if (!evaluator)
+        return;
+    for (size_t i = 0; evaluator->slots && i < evaluator->slot_count; i++)
+        free(evaluator->slots[i].storage);
+    free(evaluator->slots);
+    free(evaluator->values);
+    free(evaluator->code);
+    free(evaluator->given.items);
+    free(evaluator->outputs.items);
+    free(evaluator);
+}
+
+static bool fill_slots(struct evaluator *evaluator, const struct graph *graph,
+                       const node_list *reached, uint32_t *slot_of)
+{
+    for (uint32_t i = 0; i < reached->count; i++) {
+        const struct node *node = node_at(graph, reached->items[i]);
+        struct slot *slot = &evaluator->slots[i];
+        *slot = (struct slot){ node->op, node->type == TYPE_ARRAY, node->size, node->value, 0, 0 };
+        slot_of[reached->items[i]] = i;
+        evaluator->values[i] = node->value;
+        if (node->op == OP_TABLE)
+            slot->elements = graph->tables.items[(size_t)node->value].values;
+        if ((node->op == OP_INPUT || node->op == OP_SYMBOL) && !LIST_PUSH(&evaluator->given, i))
+            return false;
+    }
+    return true;
+}
+
+static struct instruction translate(const struct graph *graph, struct step step,
+                                    const uint32_t *slot_of)
+{
+    const struct node *node = node_at(graph, step.node);
+    struct instruction out = { .kind = (uint8_t)step.kind, .op = node->op, .value = node->value };
+    out.result = slot_of[step.target ? step.target : step.node];
+    for (int k = 0; k < MAX_OPERANDS; k++)
+        out.operand[k] = slot_of[node->operand[k]];
+    if (step.kind == STEP_RESET)
+        out.value = reduction_identity(node->op);
+    if (step.kind == STEP_ACCUMULATE)
+        out = (struct instruction){ .kind = STEP_COMPUTE,
+                                    .op = (uint8_t)reduction_operation(op_of(graph, step.target)),
+                                    .result = out.result,
+                                    .operand = { out.result, slot_of[step.node] } };
+    return out;
+}
+
+static bool fill_code(struct evaluator *evaluator, const struct graph *graph, const schedule *steps,
+                      const uint32_t *slot_of)
+{
+    uint32_t open = 0; /* Open loops are a stack, linked through `partner`. */
+    for (uint32_t i = 0; i < steps->count; i++) {
+        struct instruction *at = &evaluator->code[i];
+        *at = translate(graph, steps->items[i], slot_of);
+        struct slot *slot = &evaluator->slots[at->result];
+        if (at->kind == STEP_LOOP) {
+            at->partner = open;
+            open = i;
+        } else if (at->kind == STEP_END) {
+            at->partner = open;
+            open = evaluator->code[open].partner;
+            evaluator->code[at->partner].partner = i;
+        } else if (at->kind == STEP_RESET && slot->is_array && slot->size) {
+            slot->elements = slot->storage = ALLOCATE(double, slot->size);
+            if (!slot->storage)
+                return false;
+        }
+    }
+    evaluator->length = steps->count;
+    return true;
+}
+
+struct evaluator *evaluator_create(struct graph *graph, const node_id *outputs, size_t count)
+{
+    schedule steps = { 0 };
+    node_list reached = { 0 };
+    schedule_outputs(graph, outputs, count, &steps);
+    graph_reach(graph, outputs, count, 0, &reached);
+
+    uint32_t *slot_of = ALLOCATE(uint32_t, graph->nodes.count);
+    struct evaluator *evaluator = ALLOCATE(struct evaluator, 1);
+    bool ok = evaluator && slot_of && !graph->failed;
+    if (ok) {
+        evaluator->slot_count = reached.count;
+        evaluator->slots = ALLOCATE(struct slot, reached.count);
+        evaluator->values = ALLOCATE(double, reached.count);
+        evaluator->code = ALLOCATE(struct instruction, steps.count);
+        ok = evaluator->slots && evaluator->values && evaluator->code &&
+             fill_slots(evaluator, graph, &reached, slot_of) &&
+             fill_code(evaluator, graph, &steps, slot_of);
+    }
+    for (size_t i = 0; ok && i < count; i++)
+        ok = LIST_PUSH(&evaluator->outputs, slot_of[outputs[i]]);
+
+    free(steps.items);
+    free(reached.items);
+    free(slot_of);
+    if (ok)
+        return evaluator;
+    evaluator_free(evaluator);
+    return NULL;
+}
+
+static inline double compute(const struct evaluator *evaluator, const struct instruction *at)
+{
+    double a = evaluator->values[at->operand[0]];
+    double b = evaluator->values[at->operand[1]];
+    switch (at->op) {
+    case OP_ADD:
+        return a + b;
+    case OP_SUB:
+        return a - b;
+    case OP_MUL:
+        return a * b;
+    case OP_LOAD:
+        return evaluator->slots[at->operand[0]].elements[(ptrdiff_t)b];
+    default: {
+        double x[MAX_OPERANDS + 1] = { a, b, evaluator->values[at->operand[2]] };
+        x[op_table[at->op].arity] = at->value;
+        return op_table[at->op].evaluate(x);
+    }
+    }
+}
+
+static void reset(struct evaluator *evaluator, const struct instruction *at)
+{
+    struct slot *slot = &evaluator->slots[at->result];
+    evaluator->values[at->result] = at->value;
+    if (slot->storage)
+        memset(slot->storage, 0, slot->size * sizeof *slot->storage);
+}
+
+static void execute(struct evaluator *evaluator)
+{
+    double *values = evaluator->values;
+    for (size_t i = 0; i < evaluator->length; i++) {
+        const struct instruction *at = &evaluator->code[i];
+        switch (at->kind) {
+        case STEP_COMPUTE:
+            values[at->result] = compute(evaluator, at);
+            break;
+        case STEP_RESET:
+            reset(evaluator, at);
+            break;
+        case STEP_LOOP:
+            values[at->result] = values[at->operand[1]];
+            if (values[at->result] > values[at->operand[2]])
+                i = at->partner;
+            break;
+        case STEP_END:
+            if (++values[at->result] <= values[at->operand[2]])
+                i = at->partner;
+            break;
+        default:
+            evaluator->slots[at->result].storage[(ptrdiff_t)values[at->operand[0]]] +=
+                values[at->operand[1]];
+        }
+    }
+}
+
+/* An output as long as a loss's row is summed straight into the caller's array. */
+static void lend_outputs(struct evaluator *evaluator, const struct bindings *bindings,
+                         double *const *results, bool lend)
+{
+    for (size_t k = 0; k < evaluator->outputs.count; k++) {
+        struct slot *slot = &evaluator->slots[evaluator->outputs.items[k]];
+        if (!slot->is_array || slot->elements)
+            continue;
+        slot->storage = lend ? results[k] : NULL;
+        slot->size = lend ? (uint32_t)bindings->symbol[SYMBOL_COLUMNS] : 0;
+    }
+}
+
+void evaluator_run(struct evaluator *evaluator, const struct bindings *bindings,
+                   double *const *results)
+{
+    for (size_t i = 0; i < evaluator->given.count; i++) {
+        node_id at = evaluator->given.items[i];
+        struct slot *slot = &evaluator->slots[at];
+        if (slot->op == OP_INPUT)
+            slot->elements = bindings->input[(size_t)slot->number];
+        else
+            evaluator->values[at] = bindings->symbol[(size_t)slot->number];
+    }
+    lend_outputs(evaluator, bindings, results, true);
+    execute(evaluator);
+    lend_outputs(evaluator, bindings, results, false);
+
+    for (size_t k = 0; k < evaluator->outputs.count; k++) {
+        node_id at = evaluator->outputs.items[k];
+        const struct slot *slot = &evaluator->slots[at];
+        if (!slot->is_array)
+            *results[k] = evaluator->values[at];
+        else if (slot->elements)
+            memcpy(results[k], slot->elements, slot->size * sizeof(double));
+    }
+}
+
+bool evaluate_constant(struct graph *graph, node_id node, double *result)
+{
+    if (is_const(graph, node)) {
+        *result = value_of(graph, node);
+        return true;
+    }
+    struct evaluator *evaluator = evaluator_create(graph, &node, 1);
+    if (!evaluator)
+        return false;
+    evaluator_run(evaluator, &(struct bindings){ 0 }, &result);
+    evaluator_free(evaluator);
+    return true;
+}
+
+double scope_passes(const struct graph *graph, node_id scope)
+{
+    double passes = 1;
+    for (; scope != ROOT_SCOPE; scope = operand_of(graph, scope, 0)) {
+        double most = loop_passes(graph, scope).high;
+        bool symbolic = node_at(graph, scope)->flags & NODE_SYMBOLIC;
+        passes *= symbolic ? fmin(most, TYPICAL_RUN_TIME_PASSES) : most;
+    }
+    return passes;
+}
+
+double estimate_work(struct graph *graph, const node_id *roots, size_t count)
+{
+    node_list reached = { 0 };
+    graph_reach(graph, roots, count, 0, &reached);
+    double work = 0;
+    for (size_t i = 0; i < reached.count; i++) {
+        const struct node *node = node_at(graph, reached.items[i]);
+        node_id scope = is_reduction(node->op) ? node->operand[0] : node->scope;
+        work += op_table[node->op].cost * scope_passes(graph, scope);
+    }
+    free(reached.items);
+    return work;
+}

@@ -1,0 +1,151 @@
+/* Copying loops with their indices replaced: unrolling, and moving a node to another loop. */
+#include "ir/analyse.h"
+#include "ir/build.h"
+#include "ir/ops.h"
+#include "ir/schedule.h"
+#include "ir/transform.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The nodes that one pass of a reduction computes, as a run of copier.members. */
+struct region {
+    bool known;
+    size_t begin, end;
+    double work; /* of one pass, with its inner loops */
+};
+
+struct copier {
+    struct graph *graph;
+    node_id *map;
+    struct region *regions;
+    node_list members, reached;
+    double work_limit;
+    bool clamp_loads;
+};
+
+static struct region find_region(struct copier *c, node_id root, unsigned depth)
+{
+    struct region region = { .known = true, .begin = c->members.count };
+    graph_reach(c->graph, &root, 1, depth, &c->reached);
+    for (size_t i = 0; i < c->reached.count; i++) {
+        const struct node *node = node_at(c->graph, c->reached.items[i]);
+        double passes = 1;
+        for (node_id scope = node->scope; node_at(c->graph, scope)->depth > depth;
+             scope = operand_of(c->graph, scope, 0))
+            passes *= loop_passes(c->graph, scope).high;
+        region.work += passes * op_table[node->op].cost;
+        if (node->depth == depth && node->op != OP_INDEX)
+            c->graph->failed |= !LIST_PUSH(&c->members, c->reached.items[i]);
+    }
+    region.end = c->members.count;
+    return region;
+}
+
+static node_id mapped(const struct copier *c, node_id id)
+{
+    return c->map[id] ? c->map[id] : id;
+}
+
+static node_id clamp_position(struct graph *graph, node_id array, node_id position)
+{
+    node_id last = node_const(graph, node_at(graph, array)->size - 1.0);
+    return node_binary(graph, OP_MIN, node_binary(graph, OP_MAX, position, node_const(graph, 0)),
+                       last);
+}
+
+static node_id copy_reduction(struct copier *c, node_id id, node_id scope);
+
+static void copy_region(struct copier *c, struct region region, node_id scope)
+{
+    struct graph *graph = c->graph;
+    for (size_t i = region.begin; i < region.end && !graph->failed; i++) {
+        node_id id = c->members.items[i];
+        if (is_reduction(op_of(graph, id))) {
+            c->map[id] = copy_reduction(c, id, scope);
+            continue;
+        }
+        node_id operand[MAX_OPERANDS];
+        for (int k = 0; k < MAX_OPERANDS; k++)
+            operand[k] = mapped(c, operand_of(graph, id, k));
+        if (c->clamp_loads && op_of(graph, id) == OP_LOAD)
+            operand[1] = clamp_position(graph, operand[0], operand[1]);
+        c->map[id] = node_rebuild(graph, id, operand);
+    }
+}
+
+static node_id copy_reduction(struct copier *c, node_id id, node_id scope)
+{
+    struct graph *graph = c->graph;
+    enum op op = op_of(graph, id);
+    node_id index = operand_of(graph, id, 0);
+    node_id body = operand_of(graph, id, 1);
+    node_id first = mapped(c, operand_of(graph, index, 1));
+    node_id last = mapped(c, operand_of(graph, index, 2));
+    if (!c->regions[id].known)
+        c->regions[id] = find_region(c, body, node_at(graph, index)->depth);
+    struct region region = c->regions[id];
+
+    double passes = fmax(value_of(graph, last) - value_of(graph, first) + 1, 0);
+    if (!is_const(graph, first) || !is_const(graph, last) ||
+        passes * (region.work + 1) > c->work_limit) {
+        node_id loop = node_ternary(graph, OP_INDEX, scope, first, last);
+        c->map[index] = loop;
+        copy_region(c, region, loop);
+        return node_binary(graph, op, loop, mapped(c, body));
+    }
+
+    node_id total = node_const(graph, reduction_identity(op));
+    for (uint32_t pass = 0; pass < passes && !graph->failed; pass++) {
+        c->map[index] = node_const(graph, value_of(graph, first) + pass);
+        copy_region(c, region, scope);
+        node_id term = mapped(c, body);
+        total = pass ? node_binary(graph, reduction_operation(op), total, term) : term;
+    }
+    return total;
+}
+
+static bool copier_init(struct copier *c, struct graph *graph)
+{
+    *c = (struct copier){ .graph = graph,
+                          .map = ALLOCATE(node_id, graph->nodes.count),
+                          .regions = ALLOCATE(struct region, graph->nodes.count) };
+    graph->failed |= !c->map || !c->regions;
+    return c->map && c->regions && !graph->failed;
+}
+
+static void copier_free(struct copier *c)
+{
+    free(c->map);
+    free(c->regions);
+    free(c->members.items);
+    free(c->reached.items);
+}
+
+node_id unroll_loops(struct graph *graph, node_id root, double work_limit)
+{
+    struct copier c;
+    if (copier_init(&c, graph)) {
+        c.work_limit = work_limit;
+        copy_region(&c, find_region(&c, root, 0), ROOT_SCOPE);
+        root = mapped(&c, root);
+    }
+    copier_free(&c);
+    return root;
+}
+
+node_id move_to_scope(struct graph *graph, node_id root, const node_id *replacement, node_id scope)
+{
+    struct copier c;
+    if (copier_init(&c, graph)) {
+        c.clamp_loads = true;
+        unsigned deepest = node_at(graph, root)->depth;
+        for (node_id old = node_at(graph, root)->scope; old; old = operand_of(graph, old, 0))
+            c.map[old] = replacement[node_at(graph, old)->depth];
+        for (unsigned depth = 1; depth <= deepest; depth++)
+            copy_region(&c, find_region(&c, root, depth), scope);
+        root = mapped(&c, root);
+    }
+    copier_free(&c);
+    return root;
+}

@@ -114,10 +114,11 @@ static bool is_listed(const struct vendor *vendor, const struct device_info *dev
     return false;
 }
 
-struct installation inspect_installation(const struct device_info *devices, size_t count)
+struct installation inspect_installation(const struct device_info *devices, size_t count,
+                                         bool pocl_is_empty)
 {
     const char *override = getenv("OCL_ICD_VENDORS");
-    struct installation found = { .device_count = count };
+    struct installation found = { .device_count = count, .pocl_is_empty = pocl_is_empty };
     if (override && *override)
         found.vendors_override = override;
 
@@ -165,7 +166,12 @@ void write_advice(struct text *advice, const struct installation *installation)
     for (size_t i = 0; i < VENDOR_COUNT; i++)
         advise_on_gpu(advice, &vendors[i], installation->gpus[i]);
 
-    if (installation->device_count == 0)
+    if (installation->pocl_is_empty)
+        text_add(advice,
+                 "PoCL is installed, but offers no device, as when it cannot make its cache.\n"
+                 "Give it a folder that you can write:\n"
+                 "  export POCL_CACHE_DIR=\"$(mktemp -d)\"\n");
+    else if (installation->device_count == 0)
         text_add(advice, "No OpenCL driver offers a device. To run on the CPU, install PoCL:\n"
                          "  sudo apt-get install pocl-opencl-icd\n"
                          "Or without root, in a conda environment:\n"

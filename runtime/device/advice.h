@@ -15,12 +15,14 @@ struct gpu_signs {
 
 struct installation {
     size_t device_count;
+    bool pocl_is_empty;           /* it is registered, but offers no device */
     const char *vendors_override; /* OCL_ICD_VENDORS; NULL where it is not set */
     struct gpu_signs gpus[VENDOR_COUNT];
 };
 
 /* Loads drivers to see if they are there, so a run that finds its device does not call this. */
-struct installation inspect_installation(const struct device_info *devices, size_t count);
+struct installation inspect_installation(const struct device_info *devices, size_t count,
+                                         bool pocl_is_empty);
 
 /* Adds whole lines, or nothing where all is well. */
 void write_advice(struct text *advice, const struct installation *installation);

@@ -7,7 +7,8 @@
 
 static void advise(struct text *advice, const struct survey *survey)
 {
-    struct installation found = inspect_installation(survey->infos.items, survey->infos.count);
+    struct installation found =
+        inspect_installation(survey->infos.items, survey->infos.count, survey->pocl_is_empty);
     if (survey->left_out.length > 0)
         text_add(advice, text_string(&survey->left_out));
     write_advice(advice, &found);
@@ -47,7 +48,7 @@ static void hint_at_missing_device(const struct survey *survey, bool from_enviro
     struct text advice = { 0 };
     advise(&advice, survey);
     if (advice.length > 0)
-        error_hint(error, "a driver is missing or not registered: `scree devices` says what to do");
+        error_hint(error, "a driver is missing or not set up: `scree devices` says what to do");
     else if (from_environment)
         error_hint(error, "the choice comes from SCREE_DEVICE");
     else

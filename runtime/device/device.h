@@ -44,7 +44,8 @@ const struct device_info *device_describe(const struct device *device);
 /* Waits for all that has been launched. */
 bool device_finish(struct device *device, struct error *error);
 
-/* Through the disk cache. */
+/* Through the disk cache. On PoCL that needs POCL_WORK_GROUP_SPECIALIZATION=0 in the environment,
+ * and then every kernel in the source is compiled here, and none at its launch. */
 bool program_build(struct program **out, struct device *device, const char *source,
                    struct error *error);
 void program_free(struct program *program);

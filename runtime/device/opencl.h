@@ -7,6 +7,8 @@
 
 #include <CL/cl.h>
 
+#define POCL_PLATFORM "Portable Computing Language"
+
 struct device {
     cl_device_id id;
     cl_context context;
@@ -33,6 +35,7 @@ struct survey {
     LIST(struct device_info) infos;
     LIST(cl_device_id) ids;
     struct text left_out; /* a line for each device that cannot */
+    bool pocl_is_empty;   /* it is registered, but offers no device */
 };
 
 /* Free the survey even after a failure. */

@@ -1,4 +1,5 @@
-/* Builds programs. */
+/* Builds programs, through the disk cache. */
+#include "device/cache.h"
 #include "device/opencl.h"
 
 #include <stdlib.h>
@@ -42,6 +43,62 @@ static bool build_source(struct program *program, const char *source, struct err
     return status == CL_SUCCESS || fail_with_log(program, status, error);
 }
 
+/* A driver may refuse a sound entry, as after an update that kept its version number. */
+static bool build_cached(struct program *program, const struct cache_entry *entry)
+{
+    const struct device *device = program->device;
+    struct text binary = { 0 };
+    cl_int status = CL_INVALID_BINARY;
+    if (cache_load(&binary, entry)) {
+        const unsigned char *bytes = (const unsigned char *)binary.bytes;
+        program->handle = clCreateProgramWithBinary(device->context, 1, &device->id, &binary.length,
+                                                    &bytes, NULL, &status);
+    }
+    if (status == CL_SUCCESS)
+        status = clBuildProgram(program->handle, 1, &device->id, BUILD_OPTIONS, NULL, NULL);
+    if (status != CL_SUCCESS && program->handle) {
+        (void)clReleaseProgram(program->handle);
+        program->handle = NULL;
+    }
+    text_free(&binary);
+    return status == CL_SUCCESS;
+}
+
+/* PoCL compiles each kernel for its binary, and again for the shape of a launch unless it is told
+ * not to. Where it would do both, its own cache serves instead, for about 40 ms more a program. */
+static bool binary_costs_a_compilation(const struct device_info *device)
+{
+    const char *specialise = getenv("POCL_WORK_GROUP_SPECIALIZATION");
+    return strcmp(device->platform, POCL_PLATFORM) == 0 &&
+           !(specialise && strcmp(specialise, "0") == 0);
+}
+
+static void store_binary(const struct program *program, const struct cache_entry *entry)
+{
+    size_t size = 0;
+    if (!entry->folder[0] || binary_costs_a_compilation(&program->device->info) ||
+        clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) !=
+            CL_SUCCESS ||
+        size == 0)
+        return;
+    unsigned char *binary = allocate(size, 1);
+    if (binary && clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary,
+                                   NULL) == CL_SUCCESS)
+        cache_store(entry, binary, size, CACHE_MAX_BYTES);
+    free(binary);
+}
+
+static bool build(struct program *program, const char *source, struct error *error)
+{
+    struct cache_entry entry = cache_entry_for(&program->device->info, BUILD_OPTIONS, source);
+    if (build_cached(program, &entry))
+        return true;
+    if (!build_source(program, source, error))
+        return false;
+    store_binary(program, &entry);
+    return true;
+}
+
 bool program_build(struct program **out, struct device *device, const char *source,
                    struct error *error)
 {
@@ -50,7 +107,7 @@ bool program_build(struct program **out, struct device *device, const char *sour
     if (!program)
         return fail_memory(error);
     program->device = device;
-    if (!build_source(program, source, error)) {
+    if (!build(program, source, error)) {
         program_free(program);
         return false;
     }

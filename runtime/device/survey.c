@@ -31,15 +31,20 @@ static bool query_string(cl_device_id id, cl_device_info what, char *to, size_t 
     return known;
 }
 
-static bool query_names(struct device_info *info, cl_platform_id platform, cl_device_id id)
+static bool query_platform_name(cl_platform_id platform, char *to, size_t size)
 {
     char answer[MAX_ANSWER] = "";
     cl_int status = clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof answer - 1, answer, NULL);
-    copy_trimmed(info->platform, sizeof info->platform, answer);
+    copy_trimmed(to, size, answer);
+    return status == CL_SUCCESS;
+}
+
+static bool query_names(struct device_info *info, cl_platform_id platform, cl_device_id id)
+{
     return query_string(id, CL_DEVICE_NAME, info->name, sizeof info->name) &&
            query_string(id, CL_DEVICE_VENDOR, info->vendor, sizeof info->vendor) &&
            query_string(id, CL_DRIVER_VERSION, info->driver, sizeof info->driver) &&
-           status == CL_SUCCESS;
+           query_platform_name(platform, info->platform, sizeof info->platform);
 }
 
 static bool query_limits(struct device_info *info, cl_device_id id)
@@ -124,8 +129,12 @@ static bool add_device(struct survey *survey, cl_platform_id platform, cl_device
 static bool add_platform(struct survey *survey, cl_platform_id platform)
 {
     cl_uint count = 0;
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) != CL_SUCCESS || count == 0)
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) != CL_SUCCESS || count == 0) {
+        char name[MAX_ANSWER];
+        if (query_platform_name(platform, name, sizeof name) && strcmp(name, POCL_PLATFORM) == 0)
+            survey->pocl_is_empty = true;
         return true;
+    }
     cl_device_id *ids = ALLOCATE(cl_device_id, count);
     bool ok = ids != NULL;
     if (ok && clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids, NULL) == CL_SUCCESS)

@@ -7,6 +7,9 @@
 
 #include <stddef.h>
 
+/* For every program. Without -w, PoCL counts its warnings on the process's standard error. */
+#define BUILD_OPTIONS "-cl-std=CL1.2 -w"
+
 enum device_kind { DEVICE_CPU, DEVICE_GPU, DEVICE_OTHER };
 
 struct device_info {

@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Without -w, PoCL counts its warnings on the process's standard error. */
-#define BUILD_OPTIONS "-cl-std=CL1.2 -w"
-
 struct program {
     cl_program handle;
     struct device *device;

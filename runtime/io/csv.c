@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MINUS_SIGN "\xe2\x88\x92" /* as typeset, which strtod does not read */
 #define BLANKS " \t"
 #define DIGITS "0123456789"
 
@@ -49,6 +50,11 @@ static bool fail_here(const struct reader *reader, const char *place, const char
     (void)vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
     return fail_input(reader->error, "%s:%zu:%zu: %s", reader->path, line, column, what);
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static bool field_has_any(struct field field, const char *characters)
@@ -139,7 +145,8 @@ static bool looks_like_name(struct field field)
         if (field_is(field, missing[i]))
             return false;
     field = trimmed(field);
-    return field.begin < field.end && !strchr(DIGITS "+-.", *field.begin);
+    return field.begin < field.end && !strchr(DIGITS "+-.", *field.begin) &&
+           !starts_with(field.begin, MINUS_SIGN);
 }
 
 /* A first row of data with a slip in it must be an error, not a header that hides the row. */
@@ -245,7 +252,7 @@ static bool read_table(struct reader *reader, struct matrix *matrix)
 
 bool csv_parse(struct matrix *matrix, const char *contents, const char *path, struct error *error)
 {
-    if (strncmp(contents, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+    if (starts_with(contents, BYTE_ORDER_MARK))
         contents += strlen(BYTE_ORDER_MARK);
     struct reader reader = { .path = path, .start = contents, .at = contents, .error = error };
     *matrix = (struct matrix){ 0 };

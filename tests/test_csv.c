@@ -41,7 +41,7 @@ START_TEST(every_spelling_gives_the_same_table)
     const double expected[] = { 1, -2.5, 300, 0.25 };
     ck_assert_msg(read_text(readable[_i].text), "%s", error.message);
     ck_assert(matrix.rows == 2 && matrix.columns == 2 && !matrix.is_vector);
-    ck_assert_mem_eq(matrix.values, expected, sizeof expected);
+    assert_same_bits(matrix.values, expected, sizeof expected);
     ck_assert_pstr_eq(matrix.names ? matrix.names[0] : NULL, readable[_i].first_name);
     ck_assert_pstr_eq(matrix.names ? matrix.names[1] : NULL, readable[_i].second_name);
     matrix_free(&matrix);
@@ -150,7 +150,7 @@ START_TEST(numbers_come_back_bit_for_bit)
     write_table("t.csv", NULL, values, 3, 2);
     ck_assert_msg(matrix_read(&matrix, "t.csv", &error), "%s", error.message);
     ck_assert(matrix.rows == 3 && matrix.columns == 2 && !matrix.names);
-    ck_assert_mem_eq(matrix.values, values, sizeof values);
+    assert_same_bits(matrix.values, values, sizeof values);
     matrix_free(&matrix);
 }
 END_TEST

@@ -68,7 +68,7 @@ START_TEST(a_launch_covers_whole_groups_and_checks_its_arguments)
     assert_ok(kernel_launch(kernel, arguments, 3, 0, 4, &error));
     assert_ok(device_finish(device, &error));
     assert_ok(buffer_read(buffer, 0, sizeof got, got, &error));
-    ck_assert_mem_eq(got, ((const int32_t[]){ 100, 6, 9, 12, 15, 18, 21, 24, 0, 0 }), sizeof got);
+    assert_same_bits(got, ((const int32_t[]){ 100, 6, 9, 12, 15, 18, 21, 24, 0, 0 }), sizeof got);
 
     ck_assert(!kernel_launch(kernel, arguments, 2, 1, 1, &error));
     assert_contains(error.message, "fill takes 3 arguments, not 2");

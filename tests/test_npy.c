@@ -88,7 +88,7 @@ START_TEST(each_version_and_order_gives_rows)
     ck_assert_msg(read_array(layouts[_i].version, layouts[_i].header, layouts[_i].data, 6), "%s",
                   error.message);
     ck_assert(matrix.rows == 2 && matrix.columns == 3 && !matrix.is_vector);
-    ck_assert_mem_eq(matrix.values, expected, sizeof expected);
+    assert_same_bits(matrix.values, expected, sizeof expected);
 }
 END_TEST
 
@@ -145,7 +145,7 @@ static void assert_table(const char *path, size_t rows)
 {
     ck_assert_msg(matrix_read(&matrix, path, &error), "%s", error.message);
     ck_assert(matrix.rows == rows && matrix.columns == 2);
-    ck_assert_mem_eq(matrix.values, table, rows * 2 * sizeof(double));
+    assert_same_bits(matrix.values, table, rows * 2 * sizeof(double));
     matrix_free(&matrix);
 }
 

@@ -77,3 +77,8 @@ void give_up_root(void)
     ck_assert_int_eq(setgid(NOBODY), 0);
     ck_assert_int_eq(setuid(NOBODY), 0);
 }
+
+void assert_same_bits(const void *got, const void *expected, size_t bytes)
+{
+    ck_assert_mem_eq(got, expected, bytes);
+}

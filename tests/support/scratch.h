@@ -17,6 +17,9 @@ size_t count_files(const char *folder);
 /* Root may open any file, so a test of permissions goes on as another user. */
 void give_up_root(void);
 
+/* ck_assert_mem_eq misleads the analyser, on anything but bytes. */
+void assert_same_bits(const void *got, const void *expected, size_t bytes);
+
 #define assert_contains(text, part)                                                                \
     ck_assert_msg(strstr(text, part) != NULL, "'%s' is not in '%s'", part, text)
 

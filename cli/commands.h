@@ -1,0 +1,30 @@
+/* The commands, each of which has a file. */
+#ifndef SCREE_CLI_COMMANDS_H
+#define SCREE_CLI_COMMANDS_H
+
+#include "job.h"
+
+enum command_bit {
+    FOR_DEVICES = 1,
+    FOR_DIFF = 2,
+    FOR_EVAL = 4,
+    FOR_COMPILE = 8,
+    FOR_MINIMIZE = 16,
+    FOR_SOLVE = 32,
+    FOR_SEARCHES = FOR_MINIMIZE | FOR_SOLVE,
+    FOR_SOURCES = FOR_DIFF | FOR_EVAL | FOR_COMPILE | FOR_SEARCHES,
+    FOR_ALL = FOR_DEVICES | FOR_SOURCES
+};
+
+struct command {
+    const char *name;
+    enum command_bit bit;
+    const char *operands, *summary;
+    const char *details; /* whole lines */
+    void (*run)(struct job *job);
+};
+
+extern const struct command devices_command, diff_command, eval_command, compile_command,
+    minimize_command, solve_command;
+
+#endif

@@ -1,0 +1,113 @@
+#include "job.h"
+
+#include "messages.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define FIRST_READ 65536
+
+double seconds_now(void)
+{
+    struct timespec now = { 0 };
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+bool job_check(struct job *job, scree_status status)
+{
+    if (status == SCREE_OK)
+        return true;
+    print_diagnostics(scree_error_report(job->error));
+    job->exit_code = status == SCREE_BAD_INPUT ? EXIT_BAD_INPUT : EXIT_SYSTEM;
+    return false;
+}
+
+/* NULL on failure, with errno set. */
+static char *read_standard_input(size_t *length)
+{
+    char *bytes = NULL;
+    *length = 0;
+    for (size_t capacity = FIRST_READ;; capacity *= 2) {
+        char *grown = realloc(bytes, capacity);
+        if (!grown)
+            break;
+        bytes = grown;
+        *length += fread(bytes + *length, 1, capacity - *length, stdin);
+        if (ferror(stdin))
+            break;
+        if (feof(stdin))
+            return bytes;
+    }
+    free(bytes);
+    return NULL;
+}
+
+static bool parse(struct job *job, const char *name, const char *source, size_t length)
+{
+    return job_check(
+        job, scree_problem_parse(&job->problem, name, source, length, job->options, &job->error));
+}
+
+static bool load_standard_input(struct job *job)
+{
+    size_t length = 0;
+    char *source = read_standard_input(&length);
+    if (!source)
+        return fail_with(job, EXIT_SYSTEM, "cannot read standard input: %s", strerror(errno));
+    bool ok = parse(job, "<stdin>", source, length);
+    free(source);
+    return ok;
+}
+
+static bool load_file(struct job *job)
+{
+    if (job_check(job, scree_problem_read(&job->problem, job->path, job->options, &job->error)))
+        return true;
+    if (strpbrk(job->path, "^*+(=") && access(job->path, F_OK) != 0)
+        print_hint("to give a formula in place of a file, write -e '%s'", job->path);
+    return false;
+}
+
+bool job_load_problem(struct job *job)
+{
+    bool ok = false;
+    if (job->expression)
+        ok = parse(job, "<expression>", job->expression, strlen(job->expression));
+    else if (strcmp(job->path, "-") == 0)
+        ok = load_standard_input(job);
+    else
+        ok = load_file(job);
+    if (ok && !job->quiet)
+        print_diagnostics(scree_problem_warnings(job->problem));
+    return ok;
+}
+
+bool job_read_points(struct job *job)
+{
+    const char *path = strcmp(job->points_path, "-") == 0 ? "/dev/stdin" : job->points_path;
+    return job_check(job, scree_points_read(&job->points, job->problem, path, &job->error));
+}
+
+bool job_open_device(struct job *job)
+{
+    return job_check(job, scree_device_open(&job->device, job->device_choice, &job->error));
+}
+
+bool job_output_is_stdout(const struct job *job)
+{
+    return job->output && strcmp(job->output, STANDARD_OUTPUT) == 0;
+}
+
+void job_free(struct job *job)
+{
+    scree_device_free(job->device);
+    scree_points_free(job->points);
+    scree_problem_free(job->problem);
+    scree_options_free(job->options);
+    scree_error_free(job->error);
+}

@@ -1,0 +1,90 @@
+#include "arguments.h"
+#include "messages.h"
+#include "spelling.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct command *const commands[] = {
+    &minimize_command, &solve_command,   &eval_command, &diff_command,
+    &compile_command,  &devices_command, NULL,
+};
+
+static void print_overview(FILE *to)
+{
+    (void)fputs(
+        "usage: scree COMMAND [FILE] [FLAG...]\n\n"
+        "Compiles a formula to OpenCL kernels, and searches it from many starts at once.\n\n",
+        to);
+    for (const struct command *const *command = commands; *command; command++)
+        (void)fprintf(to, "  %-10s %s\n", (*command)->name, (*command)->summary);
+    (void)fputs(
+        "\nFor example: scree minimize -e '(x - 1)^2 + (x*y - 3)^2'\n"
+        "'scree COMMAND --help' lists a command's flags, and 'scree --version' the version.\n",
+        to);
+}
+
+static void print_version(void)
+{
+    printf("scree %s\n", scree_version());
+}
+
+static void explain_unknown_command(const char *name)
+{
+    struct spelling spelling = { .typed = name, .length = strlen(name) };
+    for (const struct command *const *command = commands; *command; command++)
+        spelling_offer(&spelling, (*command)->name);
+    spelling_offer(&spelling, "--help");
+    spelling_offer(&spelling, "--version");
+
+    print_error(name[0] == '-' ? "expected a command before '%s'" : "unknown command '%s'", name);
+    if (strncmp(name, "max", strlen("max")) == 0)
+        print_hint("'scree minimize' also runs a source whose goal is 'maximize'");
+    else if (spelling.best)
+        print_hint("did you mean '%s'?", spelling.best);
+    else
+        print_hint("'scree --help' lists the commands");
+}
+
+static void run_command(struct job *job, const char *name, char *const *arguments)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (strcmp(name, (*command)->name) == 0)
+            job->command = *command;
+    if (!job->command) {
+        explain_unknown_command(name);
+        job->exit_code = EXIT_BAD_INPUT;
+        return;
+    }
+    if (!job_check(job, scree_options_create(&job->options, &job->error)) ||
+        !read_arguments(job, arguments))
+        return;
+    if (job->help)
+        print_command_help(job->command);
+    else if (job->version)
+        print_version();
+    else
+        job->command->run(job);
+}
+
+int main(int argc, char **argv)
+{
+    struct job job = { .began = seconds_now() };
+    if (argc < 2) {
+        print_overview(stderr);
+        job.exit_code = EXIT_BAD_INPUT;
+    } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_overview(stdout);
+    } else if (strcmp(argv[1], "--version") == 0) {
+        print_version();
+    } else {
+        run_command(&job, argv[1], argv + 2);
+    }
+
+    /* The commands do not check each write, since a stream remembers a failure. */
+    if (fflush(stdout) != 0 || ferror(stdout))
+        (void)fail_with(&job, EXIT_SYSTEM, "cannot write to standard output: %s", strerror(errno));
+    job_free(&job);
+    return (int)job.exit_code;
+}

@@ -1,0 +1,102 @@
+#include "messages.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct label {
+    const char *word, *colour;
+};
+
+static const struct label error_label = { "error:", "\033[1;31m" };
+static const struct label warning_label = { "warning:", "\033[1;35m" };
+static const struct label note_label = { "note:", "\033[1;36m" };
+
+bool stderr_is_terminal(void)
+{
+    const char *terminal = getenv("TERM");
+    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static void print_label(const struct label *label)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    if (stderr_is_terminal() && !(no_colour && *no_colour))
+        (void)fprintf(stderr, "%s%s\033[0m", label->colour, label->word);
+    else
+        (void)fputs(label->word, stderr);
+}
+
+static void print_line(const char *text, size_t length)
+{
+    (void)fwrite(text, 1, length, stderr);
+    (void)fputc('\n', stderr);
+}
+
+void print_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fputs("scree: ", stderr);
+    print_label(&error_label);
+    (void)fputc(' ', stderr);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputc('\n', stderr);
+    va_end(arguments);
+}
+
+void print_hint(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fputs("hint: ", stderr);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputc('\n', stderr);
+    va_end(arguments);
+}
+
+static const char *next_line(const char *line)
+{
+    line += strcspn(line, "\n");
+    return *line ? line + 1 : line;
+}
+
+/* Prints the line and is true if it begins a diagnostic with this label. */
+static bool print_labelled(const char *line, size_t length, const struct label *label)
+{
+    const char *found = strstr(line, label->word);
+    if (line[0] == ' ' || !found || found >= line + length)
+        return false;
+    size_t before = (size_t)(found - line);
+    size_t after = before + strlen(label->word);
+    if (before == 0)
+        (void)fputs("scree: ", stderr);
+    (void)fwrite(line, 1, before, stderr);
+    print_label(label);
+    print_line(line + after, length - after);
+    return true;
+}
+
+void print_diagnostics(const char *lines)
+{
+    for (const char *line = lines; *line; line = next_line(line)) {
+        size_t length = strcspn(line, "\n");
+        if (!print_labelled(line, length, &error_label) &&
+            !print_labelled(line, length, &warning_label))
+            print_line(line, length);
+    }
+}
+
+void print_notes(const char *lines)
+{
+    for (const char *line = lines; *line; line = next_line(line)) {
+        if (line[0] != ' ') {
+            (void)fputs("scree: ", stderr);
+            print_label(&note_label);
+            (void)fputc(' ', stderr);
+        }
+        print_line(line, strcspn(line, "\n"));
+    }
+}

@@ -1,0 +1,29 @@
+/* What goes to standard error. */
+#ifndef SCREE_CLI_MESSAGES_H
+#define SCREE_CLI_MESSAGES_H
+
+#include "job.h"
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* Whether standard error is a terminal that can redraw a line. */
+bool stderr_is_terminal(void);
+
+void print_error(const char *format, ...) PRINTF_LIKE(1);
+void print_hint(const char *format, ...) PRINTF_LIKE(1);
+
+/* The library's errors and warnings, and its advice: any number of whole lines. */
+void print_diagnostics(const char *lines);
+void print_notes(const char *lines);
+
+static inline bool set_failure(struct job *job, enum exit_code code)
+{
+    job->exit_code = code;
+    return false;
+}
+
+/* These print an error, set the exit code and are false. */
+#define fail_with(job, code, ...) (print_error(__VA_ARGS__), set_failure(job, code))
+#define fail_usage(job, ...) fail_with(job, EXIT_BAD_INPUT, __VA_ARGS__)
+
+#endif

@@ -1,0 +1,245 @@
+/* scree: compiles formulas to OpenCL kernels, and searches them for minima and roots.
+ *
+ * A call that can fail returns a status, and takes its output first and `error` last. On success
+ * the caller owns the output. On failure the output is NULL and, unless `error` is NULL, the caller
+ * owns *error. Every _free accepts NULL, and so does every `options`, to mean the defaults.
+ *
+ * A pointer that a getter returns lives as long as its handle. Only the library makes the structs
+ * declared here, and later versions may add members at their ends.
+ *
+ * The library never prints, exits or keeps global state. One thread at a time may use a handle.
+ * Text is UTF-8, and arrays are row-major. */
+#ifndef SCREE_SCREE_H
+#define SCREE_SCREE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define SCREE_API __attribute__((visibility("default")))
+#else
+#define SCREE_API
+#endif
+
+/* Such as "0.1.0". */
+SCREE_API const char *scree_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum scree_status {
+    SCREE_OK = 0,
+    SCREE_BAD_INPUT = 1,     /* a source, an option or a file is at fault */
+    SCREE_SYSTEM_FAILURE = 2 /* the device or the system is */
+} scree_status;
+
+typedef struct scree_error scree_error;
+
+/* The cause alone. */
+SCREE_API const char *scree_error_message(const scree_error *error);
+
+/* Whole lines: `file:line:column: error: cause`, the source with a caret, and any hint.
+ * Where no source is at fault, it begins `error: cause`. */
+SCREE_API const char *scree_error_report(const scree_error *error);
+SCREE_API void scree_error_free(scree_error *error);
+
+/* ---- Options ----
+ *
+ * Each call reads the options that concern it, so one set can serve a whole job. The values are
+ * those of the command's flags.
+ *
+ *   define, param   NAME=VALUE, for a `const` or a `param`; these two accumulate
+ *   precision       auto, f32 or f64
+ *   hessian         true or false
+ *   output          a file for the source, the evaluations or the search's end points
+ *   name, language  of compiled code: an identifier, by default f; and opencl
+ *   method          auto, momentum, nesterov or adam
+ *   polish          true or false
+ *   start-in        LO,HI
+ *   seed, starts, steps, top, lr, momentum, tol, time, target
+ */
+
+typedef struct scree_options scree_options;
+
+typedef struct scree_progress {
+    double fraction; /* from 0 to 1 */
+    uint64_t starts; /* finished */
+    double seconds;
+} scree_progress;
+
+/* Runs in the calling thread, between launches. Returning false interrupts the call. */
+typedef bool (*scree_progress_callback)(void *context, const scree_progress *progress);
+
+SCREE_API scree_status scree_options_create(scree_options **out, scree_error **error);
+
+/* Copies `value`. The message for a bad value begins with `name`, and the options stay as they
+ * were. */
+SCREE_API scree_status scree_options_set(scree_options *options, const char *name,
+                                         const char *value, scree_error **error);
+
+/* For `init`: a row a start. Borrows `values`, which must outlive the calls that use them. */
+SCREE_API scree_status scree_options_set_matrix(scree_options *options, const char *name,
+                                                const double *values, size_t rows, size_t columns,
+                                                scree_error **error);
+SCREE_API void scree_options_set_progress(scree_options *options, scree_progress_callback callback,
+                                          void *context);
+SCREE_API void scree_options_free(scree_options *options);
+
+/* ---- Devices ---- */
+
+typedef struct scree_device scree_device;
+typedef struct scree_device_list scree_device_list;
+
+typedef struct scree_device_info {
+    const char *name, *vendor, *platform, *driver;
+    const char *kind; /* cpu, gpu or other */
+    uint64_t memory_bytes;
+    unsigned compute_units;
+    bool has_f64, is_default;
+} scree_device_info;
+
+/* Finding no device is no failure: the advice then says what to do. */
+SCREE_API scree_status scree_device_list_create(scree_device_list **out, scree_error **error);
+
+/* NULL past the last. */
+SCREE_API const scree_device_info *scree_device_list_get(const scree_device_list *list,
+                                                         size_t index);
+
+/* Whole lines, or "". */
+SCREE_API const char *scree_device_list_advice(const scree_device_list *list);
+SCREE_API void scree_device_list_free(scree_device_list *list);
+
+/* `choice` is cpu, gpu, an index or part of a name. NULL means $SCREE_DEVICE, else the default. */
+SCREE_API scree_status scree_device_open(scree_device **out, const char *choice,
+                                         scree_error **error);
+SCREE_API const char *scree_device_name(const scree_device *device);
+SCREE_API void scree_device_free(scree_device *device);
+
+/* ---- Problems ---- */
+
+typedef struct scree_problem scree_problem;
+
+/* `source` is `length` bytes of .expr text, in UTF-8 or UTF-16, and `name` labels its diagnostics.
+ * Options: define, param. */
+SCREE_API scree_status scree_problem_parse(scree_problem **out, const char *name,
+                                           const char *source, size_t length,
+                                           const scree_options *options, scree_error **error);
+SCREE_API scree_status scree_problem_read(scree_problem **out, const char *path,
+                                          const scree_options *options, scree_error **error);
+
+/* Whole lines, as in an error's report, or "". */
+SCREE_API const char *scree_problem_warnings(const scree_problem *problem);
+
+/* Each element of an array is a variable, with a name such as `p[1,2]`. NULL past the last. */
+SCREE_API size_t scree_problem_variable_count(const scree_problem *problem);
+SCREE_API const char *scree_problem_variable_name(const scree_problem *problem, size_t index);
+SCREE_API void scree_problem_free(scree_problem *problem);
+
+/* ---- Generated source, which needs no device ---- */
+
+/* The derivatives as .expr text. Options: hessian, output. */
+SCREE_API scree_status scree_diff(char **out, scree_problem *problem, const scree_options *options,
+                                  scree_error **error);
+
+/* Code that stands alone. Options: name, language, precision, hessian, output. */
+SCREE_API scree_status scree_compile(char **out, scree_problem *problem,
+                                     const scree_options *options, scree_error **error);
+SCREE_API void scree_text_free(char *text);
+
+/* ---- Points: a row a point, a column a variable, in the problem's order ---- */
+
+typedef struct scree_points scree_points;
+
+/* One point, as `x=1,p[1,2]=3` or, in order, `1,3`. */
+SCREE_API scree_status scree_points_parse(scree_points **out, const scree_problem *problem,
+                                          const char *text, scree_error **error);
+
+/* From .npy or .csv. A header must name the variables, and may do so in any order. */
+SCREE_API scree_status scree_points_read(scree_points **out, const scree_problem *problem,
+                                         const char *path, scree_error **error);
+SCREE_API size_t scree_points_count(const scree_points *points);
+SCREE_API const double *scree_points_values(const scree_points *points);
+SCREE_API void scree_points_free(scree_points *points);
+
+/* ---- Evaluation ---- */
+
+typedef struct scree_evaluation scree_evaluation;
+
+/* At `rows` points, ignoring bounds. Options: precision, hessian, output. */
+SCREE_API scree_status scree_evaluate(scree_evaluation **out, scree_problem *problem,
+                                      scree_device *device, const double *x, size_t rows,
+                                      const scree_options *options, scree_error **error);
+
+/* For each point, 1, n and n by n numbers. The Hessians are NULL unless they were asked for. */
+SCREE_API const double *scree_evaluation_values(const scree_evaluation *evaluation);
+SCREE_API const double *scree_evaluation_gradients(const scree_evaluation *evaluation);
+SCREE_API const double *scree_evaluation_hessians(const scree_evaluation *evaluation);
+
+/* Whether the host did the work, because the device could not. */
+SCREE_API bool scree_evaluation_on_host(const scree_evaluation *evaluation);
+SCREE_API void scree_evaluation_free(scree_evaluation *evaluation);
+
+/* ---- Searches ---- */
+
+typedef struct scree_result scree_result;
+
+typedef enum scree_outcome {
+    SCREE_CONVERGED = 0,
+    SCREE_NOT_CONVERGED = 1,
+    SCREE_UNBOUNDED = 2,
+    SCREE_NO_ROOT = 3,
+    SCREE_UNDEFINED = 4, /* NaN everywhere */
+    SCREE_INTERRUPTED = 5
+} scree_outcome;
+
+typedef struct scree_summary {
+    scree_outcome outcome;
+    uint64_t starts, converged, diverged, undefined;
+    uint64_t evaluations; /* gradients computed */
+    double compile_seconds, search_seconds;
+    size_t solution_count;
+    bool more_solutions; /* the list was cut at its limit */
+} scree_summary;
+
+typedef struct scree_solution {
+    const double *x;
+    double value;         /* with the source's sign; for a root, the sum of the squared residuals */
+    double residual;      /* for a root, the square root of that sum */
+    double gradient_norm; /* without the parts that push against a bound */
+    uint64_t hits;        /* starts that ended here */
+    bool converged;
+} scree_solution;
+
+/* scree_minimize also runs a `maximize` goal, and scree_solve takes a function with no goal as
+ * f = 0. Finding no answer is an outcome, not a failure. An interrupted search writes no output.
+ * Options: precision, output, init, the progress callback, and those from `method` on. */
+SCREE_API scree_status scree_minimize(scree_result **out, scree_problem *problem,
+                                      scree_device *device, const scree_options *options,
+                                      scree_error **error);
+SCREE_API scree_status scree_solve(scree_result **out, scree_problem *problem, scree_device *device,
+                                   const scree_options *options, scree_error **error);
+
+SCREE_API const scree_summary *scree_result_summary(const scree_result *result);
+
+/* NULL where no start ended at a number. */
+SCREE_API const scree_solution *scree_result_best(const scree_result *result);
+
+/* The distinct minima, best first, or the roots. NULL past the last. */
+SCREE_API const scree_solution *scree_result_solution(const scree_result *result, size_t index);
+
+/* Whole lines for the user, such as that the steps diverged, or "". */
+SCREE_API const char *scree_result_advice(const scree_result *result);
+SCREE_API void scree_result_free(scree_result *result);
+
+/* As in the command's JSON, such as "not_converged". NULL for a value that is no outcome. */
+SCREE_API const char *scree_outcome_name(scree_outcome outcome);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

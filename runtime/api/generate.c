@@ -1,0 +1,59 @@
+/* The calls that turn a problem into text. */
+#include "api/handles.h"
+#include "codegen/print_derivatives.h"
+#include "codegen/standalone.h"
+#include "io/file.h"
+
+#include <stdlib.h>
+
+typedef bool generator(struct problem *problem, const scree_options *options, struct text *out,
+                       struct error *error);
+
+static bool generate_derivatives(struct problem *problem, const scree_options *options,
+                                 struct text *out, struct error *error)
+{
+    return print_derivatives(problem, options->hessian, out, error);
+}
+
+static bool generate_code(struct problem *problem, const scree_options *options, struct text *out,
+                          struct error *error)
+{
+    struct standalone_options standalone = { .name = options->name ? options->name : "f",
+                                             .f64 = options->search.precision == PRECISION_F64,
+                                             .hessian = options->hessian };
+    return emit_standalone(problem, &standalone, out, error);
+}
+
+static scree_status generate(char **out, generator *write, scree_problem *problem,
+                             const scree_options *options, scree_error **error)
+{
+    struct scree_options settings = options_or_defaults(options);
+    struct text text = { 0 };
+    struct error cause;
+    bool ok = write(&problem->problem, &settings, &text, &cause);
+    if (ok && text.failed)
+        ok = fail_memory(&cause);
+    if (ok && settings.output)
+        ok = file_write_all(settings.output, text.bytes, text.length, &cause);
+    if (!ok)
+        text_free(&text);
+    *out = text.bytes;
+    return ok ? SCREE_OK : report_problem_failure(error, &cause, problem);
+}
+
+scree_status scree_diff(char **out, scree_problem *problem, const scree_options *options,
+                        scree_error **error)
+{
+    return generate(out, generate_derivatives, problem, options, error);
+}
+
+scree_status scree_compile(char **out, scree_problem *problem, const scree_options *options,
+                           scree_error **error)
+{
+    return generate(out, generate_code, problem, options, error);
+}
+
+void scree_text_free(char *text)
+{
+    free(text);
+}

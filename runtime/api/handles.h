@@ -1,0 +1,57 @@
+/* What the files of the public API share. */
+#ifndef SCREE_API_HANDLES_H
+#define SCREE_API_HANDLES_H
+
+#include "device/device.h"
+#include "ir/lower/lower.h"
+#include "optim/search.h"
+#include "scree/scree.h"
+
+struct scree_problem {
+    struct source source;
+    struct problem problem;
+    struct text warnings;
+    struct text name_bytes;
+    const char **names; /* of each scalar, in name_bytes */
+};
+
+struct scree_device {
+    struct device *device;
+};
+
+/* NAME=VALUE, in one allocation that `name` owns. */
+struct assignment {
+    char *name;
+    const char *value;
+};
+typedef LIST(struct assignment) assignment_list;
+
+struct scree_options {
+    struct search_options search; /* its precision serves every call */
+    assignment_list defines, params;
+    bool hessian;
+    char *name, *output;
+
+    const double *init;
+    size_t init_rows, init_columns;
+
+    scree_progress_callback progress;
+    void *progress_context;
+};
+
+/* A shallow copy, not to be freed; the defaults for NULL. */
+struct scree_options options_or_defaults(const scree_options *options);
+
+/* Hands `cause` to the caller. `source` is what its span refers to, and may be NULL. */
+scree_status report_failure(scree_error **out, const struct error *cause,
+                            const struct source *source);
+
+/* The same, for work on a problem: only a cause with a place is shown with the source. */
+scree_status report_problem_failure(scree_error **out, const struct error *cause,
+                                    const scree_problem *problem);
+
+/* Whether `length` bytes, spaces aside, are one decimal number that a double can hold, inf or nan.
+ */
+bool read_number(double *out, const char *text, size_t length);
+
+#endif

@@ -1,0 +1,106 @@
+#include "codegen/diff/names.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define FIRST_SLOT_COUNT 64
+
+const char *names_text(struct names *names, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = length < 0 ? NULL : ARENA_NEW(&names->arena, char, (size_t)length + 1);
+    if (!text) {
+        names->failed = true;
+        return "";
+    }
+    va_start(arguments, format);
+    (void)vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static const char **find_slot(const char **slots, size_t count, const char *name)
+{
+    size_t at = XXH3_64bits(name, strlen(name)) & (count - 1);
+    while (slots[at] && strcmp(slots[at], name) != 0)
+        at = (at + 1) & (count - 1);
+    return &slots[at];
+}
+
+bool names_taken(const struct names *names, const char *name)
+{
+    return names->slots && *find_slot(names->slots, names->slot_count, name);
+}
+
+static bool make_room(struct names *names)
+{
+    if (2 * names->taken_count < names->slot_count)
+        return true;
+    size_t count = names->slot_count ? 4 * names->slot_count : FIRST_SLOT_COUNT;
+    const char **slots = ALLOCATE(const char *, count);
+    if (!slots)
+        return false;
+    for (size_t i = 0; i < names->slot_count; i++)
+        if (names->slots[i])
+            *find_slot(slots, count, names->slots[i]) = names->slots[i];
+    free((void *)names->slots);
+    names->slots = slots;
+    names->slot_count = count;
+    return true;
+}
+
+const char *names_claim(struct names *names, const char *wanted)
+{
+    while (!names->failed && names_taken(names, wanted))
+        wanted = names_text(names, "%s_", wanted);
+    names->failed |= !make_room(names);
+    if (names->failed)
+        return "";
+    *find_slot(names->slots, names->slot_count, wanted) = wanted;
+    names->taken_count++;
+    return wanted;
+}
+
+const char *names_claim_numbered(struct names *names, const char *prefix, unsigned *counter)
+{
+    const char *name = NULL;
+    do
+        name = names_text(names, "%s%u", prefix, ++*counter);
+    while (!names->failed && names_taken(names, name));
+    return names_claim(names, name);
+}
+
+/* k, k1, k2, ... and l, l1, l2, ... are free; i, j, i3, i4, ... are loops. */
+static const char *usual_index_name(struct names *names, int bit)
+{
+    if (bit < FREE_SLOT_COUNT) {
+        const char *letter = bit < SLOTS_PER_ORDER ? "k" : "l";
+        int axis = bit % SLOTS_PER_ORDER;
+        return axis ? names_text(names, "%s%d", letter, axis) : letter;
+    }
+    int depth = bit - FREE_SLOT_COUNT + 1;
+    if (depth <= 2)
+        return depth == 1 ? "i" : "j";
+    return names_text(names, "i%d", depth);
+}
+
+const char *names_index(struct names *names, int bit)
+{
+    if (!names->indices[bit])
+        names->indices[bit] = names_claim(names, usual_index_name(names, bit));
+    return names->indices[bit];
+}
+
+void names_free(struct names *names)
+{
+    if (!names)
+        return;
+    arena_free(&names->arena);
+    free((void *)names->slots);
+}

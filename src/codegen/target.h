@@ -11,6 +11,7 @@ struct target {
     int lanes;       /* 1, 2, 4, 8 or 16 */
     bool fma;        /* the device has it in hardware */
     bool own_math;   /* prefer the routines of kernels/math to the driver's */
+    bool searching;  /* may round differently for speed, since the answer is refined */
     bool standalone; /* for people: plain float or double, and no prelude */
 };
 

@@ -1,0 +1,31 @@
+/* The generated half of scree's own kernels: the functions that a skeleton in kernels/optim calls.
+ *
+ * They come after the prelude, and after these macros:
+ *   VARIABLES     how many there are
+ *   STATE         the address space of x and gradient
+ *   STRIDED       1 if element i is at [i * stride], 0 if at [i] */
+#ifndef SCREE_CODEGEN_OBJECTIVE_H
+#define SCREE_CODEGEN_OBJECTIVE_H
+
+#include "codegen/target.h"
+#include "ir/problem.h"
+
+struct objective_code {
+    struct target target;
+    bool in_global, strided;
+
+    /* Filled in. */
+    bool unrolled; /* no variable is reached by a computed position */
+    double work;   /* about how many instructions a gradient takes */
+};
+
+/* objective_value and objective_gradient, which leaves out the factor GRADIENT_SCALE(i).
+ * Also defines UNROLLED. */
+void emit_for_descent(struct problem *problem, node_id objective, struct objective_code *code,
+                      struct text *out);
+
+/* objective_evaluate, for the value with the gradient; and, if asked, objective_hessian_row. */
+void emit_for_points(struct problem *problem, bool hessian, struct objective_code *code,
+                     struct text *out);
+
+#endif

@@ -1,0 +1,31 @@
+/* The rewrites that make a graph fast. pipeline.c puts them in order. */
+#ifndef SCREE_CODEGEN_PASSES_H
+#define SCREE_CODEGEN_PASSES_H
+
+#include "codegen/target.h"
+#include "ir/graph.h"
+
+/* Marks the nodes that must round as written, because a jump or the edge of a domain would
+ * magnify the difference. Comparisons count as jumps only if asked. The caller frees it. */
+bool *find_verbatim(struct graph *graph, const node_id *roots, size_t count, bool comparisons);
+
+/* Puts sums of monomials that share factors into Horner's form. */
+node_id apply_horner(struct graph *graph, node_id root);
+
+struct storage_limits {
+    uint32_t table_size;  /* of each constant table */
+    uint32_t temporaries; /* elements, in all */
+};
+
+/* Computes once, into a table or a temporary array, what loops would compute again and again. */
+node_id tabulate(struct graph *graph, node_id root, struct storage_limits limits);
+
+/* Carries constant factors through the graph until a sum can take them for nothing. With `scales`,
+ * a root keeps its last factor there, and is otherwise multiplied by it. */
+void fold_factors(struct graph *graph, node_id *roots, size_t count, double *scales);
+
+/* Leaves only operations that the target spells, with products fused into sums. */
+void select_instructions(struct graph *graph, node_id *roots, size_t count,
+                         const struct target *target);
+
+#endif

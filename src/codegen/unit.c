@@ -1,0 +1,68 @@
+/* The tables and routines that come before a program's functions. */
+#include "codegen/emit.h"
+
+#include "codegen/prelude.h"
+#include "codegen/spelling.h"
+#include "ir/build.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TABLE_COLUMNS 6
+
+static void emit_table(const struct unit *unit, size_t number, struct text *out)
+{
+    const struct table *table =
+        &unit->graph->tables.items[(size_t)value_of(unit->graph, unit->tables.items[number])];
+    const char *real = unit->target.f64 ? "double" : "float";
+    text_printf(out, "constant %s %s_table%zu[%u] = {", table->whole ? "int" : real, unit->prefix,
+                number + 1, table->size);
+    for (uint32_t i = 0; i < table->size; i++) {
+        text_add(out, i % TABLE_COLUMNS ? " " : "\n    ");
+        if (table->whole)
+            text_printf(out, "%d", (int)table->values[i]);
+        else
+            add_real_literal(out, table->values[i], unit->target.f64);
+        text_add(out, ",");
+    }
+    text_add(out, "\n};\n\n");
+}
+
+/* Standalone source has no typedefs, so that several files of it can share a program. */
+static void add_renamed(const struct unit *unit, const char *source, struct text *out)
+{
+    while (*source) {
+        size_t length = 0;
+        while (isalnum((unsigned char)source[length]))
+            length++;
+        if (length == 5 && strncmp(source, "scree_", 6) == 0)
+            text_add(out, unit->prefix);
+        else if ((length == 4 && strncmp(source, "real", 4) == 0) ||
+                 (length == 5 && strncmp(source, "vreal", 5) == 0))
+            text_add(out, unit->target.f64 ? "double" : "float");
+        else
+            text_add_bytes(out, source, length ? length : 1);
+        source += length ? length : 1;
+    }
+}
+
+void emit_shared(struct unit *unit, struct text *out)
+{
+    struct text routines = { 0 };
+    emit_routines(&routines, unit->routines.items, unit->routines.count);
+    if (unit->target.standalone)
+        add_renamed(unit, text_string(&routines), out);
+    else
+        text_add(out, text_string(&routines));
+    for (size_t i = 0; i < unit->tables.count; i++)
+        emit_table(unit, i, out);
+    unit->graph->failed |= routines.failed || out->failed;
+    text_free(&routines);
+}
+
+void unit_free(struct unit *unit)
+{
+    free(unit->tables.items);
+    free(unit->routines.items);
+}

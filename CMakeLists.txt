@@ -32,12 +32,12 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libutf8proc libxxhash)
 set(GENERATED ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${GENERATED})
 
-if(EXISTS ${CMAKE_SOURCE_DIR}/grammar/parser.y)
 bison_target(parser grammar/parser.y ${GENERATED}/parser.c DEFINES_FILE ${GENERATED}/parser.h
              COMPILE_FLAGS "-Wall -Werror")
-flex_target(lexer grammar/lexer.l ${GENERATED}/lexer.c DEFINES_FILE ${GENERATED}/lexer.h)
+flex_target(lexer grammar/lexer.l ${GENERATED}/lexer.c)
 add_flex_bison_dependency(lexer parser)
-endif()
+# Flex writes a function that exits, and the scanner never calls it.
+set_source_files_properties(${GENERATED}/lexer.c PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
 
 file(GLOB_RECURSE EMBEDDED CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR} kernels/*.cl grammar/*.expr)
 add_custom_command(

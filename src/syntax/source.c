@@ -6,7 +6,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-#define MAX_SOURCE_BYTES ((size_t)1 << 28)
+#define MAX_SOURCE_BYTES ((size_t)1 << 26)
 #define REPLACEMENT_CHARACTER 0xFFFD
 #define BYTE_ORDER_MARK 0xFEFF
 #define NOT_A_CHARACTER (-1)

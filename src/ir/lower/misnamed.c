@@ -1,0 +1,163 @@
+/* Errors and warnings about names, with the likeliest mend for each. */
+#include "ir/lower/names.h"
+#include "support/suggest.h"
+
+#include <string.h>
+
+#define MAX_SPLIT_LENGTH 64
+#define MAX_WARNINGS 20
+#define PI_LETTER "π"
+
+static bool is_factor(const struct program *program, const char *text, size_t length)
+{
+    const struct name *name = syntax_find_name(&program->syntax, text, length);
+    if (name && (name->local || (name->declared && !is_function(name->declared))))
+        return true;
+    return length == 2 && (memcmp(text, "pi", 2) == 0 || memcmp(text, PI_LETTER, 2) == 0);
+}
+
+/* Spells `name` as a product of other names that have values, if it is one. */
+static bool split_into_factors(const struct program *program, const struct name *name,
+                               char product[2 * MAX_SPLIT_LENGTH])
+{
+    size_t length = name->length;
+    size_t came_from[MAX_SPLIT_LENGTH + 1] = { 0 };
+    bool ends_factor[MAX_SPLIT_LENGTH + 1] = { true };
+    if (length > MAX_SPLIT_LENGTH)
+        return false;
+    for (size_t begin = 0; begin < length; begin++) {
+        for (size_t end = begin + 1; ends_factor[begin] && end <= length; end++) {
+            if (!ends_factor[end] && end - begin < length &&
+                is_factor(program, name->text + begin, end - begin)) {
+                ends_factor[end] = true;
+                came_from[end] = begin;
+            }
+        }
+    }
+    if (!ends_factor[length])
+        return false;
+
+    bool starts_factor[MAX_SPLIT_LENGTH + 1] = { false };
+    for (size_t end = length; end > 0; end = came_from[end])
+        starts_factor[came_from[end]] = true;
+    for (size_t k = 0; k < length; k++) {
+        if (k > 0 && starts_factor[k])
+            *product++ = '*';
+        *product++ = name->text[k];
+    }
+    *product = '\0';
+    return true;
+}
+
+static void offer_declared(const struct program *program, struct suggestion *suggestion,
+                           bool functions)
+{
+    for (size_t k = 0; k < program->statements.count; k++) {
+        const struct declared *declared = program->statements.items[k];
+        if (declared->name && is_function(declared) == functions)
+            suggestion_offer(suggestion, declared->name->text);
+    }
+    for (size_t k = 0; !functions && k < program->variables.count; k++) {
+        const char *name = program->variables.items[k]->name->text;
+        if (strcmp(name, suggestion->typed) != 0)
+            suggestion_offer(suggestion, name);
+    }
+}
+
+bool fail_unknown_name(struct program *program, const struct name *name, struct span span,
+                       struct locals locals)
+{
+    struct error *error = program->error;
+    struct suggestion suggestion = { .typed = name->text };
+    struct builtin function;
+    char product[2 * MAX_SPLIT_LENGTH];
+    for (size_t k = 0; k < locals.count; k++)
+        suggestion_offer(&suggestion, locals.names[k]->text);
+    offer_declared(program, &suggestion, false);
+    offer_builtin_constants(&suggestion);
+
+    error_set(error, ERROR_INPUT, span, "'%s' is not declared", name->text);
+    if (split_into_factors(program, name, product))
+        error_hint(error, "write %s to multiply, or declare '%s'", product, name->text);
+    else if (builtin_function(name->text, &function))
+        error_hint(error, "the function takes brackets, as in %s(x)", name->text);
+    else if (suggestion.best && suggestion.distance > 0)
+        suggestion_hint(&suggestion, error);
+    else
+        error_hint(error, "declare it with 'var', 'param' or 'const'");
+    return false;
+}
+
+bool fail_unknown_function(struct program *program, const struct ast *call, bool is_value)
+{
+    struct error *error = program->error;
+    const char *name = call->name->text;
+    double constant = 0;
+    bool could_multiply = call->count == 1 && call->first->kind != AST_GENERATOR;
+    struct excerpt inside = { "..." };
+    if (could_multiply && call->first->span.begin > call->span.begin)
+        inside = excerpt_of(program->text, call->first->span);
+
+    if (is_value || builtin_constant(name, &constant)) {
+        if (!could_multiply)
+            return fail_at(error, call->span, "'%s' is not a function", name);
+        error_set(error, ERROR_INPUT, call->span,
+                  "'%s(%s)' reads as a call, but '%s' is not a function: write %s*(%s) to multiply",
+                  name, inside.text, name, name, inside.text);
+        const struct declared *declared = call->name->declared;
+        if (declared && declared->statement && declared->kind != STATEMENT_DEFINITION &&
+            declared->statement->head->kind == AST_ELEMENT)
+            error_hint(error, "an element is written %s[%s]", name, inside.text);
+        return false;
+    }
+    struct suggestion suggestion = { .typed = name };
+    offer_declared(program, &suggestion, true);
+    offer_builtin_functions(&suggestion);
+    error_set(error, ERROR_INPUT, call->span, "there is no function named '%s'", name);
+    if (could_multiply && !(call->flags & AST_QUALIFIED))
+        error_hint(error, "define it, or write %s*(%s) to multiply", name, inside.text);
+    if (suggestion.distance > 0)
+        suggestion_hint(&suggestion, error);
+    return false;
+}
+
+/* π0 and π_a are names, but πr is a product even where r appears nowhere else. */
+static bool begins_with_pi(const struct name *name)
+{
+    size_t length = strlen(PI_LETTER);
+    return strncmp(name->text, PI_LETTER, length) == 0 && name->length > length &&
+           !strchr("0123456789_", name->text[length]);
+}
+
+bool check_free_names(struct program *program)
+{
+    for (size_t k = 0; k < program->variables.count; k++) {
+        const struct declared *variable = program->variables.items[k];
+        const char *name = variable->name->text;
+        char product[2 * MAX_SPLIT_LENGTH];
+        if (!variable->reached)
+            return fail_unknown_name(program, variable->name, variable->span, (struct locals){ 0 });
+        if (split_into_factors(program, variable->name, product))
+            return fail_at(program->error, variable->span,
+                           "'%s' can be read in two ways: write %s to multiply, or declare the "
+                           "variables with 'var' to keep %s as one name",
+                           name, product, name);
+        if (begins_with_pi(variable->name))
+            return fail_at(program->error, variable->span,
+                           "'%s' can be read in two ways: write π*%s to multiply, or declare the "
+                           "variables with 'var' to keep %s as one name",
+                           name, name + strlen(PI_LETTER), name);
+    }
+    return true;
+}
+
+bool add_warning(struct program *program, const struct error *warning)
+{
+    struct problem *problem = program->problem;
+    for (size_t k = 0; k < problem->warnings.count; k++) {
+        if (strcmp(problem->warnings.items[k].message, warning->message) == 0)
+            return true;
+    }
+    return problem->warnings.count == MAX_WARNINGS || LIST_PUSH(&problem->warnings, *warning) ||
+           fail_memory(program->error);
+}

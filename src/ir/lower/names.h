@@ -1,0 +1,125 @@
+/* The first half of lowering: what each name means, and in what order to lower the statements. */
+#ifndef SCREE_IR_LOWER_NAMES_H
+#define SCREE_IR_LOWER_NAMES_H
+
+#include "ir/lower/lower.h"
+#include "syntax/ast.h"
+
+enum builtin_form {
+    FORM_OPERATION, /* `op` on its arguments */
+    FORM_IF,
+    FORM_DIFF,
+    FORM_DIGAMMA,
+    FORM_POLYGAMMA,
+    FORM_DOT,
+
+    /* These take a generator or an array. */
+    FORM_TOTAL,   /* `op` is OP_SUM or OP_PROD */
+    FORM_EXTREME, /* `op` is OP_LEAST or OP_GREATEST */
+    FORM_MEAN,
+    FORM_LOGSUMEXP,
+    FORM_NORM
+};
+
+#define ANY_ARITY (-1)
+
+struct builtin {
+    const char *name;
+    enum builtin_form form;
+    enum op op;
+    int arity;
+};
+
+struct use {
+    struct declared *declared;
+    struct span span;
+    struct use *next;
+};
+
+/* A statement, or a variable that no statement declares. */
+struct declared {
+    enum statement_kind kind;
+    struct name *name; /* NULL for a goal or a constraint */
+    struct span span;
+    const struct statement *statement;
+    const char *override; /* the text that -D gave */
+
+    uint32_t slot_count;
+    struct use *uses;
+    bool run_time; /* depends on a variable, a param or data */
+    bool reached;  /* by the goal or a constraint */
+    enum { UNORDERED, ORDERING, ORDERED } state;
+
+    const struct value *value; /* of a const, a param or a variable, once it is lowered */
+};
+
+typedef LIST(struct declared *) declared_list;
+
+struct program {
+    struct syntax syntax;
+    const char *text;
+    struct problem *problem; /* gets the goal and the warnings */
+    struct error *error;
+
+    declared_list statements; /* in the file's order */
+    declared_list variables;  /* in the problem's order */
+    declared_list ordered;    /* everything, each after what it uses */
+
+    struct declared *function; /* the bare expression, the last definition or the loss */
+    struct declared *library;  /* a function of the standard library, which sees only built-ins */
+    bool has_var;
+    bool takes_free_names;  /* an unknown name is a variable */
+    struct span first_data; /* the first statement that needs a data file */
+};
+
+/* program.c */
+bool program_read(struct program *program, const struct definition_override *overrides,
+                  size_t override_count);
+void program_free(struct program *program);
+/* Both give NULL after setting the error. */
+struct declared *program_add_statement(struct program *program, const struct statement *statement);
+struct declared *program_add_variable(struct program *program, struct name *name, struct span span);
+/* Says which -D an error in `declared` came from, if any. False. */
+bool blame_override(const struct declared *declared, struct error *error);
+
+static inline bool is_function(const struct declared *declared)
+{
+    return declared->kind == STATEMENT_DEFINITION && declared->statement->head->count > 0;
+}
+
+static inline bool is_declaration(enum statement_kind kind)
+{
+    return kind == STATEMENT_CONST || kind == STATEMENT_PARAM || kind == STATEMENT_VAR;
+}
+
+/* goal.c: sets the goal, and `function` where the file has no goal. */
+bool find_goal(struct program *program);
+
+/* resolve.c */
+bool resolve_statement(struct program *program, struct declared *declared);
+
+/* order.c */
+bool order_statements(struct program *program);
+void sort_variables_naturally(struct program *program);
+
+/* builtins.c */
+bool builtin_function(const char *name, struct builtin *found);
+bool builtin_constant(const char *name, double *value);
+struct suggestion;
+void offer_builtin_functions(struct suggestion *suggestion);
+void offer_builtin_constants(struct suggestion *suggestion);
+
+/* misnamed.c. `locals` are the names in scope. The `fail_` functions are false. */
+struct locals {
+    struct name *const *names;
+    size_t count;
+};
+
+bool fail_unknown_name(struct program *program, const struct name *name, struct span span,
+                       struct locals locals);
+bool fail_unknown_function(struct program *program, const struct ast *call, bool is_value);
+bool check_free_names(struct program *program);
+/* Only the first warning with each message is kept. */
+bool add_warning(struct program *program, const struct error *warning);
+
+#endif

@@ -1,0 +1,158 @@
+/* Puts each statement after those that it uses, without recursion, and orders free variables. */
+#include "ir/lower/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_NAMES_IN_CYCLE 8
+
+struct visit {
+    struct declared *declared;
+    const struct use *next;
+};
+
+typedef LIST(struct visit) visit_list;
+
+static bool fail_cycle(struct program *program, const visit_list *path, const struct use *closing)
+{
+    size_t start = path->count - 1;
+    while (path->items[start].declared != closing->declared)
+        start--;
+    const char *name = closing->declared->name->text;
+    error_set(program->error, ERROR_INPUT, closing->span, "'%s' is defined in terms of itself",
+              name);
+
+    struct text cycle = { 0 };
+    for (size_t k = start; k < path->count && k < start + MAX_NAMES_IN_CYCLE; k++)
+        text_printf(&cycle, "%s uses ", path->items[k].declared->name->text);
+    if (path->count - start > 1)
+        error_hint(program->error, "%s%s%s", text_string(&cycle),
+                   path->count - start > MAX_NAMES_IN_CYCLE ? "... uses " : "", name);
+    else if (closing->declared->kind == STATEMENT_DEFINITION && !is_function(closing->declared))
+        error_hint(program->error, "an equation begins with 'solve'");
+    text_free(&cycle);
+    return blame_override(path->items[path->count - 1].declared, program->error);
+}
+
+static bool fail_not_constant(struct program *program, const struct declared *declared,
+                              const struct use *use)
+{
+    static const char *const reasons[] = { [STATEMENT_DEFINITION] =
+                                               "depends on a variable or param",
+                                           [STATEMENT_PARAM] = "is a param",
+                                           [STATEMENT_VAR] = "is a variable",
+                                           [STATEMENT_DATA] = "is a column of data" };
+    error_set(program->error, ERROR_INPUT, use->span, "this must be a constant, but '%s' %s",
+              use->declared->name->text, reasons[use->declared->kind]);
+    if (declared->kind == STATEMENT_VAR && use->declared->kind != STATEMENT_PARAM)
+        error_hint(program->error, "a bound that depends on a variable is written 'subject to'");
+    return blame_override(declared, program->error);
+}
+
+static bool finish(struct program *program, struct declared *declared)
+{
+    enum statement_kind kind = declared->kind;
+    for (const struct use *use = declared->uses; use; use = use->next) {
+        if (use->declared->run_time && is_declaration(kind))
+            return fail_not_constant(program, declared, use);
+        declared->run_time |= use->declared->run_time;
+    }
+    declared->run_time |=
+        kind == STATEMENT_VAR || kind == STATEMENT_PARAM || kind == STATEMENT_DATA;
+    declared->state = ORDERED;
+    return LIST_PUSH(&program->ordered, declared) || fail_memory(program->error);
+}
+
+static bool enter(struct program *program, visit_list *path, struct declared *declared)
+{
+    declared->state = ORDERING;
+    return LIST_PUSH(path, (struct visit){ declared, declared->uses }) ||
+           fail_memory(program->error);
+}
+
+static bool order_from(struct program *program, visit_list *path, struct declared *root)
+{
+    if (root->state == UNORDERED && !enter(program, path, root))
+        return false;
+    while (path->count > 0) {
+        struct visit *top = &path->items[path->count - 1];
+        const struct use *use = top->next;
+        if (!use) {
+            path->count--;
+            if (!finish(program, top->declared))
+                return false;
+            continue;
+        }
+        top->next = use->next;
+        if (use->declared->state == ORDERING)
+            return fail_cycle(program, path, use);
+        if (use->declared->state == UNORDERED && !enter(program, path, use->declared))
+            return false;
+    }
+    return true;
+}
+
+bool order_statements(struct program *program)
+{
+    visit_list path = { 0 };
+    bool ordered = true;
+    for (size_t k = 0; ordered && k < program->statements.count; k++)
+        ordered = order_from(program, &path, program->statements.items[k]);
+    free(path.items);
+
+    for (size_t k = program->ordered.count; ordered && k-- > 0;) {
+        struct declared *declared = program->ordered.items[k];
+        declared->reached |= !declared->name || declared == program->function;
+        for (const struct use *use = declared->uses; declared->reached && use; use = use->next)
+            use->declared->reached = true;
+    }
+    return ordered;
+}
+
+static size_t count_digits(const char *text)
+{
+    size_t count = 0;
+    while (text[count] >= '0' && text[count] <= '9')
+        count++;
+    return count;
+}
+
+/* Runs of digits compare as numbers. */
+static int compare_naturally(const char *a, const char *b)
+{
+    while (*a && *b) {
+        if (count_digits(a) == 0 || count_digits(b) == 0) {
+            if (*a != *b)
+                break;
+            a++, b++;
+            continue;
+        }
+        a += strspn(a, "0");
+        b += strspn(b, "0");
+        size_t a_digits = count_digits(a);
+        size_t b_digits = count_digits(b);
+        if (a_digits != b_digits)
+            return a_digits < b_digits ? -1 : 1;
+        int order = strncmp(a, b, a_digits);
+        if (order != 0)
+            return order;
+        a += a_digits;
+        b += b_digits;
+    }
+    return (unsigned char)*a - (unsigned char)*b;
+}
+
+static int compare_variables(const void *left, const void *right)
+{
+    const char *a = (*(const struct declared *const *)left)->name->text;
+    const char *b = (*(const struct declared *const *)right)->name->text;
+    int order = compare_naturally(a, b);
+    return order != 0 ? order : strcmp(a, b);
+}
+
+void sort_variables_naturally(struct program *program)
+{
+    if (program->variables.count > 1)
+        qsort((void *)program->variables.items, program->variables.count,
+              sizeof *program->variables.items, compare_variables);
+}

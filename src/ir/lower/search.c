@@ -1,0 +1,327 @@
+/* Branch and bound over boxes of indices, by interval arithmetic. */
+#include "ir/lower/search.h"
+
+#include "ir/analyse.h"
+#include "ir/interval.h"
+#include "ir/ops.h"
+
+#include <stdlib.h>
+
+/* A row's length is known only at run time, so a loss is checked at many lengths. */
+#define CLEAN_RUN_OF_LENGTHS 64
+#define LONGEST_ROW_TRIED 16384
+
+struct box {
+    struct interval index[MAX_LOOP_DEPTH + 1]; /* by depth; at 0, the row's length */
+};
+
+struct step {
+    struct node node;
+    uint32_t operand[MAX_OPERANDS]; /* as steps */
+    bool on_path, matters;
+    bool exact; /* its value is the same all over the box */
+    struct interval value;
+};
+
+/* All that a goal and the loops around it are computed from. Step 0 is NO_NODE. */
+struct search {
+    struct lowering *lowering;
+    node_list nodes;
+    struct step *steps;
+    uint32_t goal;
+    unsigned depth;
+    uint32_t loops[MAX_LOOP_DEPTH + 1]; /* their steps, by depth */
+    bool symbolic, has_reduction;
+    struct search *inner; /* must find nothing, for a point to count */
+};
+
+static uint32_t step_of(const struct search *search, node_id node)
+{
+    size_t low = 0;
+    size_t high = search->nodes.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (search->nodes.items[middle] <= node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (uint32_t)low;
+}
+
+static void search_free(struct search *search)
+{
+    free(search->nodes.items);
+    free(search->steps);
+    *search = (struct search){ 0 };
+}
+
+/* An index matters if `fault` uses it, or the ends of a loop that matters do. */
+static void mark_what_matters(struct search *search, node_id fault)
+{
+    search->steps[step_of(search, fault)].matters = true;
+    for (size_t k = search->nodes.count; k > 0; k--) {
+        const struct step *step = &search->steps[k];
+        for (int j = step->node.op == OP_INDEX; step->matters && j < MAX_OPERANDS; j++)
+            search->steps[step->operand[j]].matters = true;
+    }
+}
+
+static bool search_create(struct search *search, struct lowering *lowering, node_id loop,
+                          node_id goal, const struct question *question)
+{
+    struct graph *graph = lowering->graph;
+    node_id roots[MAX_RANK + 3] = { loop, goal, question->fault };
+    for (int k = 0; k < MAX_RANK; k++)
+        roots[k + 3] = question->shown[k];
+    *search = (struct search){ .lowering = lowering, .depth = node_at(graph, loop)->depth };
+    graph_reach(graph, roots, COUNT_OF(roots), 0, &search->nodes);
+    search->steps = ALLOCATE(struct step, search->nodes.count + 1);
+    if (!search->steps || graph->failed)
+        return fail_memory(lowering->error);
+
+    for (size_t k = 0; k < search->nodes.count; k++) {
+        struct step *step = &search->steps[k + 1];
+        step->node = *node_at(graph, search->nodes.items[k]);
+        for (int j = 0; j < MAX_OPERANDS; j++)
+            step->operand[j] = step_of(search, step->node.operand[j]);
+        search->symbolic |= step->node.op == OP_SYMBOL;
+        search->has_reduction |= is_reduction(step->node.op);
+    }
+    search->steps[0].exact = true;
+    for (; loop != ROOT_SCOPE; loop = operand_of(graph, loop, 0)) {
+        search->loops[node_at(graph, loop)->depth] = step_of(search, loop);
+        search->steps[step_of(search, loop)].on_path = true;
+    }
+    search->goal = step_of(search, goal);
+    mark_what_matters(search, question->fault);
+    return true;
+}
+
+/* Intervals cannot see into a reduction, so a goal that holds one is read from a table. */
+static bool search_prepare(struct search *search, struct lowering *lowering, node_id loop,
+                           node_id goal, const struct question *question)
+{
+    if (!search_create(search, lowering, loop, goal, question))
+        return false;
+    if (!search->has_reduction || search->symbolic)
+        return true;
+    search_free(search);
+    node_id unused = NO_NODE;
+    goal = node_select(lowering->graph, goal, lowering->one, lowering->zero);
+    return tabulate(lowering, goal, question->span, &goal, &unused) &&
+           search_create(search, lowering, loop, goal, question);
+}
+
+static bool is_point(struct interval interval)
+{
+    return interval.low == interval.high;
+}
+
+static struct interval bound_load(const struct search *search, const struct step *step)
+{
+    const struct node *array = &search->steps[step->operand[0]].node;
+    struct interval position = search->steps[step->operand[1]].value;
+    if (array->op != OP_TABLE || !is_point(position) || position.low < 0 ||
+        position.low >= array->size)
+        return step->node.range;
+    const struct table *table = &search->lowering->graph->tables.items[(size_t)array->value];
+    return interval_point(table->values[(size_t)position.low]);
+}
+
+static struct interval bound_step(const struct search *search, const struct step *step)
+{
+    enum op op = step->node.op;
+    const struct step *a = &search->steps[step->operand[0]];
+    const struct step *b = &search->steps[step->operand[1]];
+    if (op == OP_LOAD)
+        return bound_load(search, step);
+    if (op == OP_MARK)
+        return a->value;
+    if (op == OP_CONST || !op_table[op].evaluate)
+        return step->node.range;
+
+    struct interval operands[] = { a->value, b->value, search->steps[step->operand[2]].value };
+    struct interval value = op_bound(op, operands, step->node.value);
+    if (step->node.type == TYPE_WHOLE)
+        return (struct interval){ fmax(value.low, step->node.range.low),
+                                  fmin(value.high, step->node.range.high) };
+    /* An interval may hide a NaN, for which a comparison is false. */
+    bool compares = op >= OP_LT && op <= OP_TIED;
+    if (compares && !step->exact && (a->node.type != TYPE_WHOLE || b->node.type != TYPE_WHOLE))
+        value.low = 0;
+    return value;
+}
+
+/* Narrows the box to the loops' ends, and bounds every step. False if no pass is in the box. */
+static bool evaluate(struct search *search, struct box *box)
+{
+    struct step *steps = search->steps;
+    search->lowering->search_left -= (double)search->nodes.count + 1;
+    for (struct step *step = steps + 1; step <= steps + search->nodes.count; step++) {
+        if (step->on_path) {
+            struct interval *index = &box->index[step->node.depth];
+            index->low = fmax(index->low, steps[step->operand[1]].value.low);
+            index->high = fmin(index->high, steps[step->operand[2]].value.high);
+            if (index->low > index->high)
+                return false;
+        }
+        if (step->on_path || step->node.op == OP_SYMBOL) {
+            step->value = box->index[step->node.depth];
+            step->exact = is_point(step->value);
+        } else {
+            step->exact = step->node.op != OP_INDEX && steps[step->operand[0]].exact &&
+                          steps[step->operand[1]].exact && steps[step->operand[2]].exact;
+            step->value = bound_step(search, step);
+        }
+    }
+    return true;
+}
+
+/* The outermost index that matters, else the outermost that is no point yet, else 0. */
+static unsigned choose_split(const struct search *search, const struct box *box)
+{
+    unsigned chosen = 0;
+    for (unsigned depth = 1; depth <= search->depth; depth++) {
+        if (is_point(box->index[depth]))
+            continue;
+        if (search->steps[search->loops[depth]].matters)
+            return depth;
+        if (chosen == 0)
+            chosen = depth;
+    }
+    return chosen;
+}
+
+/* Leaves the point that it finds in `box`. Recurses at most 32 times for each index. */
+static bool find_point(struct search *search, struct box *box)
+{
+    while (search->lowering->search_left > 0 && evaluate(search, box) &&
+           search->steps[search->goal].value.high != 0) {
+        unsigned depth = choose_split(search, box);
+        struct box half = *box;
+        if (depth == 0)
+            return !search->inner || !find_point(search->inner, &half);
+        double middle = floor((box->index[depth].low + box->index[depth].high) / 2);
+        half.index[depth].high = middle;
+        if (find_point(search, &half)) {
+            *box = half;
+            return true;
+        }
+        box->index[depth].low = middle + 1;
+    }
+    return false;
+}
+
+static struct box whole_box(double columns)
+{
+    struct box box = { { interval_point(columns) } };
+    for (int depth = 1; depth <= MAX_LOOP_DEPTH; depth++)
+        box.index[depth] = (struct interval){ -MAX_WHOLE, MAX_WHOLE };
+    return box;
+}
+
+static bool find_at_length(struct search *search, double columns, struct box *box)
+{
+    *box = whole_box(columns);
+    return find_point(search, box);
+}
+
+/* Finds a fault that long rows have, at the shortest length that shows it. */
+static bool find_at_any_length(struct search *search, struct box *box)
+{
+    uint32_t *minimum = &search->lowering->problem->minimum_columns;
+    bool lasting = find_at_length(search, LONGEST_ROW_TRIED, box) ||
+                   find_at_length(search, LONGEST_ROW_TRIED + 1, box);
+    uint32_t last_fault = 0;
+    for (uint32_t columns = 1; lasting || columns <= last_fault + CLEAN_RUN_OF_LENGTHS; columns++) {
+        if (search->lowering->search_left <= 0)
+            return false;
+        if (!find_at_length(search, columns, box))
+            continue;
+        if (lasting || columns > LONGEST_ROW_TRIED)
+            return true;
+        last_fault = columns;
+    }
+    if (*minimum <= last_fault)
+        *minimum = last_fault + 1;
+    return false;
+}
+
+static void answer(struct search *search, const struct question *question, struct witness *witness)
+{
+    struct box box;
+    bool symbolic = search->symbolic || (search->inner && search->inner->symbolic);
+    witness->found = symbolic ? find_at_any_length(search, &box) : find_at_length(search, 0, &box);
+    if (!witness->found)
+        return;
+    for (unsigned depth = 0; depth <= search->depth; depth++)
+        witness->index[depth] = box.index[depth].low;
+    for (int k = 0; k < MAX_RANK; k++) {
+        struct interval value = search->steps[step_of(search, question->shown[k])].value;
+        witness->shown[k] = is_point(value) ? value.low : NAN;
+    }
+}
+
+bool find_witness(struct lowering *lowering, const struct question *question,
+                  struct witness *witness)
+{
+    node_id goal = node_and(lowering->graph, question->condition, question->fault);
+    *witness = (struct witness){ 0 };
+    if (goal == lowering->zero)
+        return true;
+    struct search outer = { 0 };
+    struct search inner = { 0 };
+    bool prepared = search_prepare(&outer, lowering, question->loop, goal, question) &&
+                    (!question->inner ||
+                     search_prepare(&inner, lowering, question->inner, question->filter, question));
+    if (prepared) {
+        outer.inner = question->inner ? &inner : NULL;
+        answer(&outer, question, witness);
+    }
+    search_free(&outer);
+    search_free(&inner);
+    if (!prepared || lowering->search_left > 0)
+        return prepared;
+    error_set(lowering->error, ERROR_INPUT, question->span,
+              "there are too many cases to check this at every value of its indices");
+    error_hint(lowering->error, "use simpler subscripts and filters, or shorter ranges");
+    return false;
+}
+
+void describe_witness(const struct lowering *lowering, node_id loop, const struct witness *witness,
+                      struct text *out)
+{
+    const char *separator = " when ";
+    for (unsigned depth = witness->index[0] == 0; depth <= node_at(lowering->graph, loop)->depth;
+         depth++) {
+        text_printf(out, "%s%s = %.0f", separator, lowering->index_names[depth],
+                    witness->index[depth] + 0.0);
+        separator = ", ";
+    }
+}
+
+static double passes_along(struct search *search, double share)
+{
+    struct box box = whole_box(CLEAN_RUN_OF_LENGTHS);
+    double passes = 1;
+    for (unsigned depth = 1; depth <= search->depth; depth++) {
+        if (!evaluate(search, &box))
+            return 0;
+        struct interval index = box.index[depth];
+        passes *= index.high - index.low + 1;
+        box.index[depth] = interval_point(floor(index.low + share * (index.high - index.low)));
+    }
+    return passes;
+}
+
+bool sample_passes(struct lowering *lowering, node_id loop, double *passes)
+{
+    struct search search;
+    bool created = search_create(&search, lowering, loop, NO_NODE, &(struct question){ 0 });
+    if (created)
+        *passes = fmax(passes_along(&search, 0.5),
+                       fmax(passes_along(&search, 0), passes_along(&search, 1)));
+    search_free(&search);
+    return created;
+}

@@ -315,10 +315,12 @@ void emit_body(struct unit *unit, const struct frame *frame, const char *opening
                struct text *out)
 {
     struct graph *graph = unit->graph;
-    struct writer w = { .e = { unit, graph, frame, ALLOCATE(struct phrase, graph->nodes.count), { 0 } },
-                        .out = out,
-                        .step_of = ALLOCATE(uint32_t, graph->nodes.count),
-                        .trig_of = ALLOCATE(uint32_t, graph->nodes.count) };
+    struct writer w = {
+        .e = { unit, graph, frame, ALLOCATE(struct phrase, graph->nodes.count), { 0 } },
+        .out = out,
+        .step_of = ALLOCATE(uint32_t, graph->nodes.count),
+        .trig_of = ALLOCATE(uint32_t, graph->nodes.count)
+    };
     schedule_outputs(graph, outputs, count, &w.steps);
     w.uses = ALLOCATE(struct step_use, w.steps.count);
     if (w.e.phrases && w.step_of && w.trig_of && w.uses && !graph->failed)

@@ -78,7 +78,8 @@ static struct scaled in_turns(struct graph *graph, enum op op, struct scaled ang
 static struct scaled carry_power(struct graph *graph, const struct node *node, struct scaled a)
 {
     if (node->op == OP_POWI)
-        return (struct scaled){ pow(a.factor, node->value), node_power(graph, a.node, node->value) };
+        return (struct scaled){ pow(a.factor, node->value),
+                                node_power(graph, a.node, node->value) };
     double halves = 2 * value_of(graph, node->operand[1]);
     if (!is_const(graph, node->operand[1]) || halves != floor(halves) || fabs(halves) > 32)
         return plain(NO_NODE);
@@ -118,7 +119,8 @@ static struct scaled carry(struct graph *graph, const struct node *node, const s
     }
 }
 
-static struct scaled rescale(struct graph *graph, node_id id, bool verbatim, const struct scaled *map)
+static struct scaled rescale(struct graph *graph, node_id id, bool verbatim,
+                             const struct scaled *map)
 {
     const struct node node = *node_at(graph, id);
     graph->span = node.span;
@@ -142,7 +144,8 @@ void fold_factors(struct graph *graph, node_id *roots, size_t count, double *sca
     struct scaled *map = ALLOCATE(struct scaled, graph->nodes.count);
     if (verbatim && map) {
         for (size_t i = 0; i < reached.count; i++)
-            map[reached.items[i]] = rescale(graph, reached.items[i], verbatim[reached.items[i]], map);
+            map[reached.items[i]] =
+                rescale(graph, reached.items[i], verbatim[reached.items[i]], map);
         for (size_t i = 0; i < count; i++) {
             struct scaled root = map[roots[i]];
             roots[i] = scales ? root.node : multiplied_out(graph, root);

@@ -27,8 +27,8 @@ static void list_params(const struct problem *problem, struct text *out)
     text_add(out, problem->param_names.count ? " * params holds:\n"
                                              : " * params is unused, and may be null.\n");
     for (size_t i = 0; i < problem->param_names.count; i++)
-        text_printf(out, " *   params[%zu] is %s, by default %s\n", i, problem->param_names.items[i],
-                    format_double(problem->params[i]).text);
+        text_printf(out, " *   params[%zu] is %s, by default %s\n", i,
+                    problem->param_names.items[i], format_double(problem->params[i]).text);
 }
 
 static void describe_loss(const struct problem *problem, const char *name, struct text *out)
@@ -40,7 +40,8 @@ static void describe_loss(const struct problem *problem, const char *name, struc
                 " *   Neither is divided by `rows`.\n",
                 name);
     if (problem->loss_by_row && problem->minimum_columns > 1)
-        text_printf(out, " *   With fewer than %u columns, both get NaN.\n", problem->minimum_columns);
+        text_printf(out, " *   With fewer than %u columns, both get NaN.\n",
+                    problem->minimum_columns);
     text_add(out, " *\n");
 }
 
@@ -52,17 +53,20 @@ static void describe_function(const struct problem *problem,
         text_add(out, " * The value is the sum of the equations' squared residuals.\n");
     if (problem->constraints.count)
         text_add(out, " * The value is the objective alone, without the constraints.\n");
-    text_printf(out,
-                " * These take private pointers, for use inside your own kernel, and return the value:\n"
-                " *   %s_value(x, params)\n *   %s_gradient(x, params, gradient)\n",
-                name, name);
+    text_printf(
+        out,
+        " * These take private pointers, for use inside your own kernel, and return the value:\n"
+        " *   %s_value(x, params)\n *   %s_gradient(x, params, gradient)\n",
+        name, name);
     if (options->hessian)
-        text_printf(out, " *   %s_hessian(x, params, gradient, hessian), where hessian is %u by %u\n",
+        text_printf(out,
+                    " *   %s_hessian(x, params, gradient, hessian), where hessian is %u by %u\n",
                     name, problem->variable_count, problem->variable_count);
-    text_printf(out,
-                " * This kernel takes any global size of at least `rows`, and a row of x for each point:\n"
-                " *   %s_batch(x, params, value, gradient, rows)\n *\n",
-                name);
+    text_printf(
+        out,
+        " * This kernel takes any global size of at least `rows`, and a row of x for each point:\n"
+        " *   %s_batch(x, params, value, gradient, rows)\n *\n",
+        name);
     list_variables(problem, out);
 }
 

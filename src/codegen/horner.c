@@ -73,7 +73,8 @@ static bool split_product(const struct graph *graph, struct term *term)
             pending[count++] = node->operand[1];
         } else {
             bool raised = node->op == OP_POWI && node->value > 0;
-            if (!add_factor(term, raised ? node->operand[0] : id, raised ? (uint32_t)node->value : 1))
+            if (!add_factor(term, raised ? node->operand[0] : id,
+                            raised ? (uint32_t)node->value : 1))
                 return false;
         }
     }

@@ -48,7 +48,8 @@ static node_id divide(void *context, struct graph *graph, node_id old, const nod
     const struct node product = *node_at(graph, old);
     for (int k = 0; k < 2; k++) {
         const struct node *factor = node_at(graph, product.operand[k]);
-        bool hoists = factor->scope != product.scope || (product.flags & ~factor->flags & NODE_VARYING);
+        bool hoists =
+            factor->scope != product.scope || (product.flags & ~factor->flags & NODE_VARYING);
         if (selector->uses[product.operand[k]] == 1 && !hoists && is_inverse(graph, operand[k]))
             return node_div(graph, operand[1 - k], operand_of(graph, operand[k], 1));
     }
@@ -71,8 +72,8 @@ static node_id fuse(void *context, struct graph *graph, node_id old, const node_
 {
     const struct selector *selector = context;
     const struct node sum = *node_at(graph, old);
-    if ((sum.op != OP_ADD && sum.op != OP_SUB) || sum.type != TYPE_REAL || selector->verbatim[old] ||
-        operand[0] == operand[1])
+    if ((sum.op != OP_ADD && sum.op != OP_SUB) || sum.type != TYPE_REAL ||
+        selector->verbatim[old] || operand[0] == operand[1])
         return NO_NODE;
     bool left = is_product(graph, operand[0]);
     bool right = is_product(graph, operand[1]);

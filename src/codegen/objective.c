@@ -73,8 +73,8 @@ void emit_for_descent(struct problem *problem, node_id objective, struct objecti
     add_function(&program, "vreal objective_value(" ARGUMENTS ")", &value);
 
     struct function gradient = { .unit = &program.unit };
-    code->unrolled =
-        function_add_array(&gradient, derive_gradient(graph, objective, problem->input), "gradient");
+    code->unrolled = function_add_array(
+        &gradient, derive_gradient(graph, objective, problem->input), "gradient");
     double *scales = code->unrolled ? ALLOCATE(double, problem->variable_count) : NULL;
     graph->failed |= code->unrolled && !scales;
     function_finish(&gradient, scales);
@@ -104,8 +104,8 @@ void emit_for_points(struct problem *problem, bool hessian, struct objective_cod
     function_add(&both, objective, (struct destination){ .statement = "return " });
     function_finish(&both, NULL);
     code->work = estimate_work(graph, both.outputs.items, both.outputs.count);
-    add_function(&program, "vreal objective_evaluate(" ARGUMENTS ", STATE vreal *restrict gradient)",
-                 &both);
+    add_function(&program,
+                 "vreal objective_evaluate(" ARGUMENTS ", STATE vreal *restrict gradient)", &both);
 
     text_printf(&program.functions, "#define HESSIAN %d\n", hessian);
     if (hessian) {
@@ -114,7 +114,8 @@ void emit_for_points(struct problem *problem, bool hessian, struct objective_cod
         function_add_array(&row, derive_tangent(graph, gradient, problem->input, direction), "row");
         function_finish(&row, NULL);
         add_function(&program,
-                     "void objective_hessian_row(" ARGUMENTS ", int which, STATE vreal *restrict row)",
+                     "void objective_hessian_row(" ARGUMENTS
+                     ", int which, STATE vreal *restrict row)",
                      &row);
     }
     end_program(&program, problem, code, out);

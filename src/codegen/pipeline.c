@@ -30,8 +30,8 @@ node_id shape_objective(struct graph *graph, node_id objective, const struct tar
     return tabulate(graph, objective, target->standalone ? standalone_limits : own_limits);
 }
 
-void finish_outputs(struct graph *graph, node_id *outputs, size_t count, const struct target *target,
-                    double *scales)
+void finish_outputs(struct graph *graph, node_id *outputs, size_t count,
+                    const struct target *target, double *scales)
 {
     for (size_t i = 0; scales && i < count; i++)
         scales[i] = 1;
@@ -53,10 +53,11 @@ bool constants_fit_float(struct graph *graph, node_id root, struct error *error)
     bool fit = true;
     for (size_t i = 0; fit && i < reached.count; i++) {
         const struct node *node = node_at(graph, reached.items[i]);
-        double extreme = fabs(node->range.low) > fabs(node->range.high) ? node->range.low
-                                                                        : node->range.high;
+        double extreme =
+            fabs(node->range.low) > fabs(node->range.high) ? node->range.low : node->range.high;
         if ((node->op == OP_CONST || node->op == OP_TABLE) && !fits_float(extreme)) {
-            fit = fail_at(error, node->span, "the constant %g is outside the range of f32", extreme);
+            fit =
+                fail_at(error, node->span, "the constant %g is outside the range of f32", extreme);
             error_hint(error, "use --precision f64");
         }
     }

@@ -10,8 +10,8 @@ node_id shape_objective(struct graph *graph, node_id objective, const struct tar
 
 /* Readies the outputs of one function for the emitter. If `scales` is given, output k may come out
  * divided by scales[k]. */
-void finish_outputs(struct graph *graph, node_id *outputs, size_t count, const struct target *target,
-                    double *scales);
+void finish_outputs(struct graph *graph, node_id *outputs, size_t count,
+                    const struct target *target, double *scales);
 
 /* Fails, at its place, on a constant that a float would turn into infinity or 0. */
 bool constants_fit_float(struct graph *graph, node_id root, struct error *error);

@@ -6,29 +6,32 @@
 #include <string.h>
 
 /* A file comes after those that it needs. */
-enum math_file { TURNS, SINCOS, EXP, LOG, TANH, POLYGAMMA, MATH_FILE_COUNT };
+enum math_file { PRIMITIVES, COEFFICIENTS, TURNS, SINCOS, EXP, LOG, POLYGAMMA, MATH_FILE_COUNT };
 
 #define BIT(file) (1U << (file))
+#define WITH_SERIES(file) (BIT(PRIMITIVES) | BIT(COEFFICIENTS) | BIT(file))
 
 static const char *const paths[MATH_FILE_COUNT] = {
-    [TURNS] = "kernels/math/turns.cl", [SINCOS] = "kernels/math/sincos.cl",
-    [EXP] = "kernels/math/exp.cl",     [LOG] = "kernels/math/log.cl",
-    [TANH] = "kernels/math/tanh.cl",   [POLYGAMMA] = "kernels/math/polygamma.cl",
+    [PRIMITIVES] = "kernels/math/primitives.cl",
+    [COEFFICIENTS] = "kernels/math/coefficients.cl",
+    [TURNS] = "kernels/math/turns.cl",
+    [SINCOS] = "kernels/math/sincos.cl",
+    [EXP] = "kernels/math/exp.cl",
+    [LOG] = "kernels/math/log.cl",
+    [POLYGAMMA] = "kernels/math/polygamma.cl",
 };
 
 static const struct {
     const char *name;
     unsigned files;
 } routines[] = {
-    { "scree_sin_turns", BIT(TURNS) },
-    { "scree_cos_turns", BIT(TURNS) },
-    { "scree_sincos_turns", BIT(TURNS) },
-    { "scree_sin", BIT(SINCOS) },
-    { "scree_cos", BIT(SINCOS) },
-    { "scree_sincos", BIT(SINCOS) },
-    { "scree_exp", BIT(EXP) },
-    { "scree_log", BIT(LOG) },
-    { "scree_tanh", BIT(TANH) },
+    { "scree_rint", BIT(PRIMITIVES) },         { "scree_floor", BIT(PRIMITIVES) },
+    { "scree_ceil", BIT(PRIMITIVES) },         { "scree_sin_turns", WITH_SERIES(TURNS) },
+    { "scree_cos_turns", WITH_SERIES(TURNS) }, { "scree_sincos_turns", WITH_SERIES(TURNS) },
+    { "scree_sin", WITH_SERIES(SINCOS) },      { "scree_cos", WITH_SERIES(SINCOS) },
+    { "scree_sincos", WITH_SERIES(SINCOS) },   { "scree_exp", WITH_SERIES(EXP) },
+    { "scree_expm1", WITH_SERIES(EXP) },       { "scree_tanh", WITH_SERIES(EXP) },
+    { "scree_log", WITH_SERIES(LOG) },         { "scree_log1p", WITH_SERIES(LOG) },
     { "scree_polygamma", BIT(POLYGAMMA) },
 };
 
@@ -53,6 +56,7 @@ void emit_prelude(struct text *text, const struct target *target)
 {
     text_printf(text, "#define LANES %d\n#define REAL_BITS %d\n#define HAS_FMA %d\n", target->lanes,
                 target->f64 ? 64 : 32, target->fma);
+    text_printf(text, "#define NVIDIA_CAPABILITY %u\n", target->nvidia_capability);
     add_file(text, "kernels/math/lanes.cl");
 }
 

@@ -5,7 +5,7 @@
 #include "codegen/target.h"
 #include "support/text.h"
 
-/* Defines LANES, REAL_BITS and HAS_FMA, then appends kernels/math/lanes.cl. */
+/* Defines LANES, REAL_BITS, HAS_FMA and NVIDIA_CAPABILITY, then appends kernels/math/lanes.cl. */
 void emit_prelude(struct text *text, const struct target *target);
 
 /* Appends the files that hold the named routines ("scree_sin", ...), each once and after those

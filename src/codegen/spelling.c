@@ -75,7 +75,9 @@ void add_real_literal(struct text *out, double value, bool f64)
     double rounded = f64 ? value : (float)value;
     if (!isfinite(rounded)) {
         text_printf(out, "%s%s", f64 ? "(double)" : "",
-                    isnan(rounded) ? "NAN" : rounded > 0 ? "INFINITY" : "-INFINITY");
+                    isnan(rounded) ? "NAN"
+                    : rounded > 0  ? "INFINITY"
+                                   : "-INFINITY");
         return;
     }
     struct digits digits = f64 ? format_double(value) : format_float(value);

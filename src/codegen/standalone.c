@@ -98,10 +98,11 @@ static void write_batch_call(struct author *a)
                     "    %s settings[%zu];\n"
                     "    for (int i = 0; i < %zu; i++)\n        settings[i] = params[i];\n",
                     a->real, params, params);
-    text_printf(&a->body,
-                "    value[row] = %s_gradient(point, %s, slope);\n"
-                "    for (int i = 0; i < %u; i++)\n        gradient[row * %u + i] = slope[i];\n}\n\n",
-                a->name, params ? "settings" : "0", n, n);
+    text_printf(
+        &a->body,
+        "    value[row] = %s_gradient(point, %s, slope);\n"
+        "    for (int i = 0; i < %u; i++)\n        gradient[row * %u + i] = slope[i];\n}\n\n",
+        a->name, params ? "settings" : "0", n, n);
 }
 
 static void write_batch_in_place(struct author *a, struct function *gradient)
@@ -143,7 +144,8 @@ static void write_gradient_and_batch(struct author *a)
 
 static void write_hessian_signature(struct author *a)
 {
-    text_printf(&a->body, "%s %s_hessian(const %s *x, const %s *params, %s *gradient, %s *hessian)\n",
+    text_printf(&a->body,
+                "%s %s_hessian(const %s *x, const %s *params, %s *gradient, %s *hessian)\n",
                 a->real, a->name, a->real, a->real, a->real, a->real);
 }
 
@@ -201,10 +203,11 @@ static void write_hessian(struct author *a)
 
 static void write_loss_signature(struct author *a)
 {
-    text_printf(&a->body,
-                "kernel void %s_loss(global const %s *y, global const %s *t, global const %s *params,\n"
-                "    global %s *loss, global %s *dy, uint rows, uint columns)\n",
-                a->name, a->real, a->real, a->real, a->real, a->real);
+    text_printf(
+        &a->body,
+        "kernel void %s_loss(global const %s *y, global const %s *t, global const %s *params,\n"
+        "    global %s *loss, global %s *dy, uint rows, uint columns)\n",
+        a->name, a->real, a->real, a->real, a->real, a->real);
 }
 
 static void write_loss(struct author *a)
@@ -228,12 +231,13 @@ static void write_loss(struct author *a)
                        "    if (row >= rows)\n        return;\n"
                        "    const size_t first = row * columns;\n");
     if (by_row)
-        text_printf(&a->body,
-                    "    if (columns < %u) {\n"
-                    "        for (size_t at = first; at < first + columns; at++)\n"
-                    "            dy[at] = NAN;\n        loss[row] = NAN;\n        return;\n    }\n"
-                    "    loss[row] = %s_row(y + first, t + first, params, dy + first, columns);\n}\n\n",
-                    a->problem->minimum_columns ? a->problem->minimum_columns : 1, a->name);
+        text_printf(
+            &a->body,
+            "    if (columns < %u) {\n"
+            "        for (size_t at = first; at < first + columns; at++)\n"
+            "            dy[at] = NAN;\n        loss[row] = NAN;\n        return;\n    }\n"
+            "    loss[row] = %s_row(y + first, t + first, params, dy + first, columns);\n}\n\n",
+            a->problem->minimum_columns ? a->problem->minimum_columns : 1, a->name);
     else
         text_printf(&a->body,
                     "    %s total = 0;\n    for (size_t at = first; at < first + columns; at++)\n"

@@ -43,7 +43,8 @@ static bool can_store(const struct graph *graph, const struct node *node)
                               node_at(graph, node->operand[1])->type == TYPE_REAL);
 }
 
-static struct use measure(const struct graph *graph, const struct node *node, const struct use *uses)
+static struct use measure(const struct graph *graph, const struct node *node,
+                          const struct use *uses)
 {
     struct use use = { .indices = node->depth ? 1U << node->depth : 0 };
     if (node->op == OP_INDEX || node->depth == 0)
@@ -117,8 +118,8 @@ static node_id build_array(struct graph *graph, node_id node, uint32_t indices, 
         replacement[depth] = node_const(graph, range.low);
         if (!(indices >> depth & 1))
             continue;
-        scope = node_ternary(graph, OP_INDEX, scope, replacement[depth],
-                             node_const(graph, range.high));
+        scope =
+            node_ternary(graph, OP_INDEX, scope, replacement[depth], node_const(graph, range.high));
         replacement[depth] = scope;
         slot = extend_position(graph, slot, scope);
         *position = extend_position(graph, *position, around[depth]);
@@ -150,10 +151,10 @@ static node_id store_node(void *context, struct graph *graph, node_id old, const
     const struct node node = *node_at(graph, id);
     double entries = count_entries(graph, node.scope, use.indices);
     bool fixed = is_fixed(&node);
-    bool pays = fixed ? (use.cost >= LEAST_TABLE_COST || node.type == TYPE_BOOL) &&
-                            entries <= t->table_size
-                      : use.cost >= LEAST_TEMPORARY_COST &&
-                            scope_passes(graph, node.scope) >= LEAST_REUSE * entries;
+    bool pays =
+        fixed ? (use.cost >= LEAST_TABLE_COST || node.type == TYPE_BOOL) && entries <= t->table_size
+              : use.cost >= LEAST_TEMPORARY_COST &&
+                    scope_passes(graph, node.scope) >= LEAST_REUSE * entries;
     double *room = fixed ? &t->table_room : &t->temporary_room;
     if (!pays || entries < 2 || entries > *room)
         return id;

@@ -13,6 +13,8 @@ struct target {
     bool own_math;   /* prefer the routines of kernels/math to the driver's */
     bool searching;  /* may round differently for speed, since the answer is refined */
     bool standalone; /* for people: plain float or double, and no prelude */
+
+    unsigned nvidia_capability; /* as in struct device_info; 0 rules out inline PTX */
 };
 
 #endif

@@ -96,8 +96,8 @@ static node_id load_from_table(struct graph *graph, const double *values, uint32
     return node_binary(graph, OP_LOAD, node_table(graph, values, size), position);
 }
 
-bool tabulate(struct lowering *lowering, node_id node, struct span span, node_id *whole,
-              node_id *not_whole)
+bool tabulate_whole(struct lowering *lowering, node_id node, struct span span, node_id *whole,
+                    node_id *not_whole)
 {
     struct graph *graph = lowering->graph;
     node_id loop = node_at(graph, node)->scope;

@@ -126,8 +126,8 @@ bool compute_scattered(struct lowering *lowering, node_id loop, node_id position
                        uint32_t size, struct span span, double *out);
 /* `node` depends on indices alone. Gives it as a load from a whole table, which holds 0 wherever
  * the condition `not_whole` does. */
-bool tabulate(struct lowering *lowering, node_id node, struct span span, node_id *whole,
-              node_id *not_whole);
+bool tabulate_whole(struct lowering *lowering, node_id node, struct span span, node_id *whole,
+                    node_id *not_whole);
 
 /* subscript.c. `role` is "a subscript" or the like. */
 bool lower_whole(struct lowering *lowering, const struct ast *node, const char *role, node_id *out);

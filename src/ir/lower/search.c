@@ -109,7 +109,7 @@ static bool search_prepare(struct search *search, struct lowering *lowering, nod
     search_free(search);
     node_id unused = NO_NODE;
     goal = node_select(lowering->graph, goal, lowering->one, lowering->zero);
-    return tabulate(lowering, goal, question->span, &goal, &unused) &&
+    return tabulate_whole(lowering, goal, question->span, &goal, &unused) &&
            search_create(search, lowering, loop, goal, question);
 }
 

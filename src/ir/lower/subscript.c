@@ -135,7 +135,7 @@ bool lower_whole(struct lowering *lowering, const struct ast *node, const char *
         return fail_at(lowering->error, node->span,
                        "%s must be a whole number of at most 2147483647 for a row of any length",
                        role);
-    } else if (!tabulate(lowering, value, node->span, out, &not_whole)) {
+    } else if (!tabulate_whole(lowering, value, node->span, out, &not_whole)) {
         return false;
     }
     return check_whole(lowering, value, not_whole, role, node->span);

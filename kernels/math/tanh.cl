@@ -1,5 +1,0 @@
-INLINE vreal scree_tanh(vreal x)
-{
-    return tanh(x);
-}
-

@@ -1,0 +1,236 @@
+#!/usr/bin/env python3
+"""Derives the polynomials and split constants of kernels/math. Needs mpmath.
+
+Usage: scripts/derive_coefficients.py > kernels/math/coefficients.cl
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mpmath import mp
+
+mp.dps = 80
+
+Real = mp.mpf
+NODE_COUNT = 160
+REWEIGHTINGS = 30
+PIN_WEIGHT = Real(10) ** 12
+
+
+@dataclass(frozen=True)
+class Series:
+    """P(t), for a routine whose result is proportional to `base(t) + factor(t) * P(t)`."""
+
+    name: str
+    meaning: str
+    terms: int
+    interval: tuple[Real, Real]
+    exact: Callable[[Real], Real]
+    base: Callable[[Real], Real]
+    factor: Callable[[Real], Real]
+    # At this t, the fit has this relative error: it keeps a sine's peak from rounding above 1.
+    pin: tuple[Real, Real] | None = None
+
+
+def round_to(value: Real, bits: int, rounding: str = "n") -> Real:
+    return mp.fadd(value, 0, prec=bits, rounding=rounding)
+
+
+def least_squares(points: list[Real], wanted: list[Real], weights: list[Real], powers: range) -> list[Real]:
+    moments = {
+        power: mp.fdot(weights, [t**power for t in points])
+        for power in range(2 * powers[0], 2 * powers[-1] + 1)
+    }
+    normal = mp.matrix([[moments[i + j] for j in powers] for i in powers])
+    right = [mp.fdot(weights, [y * t**i for t, y in zip(points, wanted, strict=True)]) for i in powers]
+    return list(mp.lu_solve(normal, right))
+
+
+def relative_error(series: Series, coefficients: list[Real], t: Real) -> Real:
+    value = series.base(t) + series.factor(t) * mp.polyval(coefficients[::-1], t)
+    return value / series.exact(t) - 1
+
+
+def chebyshev_nodes(series: Series) -> list[Real]:
+    low, high = series.interval
+    angles = [(i + Real(0.5)) / NODE_COUNT for i in range(NODE_COUNT)]
+    return [(low + high) / 2 + (high - low) / 2 * mp.cospi(angle) for angle in angles]
+
+
+def complete(series: Series, settled: list[Real]) -> list[Real]:
+    """Adds the higher coefficients that minimise the largest error, by Lawson's reweighting."""
+    nodes = chebyshev_nodes(series)
+    pins = [series.pin] if series.pin else []
+    goals = [(t, Real(0)) for t in nodes] + pins
+    points = [t for t, _ in goals]
+    scales = [series.factor(t) / series.exact(t) for t in points]
+    wanted = [
+        (error - relative_error(series, settled, t)) / scale
+        for (t, error), scale in zip(goals, scales, strict=True)
+    ]
+    shares = [Real(1) / NODE_COUNT] * NODE_COUNT
+    for _ in range(REWEIGHTINGS):
+        weights = [w * s**2 for w, s in zip(shares + [PIN_WEIGHT] * len(pins), scales, strict=True)]
+        fitted = settled + least_squares(points, wanted, weights, range(len(settled), series.terms))
+        shares = [w * abs(relative_error(series, fitted, t)) for w, t in zip(shares, nodes, strict=True)]
+        total = mp.fsum(shares)
+        shares = [w / total for w in shares]
+    return fitted
+
+
+def fit(series: Series, bits: int) -> list[Real]:
+    """Rounds one coefficient at a time, so that the later ones make up for it."""
+    settled: list[Real] = []
+    while len(settled) < series.terms:
+        settled.append(round_to(complete(series, settled)[len(settled)], bits))
+    return settled
+
+
+def one(_: Real) -> Real:
+    return Real(1)
+
+
+def identity(t: Real) -> Real:
+    return t
+
+
+def sinc_of_root(t: Real) -> Real:
+    return mp.sinc(mp.sqrt(t))
+
+
+def log_series(bits: int) -> Series:
+    if bits == 24:
+        return Series(
+            name="log",
+            meaning="log(1 + t) = t + t^2 P(t)",
+            terms=8,
+            interval=(Real(-0.25), Real(0.5)),
+            exact=mp.log1p,
+            base=identity,
+            factor=lambda t: t * t,
+        )
+    return Series(
+        name="log",
+        meaning="2 atanh(s) = s (2 + t P(t)), t = s^2",
+        terms=7,
+        interval=(Real(0), Real(1) / 25),
+        exact=lambda t: 2 * mp.atanh(mp.sqrt(t)) / mp.sqrt(t),
+        base=lambda _: Real(2),
+        factor=identity,
+    )
+
+
+def all_series(bits: int) -> list[Series]:
+    single = bits == 24
+    unit = Real(2) ** -bits
+    # How far a rounded quotient can carry a reduced argument past its interval.
+    slack = Real(0.0125 if single else 0.0005)
+    half_ln2 = mp.ln2 / 2 + Real(0.0001)
+    eighth_turn = (Real(0), (mp.pi / 4 + slack) ** 2)
+    return [
+        Series(
+            name="sin_turns",
+            meaning="sin(2 pi r) = r P(t), t = r^2, |r| <= 1/4",
+            terms=5 if single else 9,
+            interval=(Real(0), Real(1) / 16),
+            exact=lambda t: 2 * mp.pi * sinc_of_root(4 * mp.pi**2 * t),
+            base=lambda _: Real(0),
+            factor=one,
+            pin=(Real(1) / 16, Real(0)),
+        ),
+        Series(
+            name="wide_sin",
+            meaning="sin(r) = r (1 + t P(t)), t = r^2, |r| <= pi/2",
+            terms=4 if single else 8,
+            interval=(Real(0), (mp.pi / 2 + slack) ** 2),
+            exact=sinc_of_root,
+            base=one,
+            factor=identity,
+            pin=(mp.pi**2 / 4, -0.375 * unit),
+        ),
+        Series(
+            name="narrow_sin",
+            meaning="sin(r) = r (1 + t P(t)), t = r^2, |r| <= pi/4",
+            terms=3 if single else 6,
+            interval=eighth_turn,
+            exact=sinc_of_root,
+            base=one,
+            factor=identity,
+        ),
+        Series(
+            name="narrow_cos",
+            meaning="cos(r) = 1 + t P(t), t = r^2, |r| <= pi/4",
+            terms=3 if single else 6,
+            interval=eighth_turn,
+            exact=lambda t: mp.cos(mp.sqrt(t)),
+            base=one,
+            factor=identity,
+        ),
+        Series(
+            name="exp",
+            meaning="exp(t) = 1 + t P(t), |t| <= log(2)/2",
+            terms=5 if single else 11,
+            interval=(-half_ln2, half_ln2),
+            exact=mp.exp,
+            base=one,
+            factor=identity,
+        ),
+        Series(
+            name="expm1",
+            meaning="exp(t) - 1 = t + t^2 P(t), |t| <= log(2)/2",
+            terms=5 if single else 10,
+            interval=(-half_ln2, half_ln2),
+            exact=mp.expm1,
+            base=identity,
+            factor=lambda t: t * t,
+        ),
+        log_series(bits),
+    ]
+
+
+def literal(value: Real, bits: int) -> str:
+    return re.sub(r"\.?0*p", "p", float(value).hex()) + ("f" if bits == 24 else "")
+
+
+def print_constants(bits: int) -> None:
+    constants = {}
+    rest = +mp.pi
+    # Rounding down keeps each piece positive, which keeps the sign of a zero argument.
+    for name in ("PI_HIGH", "PI_MIDDLE", "PI_LOW"):
+        constants[name] = round_to(rest, bits, "d")
+        rest -= constants[name]
+    # Short enough that its product with any exponent is exact.
+    constants["LN2_HIGH"] = round_to(mp.ln2, 16 if bits == 24 else 42, "d")
+    constants["LN2_LOW"] = round_to(mp.ln2 - constants["LN2_HIGH"], bits)
+    constants["LN2"] = round_to(mp.ln2, bits)
+    constants["INVERSE_LN2"] = round_to(1 / mp.ln2, bits)
+    constants["INVERSE_PI"] = round_to(1 / mp.pi, bits)
+    for name, value in constants.items():
+        print(f"#define SCREE_{name} {literal(value, bits)}")
+
+
+def print_series(series: Series, bits: int) -> None:
+    coefficients = fit(series, bits)
+    error = max(abs(relative_error(series, coefficients, t)) for t in chebyshev_nodes(series))
+    highest, second, *rest = (literal(c, bits) for c in reversed(coefficients))
+    print(f"\n/* {series.meaning}; relative error {float(error):.1e} */")
+    print(f"INLINE vreal scree_{series.name}_series(vreal t)\n{{")
+    print(f"    vreal p = FMA({highest}, t, {second});")
+    for coefficient in rest[:-1]:
+        print(f"    p = FMA(p, t, {coefficient});")
+    print(f"    return FMA(p, t, {rest[-1]});\n}}")
+
+
+def main() -> None:
+    print("/* Written by scripts/derive_coefficients.py. */")
+    for bits, directive in ((24, "#if REAL_BITS == 32"), (53, "#else")):
+        print(f"\n{directive}\n")
+        print_constants(bits)
+        for series in all_series(bits):
+            print_series(series, bits)
+    print("\n#endif")
+
+
+if __name__ == "__main__":
+    main()

@@ -41,7 +41,7 @@ void finish_outputs(struct graph *graph, node_id *outputs, size_t count,
     select_instructions(graph, outputs, count, target);
 }
 
-static bool fits_float(double value)
+bool fits_float(double value)
 {
     return !isfinite(value) || value == 0 || (isfinite((float)value) && (float)value != 0);
 }

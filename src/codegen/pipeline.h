@@ -13,6 +13,9 @@ node_id shape_objective(struct graph *graph, node_id objective, const struct tar
 void finish_outputs(struct graph *graph, node_id *outputs, size_t count,
                     const struct target *target, double *scales);
 
+/* False where f32 would turn it into 0 or infinity. */
+bool fits_float(double value);
+
 /* Fails, at its place, on a constant that a float would turn into infinity or 0. */
 bool constants_fit_float(struct graph *graph, node_id root, struct error *error);
 

@@ -23,7 +23,7 @@ static enum goal goal_of(enum statement_kind kind)
     }
 }
 
-static bool fail_stray_expression(struct program *program, const struct declared *stray)
+static bool fail_stray_expression(struct outline *program, const struct declared *stray)
 {
     const struct ast *first = stray->statement->value;
     while (first->kind != AST_NUMBER && first->kind != AST_NAME && first->kind != AST_CALL &&
@@ -39,7 +39,7 @@ static bool fail_stray_expression(struct program *program, const struct declared
     return false;
 }
 
-static bool note_goal(struct program *program, const struct declared *declared)
+static bool note_goal(struct outline *program, const struct declared *declared)
 {
     enum goal goal = goal_of(declared->kind);
     enum goal earlier = program->problem->goal;
@@ -55,7 +55,7 @@ static bool note_goal(struct program *program, const struct declared *declared)
     return true;
 }
 
-static bool pick_library_loss(struct program *program, const struct ast *choice)
+static bool pick_library_loss(struct outline *program, const struct ast *choice)
 {
     struct statement *library = NULL;
     if (!syntax_parse(&program->syntax, embedded_text(LOSS_LIBRARY), &choice->span, &library,
@@ -80,7 +80,7 @@ static bool pick_library_loss(struct program *program, const struct ast *choice)
 }
 
 /* `loss = NAME` is no definition, so it leaves the list of statements. */
-static bool pick_named_loss(struct program *program, struct declared *loss)
+static bool pick_named_loss(struct outline *program, struct declared *loss)
 {
     size_t kept = 0;
     for (size_t k = 0; k < program->statements.count; k++) {
@@ -104,7 +104,7 @@ static bool has_loss_form(const struct ast *head)
     return head->first->kind == AST_NAME || head->first->first->name == head->last->first->name;
 }
 
-static bool choose_loss(struct program *program, struct declared *loss)
+static bool choose_loss(struct outline *program, struct declared *loss)
 {
     program->problem->goal = GOAL_LOSS;
     program->function = loss;
@@ -123,7 +123,7 @@ static bool choose_loss(struct program *program, struct declared *loss)
 
 /* The arguments are the file's variables, so other definitions may use them too. They do not
  * take over a name that already means something there. */
-static bool make_arguments_variables(struct program *program)
+static bool make_arguments_variables(struct outline *program)
 {
     const struct ast *head = program->function->statement->head;
     for (const struct ast *argument = head->first; argument; argument = argument->next) {
@@ -138,7 +138,7 @@ static bool make_arguments_variables(struct program *program)
     return true;
 }
 
-static bool check_arguments_are_variables(struct program *program)
+static bool check_arguments_are_variables(struct outline *program)
 {
     const struct ast *head = program->function->statement->head;
     for (const struct ast *argument = head->first; argument; argument = argument->next) {
@@ -154,7 +154,7 @@ static bool check_arguments_are_variables(struct program *program)
     return true;
 }
 
-static bool choose_function(struct program *program)
+static bool choose_function(struct outline *program)
 {
     for (size_t k = 0; k < program->statements.count; k++) {
         struct declared *declared = program->statements.items[k];
@@ -179,7 +179,7 @@ static bool choose_function(struct program *program)
     return program->takes_free_names || make_arguments_variables(program);
 }
 
-bool find_goal(struct program *program)
+bool find_goal(struct outline *program)
 {
     for (size_t k = 0; k < program->statements.count; k++) {
         const struct declared *declared = program->statements.items[k];

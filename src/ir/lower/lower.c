@@ -32,7 +32,7 @@ static bool lower_named_values(struct lowering *lowering, bool run_time)
 
 static bool lower_program(struct lowering *lowering)
 {
-    struct program *program = lowering->program;
+    struct outline *program = lowering->program;
     struct problem *problem = lowering->problem;
     const struct name *name = program->function ? program->function->name : NULL;
     problem->name = strdup(name ? name->text : "f");
@@ -53,7 +53,7 @@ bool problem_from_source(struct problem *problem, const struct source *source,
                          const struct definition_override *overrides, size_t override_count,
                          struct error *error)
 {
-    struct program program = { .text = source->text, .problem = problem, .error = error };
+    struct outline program = { .text = source->text, .problem = problem, .error = error };
     struct lowering lowering = {
         .program = &program, .problem = problem, .graph = &problem->graph, .error = error
     };
@@ -61,7 +61,7 @@ bool problem_from_source(struct problem *problem, const struct source *source,
     bool lowered = program_read(&program, overrides, override_count) && lower_program(&lowering);
     free(lowering.slots.items);
     free((void *)lowering.memos);
-    program_free(&program);
+    outline_free(&program);
     if (!lowered)
         problem_free(problem);
     return lowered;

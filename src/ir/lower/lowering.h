@@ -37,7 +37,7 @@ struct context {
 enum reliance { RELIES_ON_REACH = 1, RELIES_ON_FLOOR = 2 };
 
 struct lowering {
-    struct program *program;
+    struct outline *program;
     struct problem *problem;
     struct graph *graph;
     struct error *error;

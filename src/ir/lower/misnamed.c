@@ -8,7 +8,7 @@
 #define MAX_WARNINGS 20
 #define PI_LETTER "π"
 
-static bool is_factor(const struct program *program, const char *text, size_t length)
+static bool is_factor(const struct outline *program, const char *text, size_t length)
 {
     const struct name *name = syntax_find_name(&program->syntax, text, length);
     if (name && (name->local || (name->declared && !is_function(name->declared))))
@@ -17,7 +17,7 @@ static bool is_factor(const struct program *program, const char *text, size_t le
 }
 
 /* Spells `name` as a product of other names that have values, if it is one. */
-static bool split_into_factors(const struct program *program, const struct name *name,
+static bool split_into_factors(const struct outline *program, const struct name *name,
                                char product[2 * MAX_SPLIT_LENGTH])
 {
     size_t length = name->length;
@@ -49,7 +49,7 @@ static bool split_into_factors(const struct program *program, const struct name 
     return true;
 }
 
-static void offer_declared(const struct program *program, struct suggestion *suggestion,
+static void offer_declared(const struct outline *program, struct suggestion *suggestion,
                            bool functions)
 {
     for (size_t k = 0; k < program->statements.count; k++) {
@@ -64,7 +64,7 @@ static void offer_declared(const struct program *program, struct suggestion *sug
     }
 }
 
-bool fail_unknown_name(struct program *program, const struct name *name, struct span span,
+bool fail_unknown_name(struct outline *program, const struct name *name, struct span span,
                        struct locals locals)
 {
     struct error *error = program->error;
@@ -88,7 +88,7 @@ bool fail_unknown_name(struct program *program, const struct name *name, struct 
     return false;
 }
 
-bool fail_unknown_function(struct program *program, const struct ast *call, bool is_value)
+bool fail_unknown_function(struct outline *program, const struct ast *call, bool is_value)
 {
     struct error *error = program->error;
     const char *name = call->name->text;
@@ -129,7 +129,7 @@ static bool begins_with_pi(const struct name *name)
            !strchr("0123456789_", name->text[length]);
 }
 
-bool check_free_names(struct program *program)
+bool check_free_names(struct outline *program)
 {
     for (size_t k = 0; k < program->variables.count; k++) {
         const struct declared *variable = program->variables.items[k];
@@ -151,7 +151,7 @@ bool check_free_names(struct program *program)
     return true;
 }
 
-bool add_warning(struct program *program, const struct error *warning)
+bool add_warning(struct outline *program, const struct error *warning)
 {
     struct problem *problem = program->problem;
     for (size_t k = 0; k < problem->warnings.count; k++) {

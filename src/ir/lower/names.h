@@ -55,7 +55,7 @@ struct declared {
 
 typedef LIST(struct declared *) declared_list;
 
-struct program {
+struct outline {
     struct syntax syntax;
     const char *text;
     struct problem *problem; /* gets the goal and the warnings */
@@ -73,12 +73,12 @@ struct program {
 };
 
 /* program.c */
-bool program_read(struct program *program, const struct definition_override *overrides,
+bool program_read(struct outline *program, const struct definition_override *overrides,
                   size_t override_count);
-void program_free(struct program *program);
+void outline_free(struct outline *program);
 /* Both give NULL after setting the error. */
-struct declared *program_add_statement(struct program *program, const struct statement *statement);
-struct declared *program_add_variable(struct program *program, struct name *name, struct span span);
+struct declared *program_add_statement(struct outline *program, const struct statement *statement);
+struct declared *program_add_variable(struct outline *program, struct name *name, struct span span);
 /* Says which -D an error in `declared` came from, if any. False. */
 bool blame_override(const struct declared *declared, struct error *error);
 
@@ -93,14 +93,14 @@ static inline bool is_declaration(enum statement_kind kind)
 }
 
 /* goal.c: sets the goal, and `function` where the file has no goal. */
-bool find_goal(struct program *program);
+bool find_goal(struct outline *program);
 
 /* resolve.c */
-bool resolve_statement(struct program *program, struct declared *declared);
+bool resolve_statement(struct outline *program, struct declared *declared);
 
 /* order.c */
-bool order_statements(struct program *program);
-void sort_variables_naturally(struct program *program);
+bool order_statements(struct outline *program);
+void sort_variables_naturally(struct outline *program);
 
 /* builtins.c */
 bool builtin_function(const char *name, struct builtin *found);
@@ -115,11 +115,11 @@ struct locals {
     size_t count;
 };
 
-bool fail_unknown_name(struct program *program, const struct name *name, struct span span,
+bool fail_unknown_name(struct outline *program, const struct name *name, struct span span,
                        struct locals locals);
-bool fail_unknown_function(struct program *program, const struct ast *call, bool is_value);
-bool check_free_names(struct program *program);
+bool fail_unknown_function(struct outline *program, const struct ast *call, bool is_value);
+bool check_free_names(struct outline *program);
 /* Only the first warning with each message is kept. */
-bool add_warning(struct program *program, const struct error *warning);
+bool add_warning(struct outline *program, const struct error *warning);
 
 #endif

@@ -3,7 +3,7 @@
 
 static bool lower_function(struct lowering *lowering, const struct declared *function)
 {
-    const struct program *program = lowering->program;
+    const struct outline *program = lowering->program;
     const struct ast *head = function->statement->head;
     if (!begin_statement(lowering, function))
         return false;
@@ -146,7 +146,7 @@ static bool lower_relation(struct lowering *lowering, const struct statement *st
 
 bool lower_objective(struct lowering *lowering)
 {
-    const struct program *program = lowering->program;
+    const struct outline *program = lowering->program;
     struct problem *problem = lowering->problem;
     if (problem->goal == GOAL_FUNCTION)
         return lower_function(lowering, program->function);

@@ -13,7 +13,7 @@ struct visit {
 
 typedef LIST(struct visit) visit_list;
 
-static bool fail_cycle(struct program *program, const visit_list *path, const struct use *closing)
+static bool fail_cycle(struct outline *program, const visit_list *path, const struct use *closing)
 {
     size_t start = path->count - 1;
     while (path->items[start].declared != closing->declared)
@@ -34,7 +34,7 @@ static bool fail_cycle(struct program *program, const visit_list *path, const st
     return blame_override(path->items[path->count - 1].declared, program->error);
 }
 
-static bool fail_not_constant(struct program *program, const struct declared *declared,
+static bool fail_not_constant(struct outline *program, const struct declared *declared,
                               const struct use *use)
 {
     static const char *const reasons[] = { [STATEMENT_DEFINITION] =
@@ -49,7 +49,7 @@ static bool fail_not_constant(struct program *program, const struct declared *de
     return blame_override(declared, program->error);
 }
 
-static bool finish(struct program *program, struct declared *declared)
+static bool finish(struct outline *program, struct declared *declared)
 {
     enum statement_kind kind = declared->kind;
     for (const struct use *use = declared->uses; use; use = use->next) {
@@ -63,14 +63,14 @@ static bool finish(struct program *program, struct declared *declared)
     return LIST_PUSH(&program->ordered, declared) || fail_memory(program->error);
 }
 
-static bool enter(struct program *program, visit_list *path, struct declared *declared)
+static bool enter(struct outline *program, visit_list *path, struct declared *declared)
 {
     declared->state = ORDERING;
     return LIST_PUSH(path, (struct visit){ declared, declared->uses }) ||
            fail_memory(program->error);
 }
 
-static bool order_from(struct program *program, visit_list *path, struct declared *root)
+static bool order_from(struct outline *program, visit_list *path, struct declared *root)
 {
     if (root->state == UNORDERED && !enter(program, path, root))
         return false;
@@ -92,7 +92,7 @@ static bool order_from(struct program *program, visit_list *path, struct declare
     return true;
 }
 
-bool order_statements(struct program *program)
+bool order_statements(struct outline *program)
 {
     visit_list path = { 0 };
     bool ordered = true;
@@ -150,7 +150,7 @@ static int compare_variables(const void *left, const void *right)
     return order != 0 ? order : strcmp(a, b);
 }
 
-void sort_variables_naturally(struct program *program)
+void sort_variables_naturally(struct outline *program)
 {
     if (program->variables.count > 1)
         qsort((void *)program->variables.items, program->variables.count,

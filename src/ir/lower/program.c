@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct declared *add_declared(struct program *program, declared_list *list,
+static struct declared *add_declared(struct outline *program, declared_list *list,
                                      struct declared parts)
 {
     struct declared *declared = ARENA_NEW(&program->syntax.arena, struct declared, 1);
@@ -17,7 +17,7 @@ static struct declared *add_declared(struct program *program, declared_list *lis
     return declared;
 }
 
-struct declared *program_add_statement(struct program *program, const struct statement *statement)
+struct declared *program_add_statement(struct outline *program, const struct statement *statement)
 {
     const struct ast *head = statement->head;
     return add_declared(program, &program->statements,
@@ -27,13 +27,13 @@ struct declared *program_add_statement(struct program *program, const struct sta
                                            .statement = statement });
 }
 
-struct declared *program_add_variable(struct program *program, struct name *name, struct span span)
+struct declared *program_add_variable(struct outline *program, struct name *name, struct span span)
 {
     return add_declared(program, &program->variables,
                         (struct declared){ .kind = STATEMENT_VAR, .name = name, .span = span });
 }
 
-static bool fail_declared_twice(struct program *program, const struct declared *again)
+static bool fail_declared_twice(struct outline *program, const struct declared *again)
 {
     const struct declared *first = again->name->declared;
     struct source source = { .text = (char *)program->text, .length = first->span.end };
@@ -47,7 +47,7 @@ static bool fail_declared_twice(struct program *program, const struct declared *
     return false;
 }
 
-static bool declare(struct program *program, const struct statement *statement)
+static bool declare(struct outline *program, const struct statement *statement)
 {
     struct declared *declared = program_add_statement(program, statement);
     if (!declared)
@@ -77,7 +77,7 @@ bool blame_override(const struct declared *declared, struct error *error)
     return false;
 }
 
-static bool fail_no_such_const(struct program *program, const char *name,
+static bool fail_no_such_const(struct outline *program, const char *name,
                                const struct declared *other)
 {
     struct suggestion suggestion = { .typed = name };
@@ -94,7 +94,7 @@ static bool fail_no_such_const(struct program *program, const char *name,
     return false;
 }
 
-static bool parse_override(struct program *program, struct declared *declared)
+static bool parse_override(struct outline *program, struct declared *declared)
 {
     struct source source;
     struct statement *parsed = NULL;
@@ -116,7 +116,7 @@ static bool parse_override(struct program *program, struct declared *declared)
     return true;
 }
 
-static bool apply_override(struct program *program, struct definition_override override)
+static bool apply_override(struct outline *program, struct definition_override override)
 {
     const struct name *name =
         syntax_find_name(&program->syntax, override.name, strlen(override.name));
@@ -127,7 +127,7 @@ static bool apply_override(struct program *program, struct definition_override o
     return parse_override(program, declared) || blame_override(declared, program->error);
 }
 
-bool program_read(struct program *program, const struct definition_override *overrides,
+bool program_read(struct outline *program, const struct definition_override *overrides,
                   size_t override_count)
 {
     struct statement *statements = NULL;
@@ -161,7 +161,7 @@ bool program_read(struct program *program, const struct definition_override *ove
     return true;
 }
 
-void program_free(struct program *program)
+void outline_free(struct outline *program)
 {
     if (!program)
         return;

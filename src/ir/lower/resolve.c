@@ -17,7 +17,7 @@ struct open_generator {
 };
 
 struct resolver {
-    struct program *program;
+    struct outline *program;
     struct declared *declared;
     struct error *error;
     LIST(struct slot) slots;
@@ -103,7 +103,7 @@ static bool warn(struct resolver *resolver, const struct ast *node, const char *
     return add_warning(resolver->program, &warning);
 }
 
-static bool is_argument_of_function(const struct program *program, const struct name *name)
+static bool is_argument_of_function(const struct outline *program, const struct name *name)
 {
     const struct ast *head = program->function ? program->function->statement->head : NULL;
     for (const struct ast *argument = head ? head->first : NULL; argument;
@@ -116,7 +116,7 @@ static bool is_argument_of_function(const struct program *program, const struct 
 
 static bool use_constant(struct resolver *resolver, struct ast *node)
 {
-    const struct program *program = resolver->program;
+    const struct outline *program = resolver->program;
     node->meaning = MEANS_BUILTIN;
     if ((node->flags & AST_QUALIFIED) || program->library)
         return true;
@@ -137,7 +137,7 @@ static bool is_free_variable(const struct declared *declared)
 
 static bool use_free_name(struct resolver *resolver, struct ast *node)
 {
-    struct program *program = resolver->program;
+    struct outline *program = resolver->program;
     if (!program->takes_free_names || is_declaration(resolver->declared->kind) ||
         (node->flags & AST_QUALIFIED))
         return fail_unknown_name(program, node->name, node->span,
@@ -312,7 +312,7 @@ static bool resolve(struct resolver *resolver, struct ast *node)
 /* A loss over a row has its length in the slot after its two arguments. */
 static bool bind_arguments(struct resolver *resolver, struct ast *head)
 {
-    const struct program *program = resolver->program;
+    const struct outline *program = resolver->program;
     bool is_loss = program->problem->goal == GOAL_LOSS && resolver->declared == program->function;
     bool over_row = head->count == 2 && head->first->kind == AST_ELEMENT &&
                     head->last->kind == AST_ELEMENT && program->problem->goal == GOAL_LOSS;
@@ -340,7 +340,7 @@ static bool resolve_parts(struct resolver *resolver, const struct statement *sta
            resolve(resolver, statement->upper) && resolve(resolver, statement->weight);
 }
 
-bool resolve_statement(struct program *program, struct declared *declared)
+bool resolve_statement(struct outline *program, struct declared *declared)
 {
     struct resolver resolver = { .program = program,
                                  .declared = declared,

@@ -1,0 +1,43 @@
+/* What every kernel of an objective needs on its way to a device. */
+#ifndef SCREE_OPTIM_LAUNCH_H
+#define SCREE_OPTIM_LAUNCH_H
+
+#include "codegen/target.h"
+#include "device/device.h"
+#include "ir/problem.h"
+
+/* `lanes` is 0 for the device's own. Fails if f64 is wanted and the device has none. */
+bool choose_target(struct target *target, const struct device *device, bool f64, int lanes,
+                   struct error *error);
+
+void add_skeleton(struct text *source, const char *path);
+
+/* Frees the source. */
+bool build_source(struct program **out, struct device *device, struct text *source,
+                  struct error *error);
+
+/* On a CPU it is 1, since each work-item of a group has its private arrays on one stack. */
+size_t choose_group_size(const struct device *device, const struct kernel *kernel);
+
+bool upload_reals(struct buffer **out, struct device *device, bool f64, const double *values,
+                  size_t count, struct error *error);
+
+/* Fails, naming the first constant or param that f32 would turn into 0 or infinity. */
+bool problem_fits_float(struct problem *problem, node_id objective, struct error *error);
+
+static inline size_t real_size(bool f64)
+{
+    return f64 ? sizeof(double) : sizeof(float);
+}
+
+static inline size_t divide_up(size_t count, size_t size)
+{
+    return count / size + (count % size != 0);
+}
+
+static inline size_t lesser(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+#endif

@@ -1,5 +1,5 @@
 /* The names that need no declaring. */
-#include "ir/lower/names.h"
+#include "ir/lower/outline.h"
 #include "ir/ops.h"
 #include "support/suggest.h"
 

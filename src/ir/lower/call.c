@@ -99,7 +99,7 @@ static bool keep_memo(struct lowering *lowering, const struct declared *definiti
                       struct value result)
 {
     size_t bytes = definition->statement->head->count * sizeof(struct value);
-    struct memo *memo = arena_allocate(&lowering->program->syntax.arena, 1, sizeof *memo + bytes);
+    struct memo *memo = arena_allocate(&lowering->outline->syntax.arena, 1, sizeof *memo + bytes);
     if (!memo || (lowering->memo_count == lowering->memo_buckets && !grow_memos(lowering)))
         return fail_memory(lowering->error);
     memcpy(memo->arguments, slot_at(lowering, 0), bytes);

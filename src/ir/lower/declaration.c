@@ -199,7 +199,7 @@ static bool fill(struct lowering *lowering, const struct ast *node, const struct
 
 static bool give_value(struct lowering *lowering, struct declared *declared, struct value value)
 {
-    struct value *kept = ARENA_NEW(&lowering->program->syntax.arena, struct value, 1);
+    struct value *kept = ARENA_NEW(&lowering->outline->syntax.arena, struct value, 1);
     if (!kept || lowering->graph->failed)
         return fail_memory(lowering->error);
     *kept = value;
@@ -209,7 +209,7 @@ static bool give_value(struct lowering *lowering, struct declared *declared, str
 
 static bool give_array(struct lowering *lowering, struct declared *declared, struct array array)
 {
-    struct array *kept = ARENA_NEW(&lowering->program->syntax.arena, struct array, 1);
+    struct array *kept = ARENA_NEW(&lowering->outline->syntax.arena, struct array, 1);
     if (!kept)
         return fail_memory(lowering->error);
     *kept = array;
@@ -255,7 +255,7 @@ static struct value scalar_of(struct graph *graph, node_id input, size_t positio
 bool lower_params(struct lowering *lowering)
 {
     struct problem *problem = lowering->problem;
-    const declared_list *statements = &lowering->program->statements;
+    const declared_list *statements = &lowering->outline->statements;
     uint32_t count = 0;
     for (size_t k = 0; k < statements->count; k++)
         count += statements->items[k]->kind == STATEMENT_PARAM;
@@ -362,7 +362,7 @@ static bool fill_variable(struct lowering *lowering, const struct declared *decl
 bool lower_variables(struct lowering *lowering)
 {
     struct problem *problem = lowering->problem;
-    const declared_list *variables = &lowering->program->variables;
+    const declared_list *variables = &lowering->outline->variables;
     for (size_t k = 0; k < variables->count; k++) {
         if (!add_variable(lowering, variables->items[k]))
             return false;

@@ -1,6 +1,6 @@
 /* Opens the loops of a generator or a family. */
 #include "ir/evaluate.h"
-#include "ir/lower/search.h"
+#include "ir/lower/witness.h"
 
 /* More than a device could get through once, let alone at every step of a descent. */
 #define MAX_PASSES 1e11

@@ -8,12 +8,12 @@
 #define SPARE_STEPS 4e6
 #define STEPS_FOR_EACH_NODE 8
 /* A few seconds of interval arithmetic. */
-#define SEARCH_STEPS 3e8
+#define CHECK_STEPS 3e8
 
 /* Each is lowered after all that it uses, so a chain of any length needs no recursion. */
 static bool lower_named_values(struct lowering *lowering, bool run_time)
 {
-    const declared_list *ordered = &lowering->program->ordered;
+    const declared_list *ordered = &lowering->outline->ordered;
     for (size_t k = 0; k < ordered->count; k++) {
         struct declared *declared = ordered->items[k];
         struct value unused;
@@ -22,7 +22,7 @@ static bool lower_named_values(struct lowering *lowering, bool run_time)
         if (declared->kind == STATEMENT_CONST && !lower_const(lowering, declared))
             return blame_override(declared, lowering->error);
         if (declared->kind == STATEMENT_DEFINITION && !is_function(declared) &&
-            declared != lowering->program->function &&
+            declared != lowering->outline->function &&
             !(begin_statement(lowering, declared) &&
               lower_definition(lowering, declared, NULL, &unused)))
             return false;
@@ -30,18 +30,18 @@ static bool lower_named_values(struct lowering *lowering, bool run_time)
     return true;
 }
 
-static bool lower_program(struct lowering *lowering)
+static bool lower_outline(struct lowering *lowering)
 {
-    struct outline *program = lowering->program;
+    struct outline *outline = lowering->outline;
     struct problem *problem = lowering->problem;
-    const struct name *name = program->function ? program->function->name : NULL;
+    const struct name *name = outline->function ? outline->function->name : NULL;
     problem->name = strdup(name ? name->text : "f");
     if (!problem->name || !graph_init(&problem->graph))
         return fail_memory(lowering->error);
     lowering->zero = node_const(lowering->graph, 0);
     lowering->one = node_const(lowering->graph, 1);
-    lowering->steps_left = SPARE_STEPS + STEPS_FOR_EACH_NODE * (double)program->syntax.node_count;
-    lowering->search_left = SEARCH_STEPS;
+    lowering->steps_left = SPARE_STEPS + STEPS_FOR_EACH_NODE * (double)outline->syntax.node_count;
+    lowering->checks_left = CHECK_STEPS;
 
     bool lowered = lower_named_values(lowering, false) && lower_variables(lowering) &&
                    lower_params(lowering) && lower_named_values(lowering, true) &&
@@ -53,15 +53,15 @@ bool problem_from_source(struct problem *problem, const struct source *source,
                          const struct definition_override *overrides, size_t override_count,
                          struct error *error)
 {
-    struct outline program = { .text = source->text, .problem = problem, .error = error };
+    struct outline outline = { .text = source->text, .problem = problem, .error = error };
     struct lowering lowering = {
-        .program = &program, .problem = problem, .graph = &problem->graph, .error = error
+        .outline = &outline, .problem = problem, .graph = &problem->graph, .error = error
     };
     *problem = (struct problem){ 0 };
-    bool lowered = program_read(&program, overrides, override_count) && lower_program(&lowering);
+    bool lowered = outline_read(&outline, overrides, override_count) && lower_outline(&lowering);
     free(lowering.slots.items);
     free((void *)lowering.memos);
-    outline_free(&program);
+    outline_free(&outline);
     if (!lowered)
         problem_free(problem);
     return lowered;

@@ -3,7 +3,7 @@
 #define SCREE_IR_LOWER_LOWERING_H
 
 #include "ir/build.h"
-#include "ir/lower/names.h"
+#include "ir/lower/outline.h"
 
 #define MAX_ELEMENTS 10000000 /* in one array, and in all the variables */
 
@@ -37,7 +37,7 @@ struct context {
 enum reliance { RELIES_ON_REACH = 1, RELIES_ON_FLOOR = 2 };
 
 struct lowering {
-    struct outline *program;
+    struct outline *outline;
     struct problem *problem;
     struct graph *graph;
     struct error *error;
@@ -55,7 +55,7 @@ struct lowering {
     size_t memo_buckets, memo_count;
 
     unsigned depth;
-    double steps_left, search_left;
+    double steps_left, checks_left;
 };
 
 static inline struct value number_value(node_id node)

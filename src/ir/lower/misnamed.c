@@ -1,5 +1,5 @@
 /* Errors and warnings about names, with the likeliest mend for each. */
-#include "ir/lower/names.h"
+#include "ir/lower/outline.h"
 #include "support/suggest.h"
 
 #include <string.h>
@@ -8,16 +8,16 @@
 #define MAX_WARNINGS 20
 #define PI_LETTER "π"
 
-static bool is_factor(const struct outline *program, const char *text, size_t length)
+static bool is_factor(const struct outline *outline, const char *text, size_t length)
 {
-    const struct name *name = syntax_find_name(&program->syntax, text, length);
+    const struct name *name = syntax_find_name(&outline->syntax, text, length);
     if (name && (name->local || (name->declared && !is_function(name->declared))))
         return true;
     return length == 2 && (memcmp(text, "pi", 2) == 0 || memcmp(text, PI_LETTER, 2) == 0);
 }
 
 /* Spells `name` as a product of other names that have values, if it is one. */
-static bool split_into_factors(const struct outline *program, const struct name *name,
+static bool split_into_factors(const struct outline *outline, const struct name *name,
                                char product[2 * MAX_SPLIT_LENGTH])
 {
     size_t length = name->length;
@@ -28,7 +28,7 @@ static bool split_into_factors(const struct outline *program, const struct name 
     for (size_t begin = 0; begin < length; begin++) {
         for (size_t end = begin + 1; ends_factor[begin] && end <= length; end++) {
             if (!ends_factor[end] && end - begin < length &&
-                is_factor(program, name->text + begin, end - begin)) {
+                is_factor(outline, name->text + begin, end - begin)) {
                 ends_factor[end] = true;
                 came_from[end] = begin;
             }
@@ -49,35 +49,35 @@ static bool split_into_factors(const struct outline *program, const struct name 
     return true;
 }
 
-static void offer_declared(const struct outline *program, struct suggestion *suggestion,
+static void offer_declared(const struct outline *outline, struct suggestion *suggestion,
                            bool functions)
 {
-    for (size_t k = 0; k < program->statements.count; k++) {
-        const struct declared *declared = program->statements.items[k];
+    for (size_t k = 0; k < outline->statements.count; k++) {
+        const struct declared *declared = outline->statements.items[k];
         if (declared->name && is_function(declared) == functions)
             suggestion_offer(suggestion, declared->name->text);
     }
-    for (size_t k = 0; !functions && k < program->variables.count; k++) {
-        const char *name = program->variables.items[k]->name->text;
+    for (size_t k = 0; !functions && k < outline->variables.count; k++) {
+        const char *name = outline->variables.items[k]->name->text;
         if (strcmp(name, suggestion->typed) != 0)
             suggestion_offer(suggestion, name);
     }
 }
 
-bool fail_unknown_name(struct outline *program, const struct name *name, struct span span,
+bool fail_unknown_name(struct outline *outline, const struct name *name, struct span span,
                        struct locals locals)
 {
-    struct error *error = program->error;
+    struct error *error = outline->error;
     struct suggestion suggestion = { .typed = name->text };
     struct builtin function;
     char product[2 * MAX_SPLIT_LENGTH];
     for (size_t k = 0; k < locals.count; k++)
         suggestion_offer(&suggestion, locals.names[k]->text);
-    offer_declared(program, &suggestion, false);
+    offer_declared(outline, &suggestion, false);
     offer_builtin_constants(&suggestion);
 
     error_set(error, ERROR_INPUT, span, "'%s' is not declared", name->text);
-    if (split_into_factors(program, name, product))
+    if (split_into_factors(outline, name, product))
         error_hint(error, "write %s to multiply, or declare '%s'", product, name->text);
     else if (builtin_function(name->text, &function))
         error_hint(error, "the function takes brackets, as in %s(x)", name->text);
@@ -88,15 +88,15 @@ bool fail_unknown_name(struct outline *program, const struct name *name, struct 
     return false;
 }
 
-bool fail_unknown_function(struct outline *program, const struct ast *call, bool is_value)
+bool fail_unknown_function(struct outline *outline, const struct ast *call, bool is_value)
 {
-    struct error *error = program->error;
+    struct error *error = outline->error;
     const char *name = call->name->text;
     double constant = 0;
     bool could_multiply = call->count == 1 && call->first->kind != AST_GENERATOR;
     struct excerpt inside = { "..." };
     if (could_multiply && call->first->span.begin > call->span.begin)
-        inside = excerpt_of(program->text, call->first->span);
+        inside = excerpt_of(outline->text, call->first->span);
 
     if (is_value || builtin_constant(name, &constant)) {
         if (!could_multiply)
@@ -111,7 +111,7 @@ bool fail_unknown_function(struct outline *program, const struct ast *call, bool
         return false;
     }
     struct suggestion suggestion = { .typed = name };
-    offer_declared(program, &suggestion, true);
+    offer_declared(outline, &suggestion, true);
     offer_builtin_functions(&suggestion);
     error_set(error, ERROR_INPUT, call->span, "there is no function named '%s'", name);
     if (could_multiply && !(call->flags & AST_QUALIFIED))
@@ -129,21 +129,21 @@ static bool begins_with_pi(const struct name *name)
            !strchr("0123456789_", name->text[length]);
 }
 
-bool check_free_names(struct outline *program)
+bool check_free_names(struct outline *outline)
 {
-    for (size_t k = 0; k < program->variables.count; k++) {
-        const struct declared *variable = program->variables.items[k];
+    for (size_t k = 0; k < outline->variables.count; k++) {
+        const struct declared *variable = outline->variables.items[k];
         const char *name = variable->name->text;
         char product[2 * MAX_SPLIT_LENGTH];
         if (!variable->reached)
-            return fail_unknown_name(program, variable->name, variable->span, (struct locals){ 0 });
-        if (split_into_factors(program, variable->name, product))
-            return fail_at(program->error, variable->span,
+            return fail_unknown_name(outline, variable->name, variable->span, (struct locals){ 0 });
+        if (split_into_factors(outline, variable->name, product))
+            return fail_at(outline->error, variable->span,
                            "'%s' can be read in two ways: write %s to multiply, or declare the "
                            "variables with 'var' to keep %s as one name",
                            name, product, name);
         if (begins_with_pi(variable->name))
-            return fail_at(program->error, variable->span,
+            return fail_at(outline->error, variable->span,
                            "'%s' can be read in two ways: write π*%s to multiply, or declare the "
                            "variables with 'var' to keep %s as one name",
                            name, name + strlen(PI_LETTER), name);
@@ -151,13 +151,13 @@ bool check_free_names(struct outline *program)
     return true;
 }
 
-bool add_warning(struct outline *program, const struct error *warning)
+bool add_warning(struct outline *outline, const struct error *warning)
 {
-    struct problem *problem = program->problem;
+    struct problem *problem = outline->problem;
     for (size_t k = 0; k < problem->warnings.count; k++) {
         if (strcmp(problem->warnings.items[k].message, warning->message) == 0)
             return true;
     }
     return problem->warnings.count == MAX_WARNINGS || LIST_PUSH(&problem->warnings, *warning) ||
-           fail_memory(program->error);
+           fail_memory(outline->error);
 }

@@ -3,14 +3,14 @@
 
 static bool lower_function(struct lowering *lowering, const struct declared *function)
 {
-    const struct outline *program = lowering->program;
+    const struct outline *outline = lowering->outline;
     const struct ast *head = function->statement->head;
     if (!begin_statement(lowering, function))
         return false;
     for (const struct ast *argument = head ? head->first : NULL; argument;
          argument = argument->next) {
         const struct declared *variable =
-            program->has_var ? argument->name->declared : program->variables.items[argument->slot];
+            outline->has_var ? argument->name->declared : outline->variables.items[argument->slot];
         struct value *slot = slot_at(lowering, argument->slot);
         *slot = *variable->value;
         slot->is_input = true;
@@ -146,16 +146,16 @@ static bool lower_relation(struct lowering *lowering, const struct statement *st
 
 bool lower_objective(struct lowering *lowering)
 {
-    const struct outline *program = lowering->program;
+    const struct outline *outline = lowering->outline;
     struct problem *problem = lowering->problem;
     if (problem->goal == GOAL_FUNCTION)
-        return lower_function(lowering, program->function);
+        return lower_function(lowering, outline->function);
     if (problem->goal == GOAL_LOSS)
-        return lower_loss(lowering, program->function);
+        return lower_loss(lowering, outline->function);
 
     struct span goal = { 0 };
-    for (size_t k = 0; k < program->statements.count; k++) {
-        const struct declared *declared = program->statements.items[k];
+    for (size_t k = 0; k < outline->statements.count; k++) {
+        const struct declared *declared = outline->statements.items[k];
         if (declared->name)
             continue;
         if (declared->kind != STATEMENT_CONSTRAINT)

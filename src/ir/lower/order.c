@@ -1,5 +1,5 @@
 /* Puts each statement after those that it uses, without recursion, and orders free variables. */
-#include "ir/lower/names.h"
+#include "ir/lower/outline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,28 +13,28 @@ struct visit {
 
 typedef LIST(struct visit) visit_list;
 
-static bool fail_cycle(struct outline *program, const visit_list *path, const struct use *closing)
+static bool fail_cycle(struct outline *outline, const visit_list *path, const struct use *closing)
 {
     size_t start = path->count - 1;
     while (path->items[start].declared != closing->declared)
         start--;
     const char *name = closing->declared->name->text;
-    error_set(program->error, ERROR_INPUT, closing->span, "'%s' is defined in terms of itself",
+    error_set(outline->error, ERROR_INPUT, closing->span, "'%s' is defined in terms of itself",
               name);
 
     struct text cycle = { 0 };
     for (size_t k = start; k < path->count && k < start + MAX_NAMES_IN_CYCLE; k++)
         text_printf(&cycle, "%s uses ", path->items[k].declared->name->text);
     if (path->count - start > 1)
-        error_hint(program->error, "%s%s%s", text_string(&cycle),
+        error_hint(outline->error, "%s%s%s", text_string(&cycle),
                    path->count - start > MAX_NAMES_IN_CYCLE ? "... uses " : "", name);
     else if (closing->declared->kind == STATEMENT_DEFINITION && !is_function(closing->declared))
-        error_hint(program->error, "an equation begins with 'solve'");
+        error_hint(outline->error, "an equation begins with 'solve'");
     text_free(&cycle);
-    return blame_override(path->items[path->count - 1].declared, program->error);
+    return blame_override(path->items[path->count - 1].declared, outline->error);
 }
 
-static bool fail_not_constant(struct outline *program, const struct declared *declared,
+static bool fail_not_constant(struct outline *outline, const struct declared *declared,
                               const struct use *use)
 {
     static const char *const reasons[] = { [STATEMENT_DEFINITION] =
@@ -42,67 +42,67 @@ static bool fail_not_constant(struct outline *program, const struct declared *de
                                            [STATEMENT_PARAM] = "is a param",
                                            [STATEMENT_VAR] = "is a variable",
                                            [STATEMENT_DATA] = "is a column of data" };
-    error_set(program->error, ERROR_INPUT, use->span, "this must be a constant, but '%s' %s",
+    error_set(outline->error, ERROR_INPUT, use->span, "this must be a constant, but '%s' %s",
               use->declared->name->text, reasons[use->declared->kind]);
     if (declared->kind == STATEMENT_VAR && use->declared->kind != STATEMENT_PARAM)
-        error_hint(program->error, "a bound that depends on a variable is written 'subject to'");
-    return blame_override(declared, program->error);
+        error_hint(outline->error, "a bound that depends on a variable is written 'subject to'");
+    return blame_override(declared, outline->error);
 }
 
-static bool finish(struct outline *program, struct declared *declared)
+static bool finish(struct outline *outline, struct declared *declared)
 {
     enum statement_kind kind = declared->kind;
     for (const struct use *use = declared->uses; use; use = use->next) {
         if (use->declared->run_time && is_declaration(kind))
-            return fail_not_constant(program, declared, use);
+            return fail_not_constant(outline, declared, use);
         declared->run_time |= use->declared->run_time;
     }
     declared->run_time |=
         kind == STATEMENT_VAR || kind == STATEMENT_PARAM || kind == STATEMENT_DATA;
     declared->state = ORDERED;
-    return LIST_PUSH(&program->ordered, declared) || fail_memory(program->error);
+    return LIST_PUSH(&outline->ordered, declared) || fail_memory(outline->error);
 }
 
-static bool enter(struct outline *program, visit_list *path, struct declared *declared)
+static bool enter(struct outline *outline, visit_list *path, struct declared *declared)
 {
     declared->state = ORDERING;
     return LIST_PUSH(path, (struct visit){ declared, declared->uses }) ||
-           fail_memory(program->error);
+           fail_memory(outline->error);
 }
 
-static bool order_from(struct outline *program, visit_list *path, struct declared *root)
+static bool order_from(struct outline *outline, visit_list *path, struct declared *root)
 {
-    if (root->state == UNORDERED && !enter(program, path, root))
+    if (root->state == UNORDERED && !enter(outline, path, root))
         return false;
     while (path->count > 0) {
         struct visit *top = &path->items[path->count - 1];
         const struct use *use = top->next;
         if (!use) {
             path->count--;
-            if (!finish(program, top->declared))
+            if (!finish(outline, top->declared))
                 return false;
             continue;
         }
         top->next = use->next;
         if (use->declared->state == ORDERING)
-            return fail_cycle(program, path, use);
-        if (use->declared->state == UNORDERED && !enter(program, path, use->declared))
+            return fail_cycle(outline, path, use);
+        if (use->declared->state == UNORDERED && !enter(outline, path, use->declared))
             return false;
     }
     return true;
 }
 
-bool order_statements(struct outline *program)
+bool order_statements(struct outline *outline)
 {
     visit_list path = { 0 };
     bool ordered = true;
-    for (size_t k = 0; ordered && k < program->statements.count; k++)
-        ordered = order_from(program, &path, program->statements.items[k]);
+    for (size_t k = 0; ordered && k < outline->statements.count; k++)
+        ordered = order_from(outline, &path, outline->statements.items[k]);
     free(path.items);
 
-    for (size_t k = program->ordered.count; ordered && k-- > 0;) {
-        struct declared *declared = program->ordered.items[k];
-        declared->reached |= !declared->name || declared == program->function;
+    for (size_t k = outline->ordered.count; ordered && k-- > 0;) {
+        struct declared *declared = outline->ordered.items[k];
+        declared->reached |= !declared->name || declared == outline->function;
         for (const struct use *use = declared->uses; declared->reached && use; use = use->next)
             use->declared->reached = true;
     }
@@ -150,9 +150,9 @@ static int compare_variables(const void *left, const void *right)
     return order != 0 ? order : strcmp(a, b);
 }
 
-void sort_variables_naturally(struct outline *program)
+void sort_variables_naturally(struct outline *outline)
 {
-    if (program->variables.count > 1)
-        qsort((void *)program->variables.items, program->variables.count,
-              sizeof *program->variables.items, compare_variables);
+    if (outline->variables.count > 1)
+        qsort((void *)outline->variables.items, outline->variables.count,
+              sizeof *outline->variables.items, compare_variables);
 }

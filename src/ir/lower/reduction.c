@@ -1,5 +1,5 @@
 /* Lowers sum, prod, mean, min, max, logsumexp, norm and dot. */
-#include "ir/lower/search.h"
+#include "ir/lower/witness.h"
 #include "ir/schedule.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Ties each name in a statement to a slot, a declaration or a built-in, and checks its calls. */
-#include "ir/lower/names.h"
+#include "ir/lower/outline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +17,7 @@ struct open_generator {
 };
 
 struct resolver {
-    struct outline *program;
+    struct outline *outline;
     struct declared *declared;
     struct error *error;
     LIST(struct slot) slots;
@@ -62,7 +62,7 @@ static bool use_slot(struct resolver *resolver, struct ast *node)
     for (const struct open_generator *open = resolver->generator;
          open && open->first_slot > node->slot && open->serial > slot->captured;
          open = open->outer) {
-        struct capture *capture = ARENA_NEW(&resolver->program->syntax.arena, struct capture, 1);
+        struct capture *capture = ARENA_NEW(&resolver->outline->syntax.arena, struct capture, 1);
         if (!capture)
             return fail_memory(resolver->error);
         *capture = (struct capture){ node->slot, open->generator->captures };
@@ -74,7 +74,7 @@ static bool use_slot(struct resolver *resolver, struct ast *node)
 
 static bool use_declared(struct resolver *resolver, struct ast *node)
 {
-    struct use *use = ARENA_NEW(&resolver->program->syntax.arena, struct use, 1);
+    struct use *use = ARENA_NEW(&resolver->outline->syntax.arena, struct use, 1);
     if (!use)
         return fail_memory(resolver->error);
     *use = (struct use){ node->name->declared, node->span, resolver->declared->uses };
@@ -85,7 +85,7 @@ static bool use_declared(struct resolver *resolver, struct ast *node)
 
 static const struct declared *visible(const struct resolver *resolver, const struct ast *node)
 {
-    bool hidden = (node->flags & AST_QUALIFIED) || resolver->declared == resolver->program->library;
+    bool hidden = (node->flags & AST_QUALIFIED) || resolver->declared == resolver->outline->library;
     return hidden ? NULL : node->name->declared;
 }
 
@@ -100,12 +100,12 @@ static bool warn(struct resolver *resolver, const struct ast *node, const char *
     struct error warning;
     error_set(&warning, ERROR_INPUT, node->span, "'%s' here is %s", node->name->text, meaning);
     error_hint(&warning, "%s", hint);
-    return add_warning(resolver->program, &warning);
+    return add_warning(resolver->outline, &warning);
 }
 
-static bool is_argument_of_function(const struct outline *program, const struct name *name)
+static bool is_argument_of_function(const struct outline *outline, const struct name *name)
 {
-    const struct ast *head = program->function ? program->function->statement->head : NULL;
+    const struct ast *head = outline->function ? outline->function->statement->head : NULL;
     for (const struct ast *argument = head ? head->first : NULL; argument;
          argument = argument->next) {
         if (argument->name == name)
@@ -116,15 +116,15 @@ static bool is_argument_of_function(const struct outline *program, const struct 
 
 static bool use_constant(struct resolver *resolver, struct ast *node)
 {
-    const struct outline *program = resolver->program;
+    const struct outline *outline = resolver->outline;
     node->meaning = MEANS_BUILTIN;
-    if ((node->flags & AST_QUALIFIED) || program->library)
+    if ((node->flags & AST_QUALIFIED) || outline->library)
         return true;
-    if (program->takes_free_names && !is_declaration(resolver->declared->kind) &&
+    if (outline->takes_free_names && !is_declaration(resolver->declared->kind) &&
         strcmp(node->name->text, "e") == 0 && !(node->flags & AST_EXPONENTIAL))
         return warn(resolver, node, "Euler's number, 2.718..., not a variable",
                     "write exp(1) if you mean that number; for a variable, use another name");
-    if (resolver->declared != program->function && is_argument_of_function(program, node->name))
+    if (resolver->declared != outline->function && is_argument_of_function(outline, node->name))
         return warn(resolver, node, "the built-in constant, not the last definition's argument",
                     "declare the variables with 'var' to use them in every definition");
     return true;
@@ -137,10 +137,10 @@ static bool is_free_variable(const struct declared *declared)
 
 static bool use_free_name(struct resolver *resolver, struct ast *node)
 {
-    struct outline *program = resolver->program;
-    if (!program->takes_free_names || is_declaration(resolver->declared->kind) ||
+    struct outline *outline = resolver->outline;
+    if (!outline->takes_free_names || is_declaration(resolver->declared->kind) ||
         (node->flags & AST_QUALIFIED))
-        return fail_unknown_name(program, node->name, node->span,
+        return fail_unknown_name(outline, node->name, node->span,
                                  (struct locals){ resolver->names.items, resolver->names.count });
     if (node->kind == AST_ELEMENT) {
         error_set(resolver->error, ERROR_INPUT, node->span, "the array '%s' is not declared",
@@ -149,7 +149,7 @@ static bool use_free_name(struct resolver *resolver, struct ast *node)
                    node->name->text);
         return false;
     }
-    node->name->declared = program_add_variable(program, node->name, node->span);
+    node->name->declared = outline_add_variable(outline, node->name, node->span);
     if (!node->name->declared || !use_declared(resolver, node))
         return false;
     return strcmp(node->name->text, "E") != 0 ||
@@ -180,7 +180,7 @@ static bool resolve_value(struct resolver *resolver, struct ast *node)
         error_set(resolver->error, ERROR_INPUT, node->span,
                   "'%s' is a function, and needs its arguments", node->name->text);
         error_hint(resolver->error, "it is defined as %s",
-                   excerpt_of(resolver->program->text, declared->span).text);
+                   excerpt_of(resolver->outline->text, declared->span).text);
         return false;
     }
     if (declared)
@@ -227,7 +227,7 @@ static bool look_up_builtin(struct resolver *resolver, struct name *name)
     struct builtin found;
     if (name->function || !builtin_function(name->text, &found))
         return true;
-    struct builtin *kept = ARENA_NEW(&resolver->program->syntax.arena, struct builtin, 1);
+    struct builtin *kept = ARENA_NEW(&resolver->outline->syntax.arena, struct builtin, 1);
     if (!kept)
         return fail_memory(resolver->error);
     *kept = found;
@@ -247,7 +247,7 @@ static bool resolve_call(struct resolver *resolver, struct ast *call)
         return false;
     const struct builtin *builtin = call->name->function;
     if (!defined && !builtin)
-        return fail_unknown_function(resolver->program, call, is_value);
+        return fail_unknown_function(resolver->outline, call, is_value);
     if (is_value && call->count == 1 &&
         !warn(resolver, call, "the function, not the value of that name",
               "write '*' before the bracket to multiply"))
@@ -269,8 +269,8 @@ static bool resolve_clauses(struct resolver *resolver, struct ast *clauses)
 {
     size_t first_slot = resolver->slots.count;
     for (struct ast *clause = clauses ? clauses->first : NULL; clause; clause = clause->next) {
-        if (clause->kind == AST_ROWS && !resolver->program->first_data.end)
-            resolver->program->first_data = clause->span;
+        if (clause->kind == AST_ROWS && !resolver->outline->first_data.end)
+            resolver->outline->first_data = clause->span;
         if (!resolve_children(resolver, clause))
             return false;
         if (clause->kind == AST_FOR && !bind(resolver, clause, MEANS_INDEX, first_slot))
@@ -312,10 +312,10 @@ static bool resolve(struct resolver *resolver, struct ast *node)
 /* A loss over a row has its length in the slot after its two arguments. */
 static bool bind_arguments(struct resolver *resolver, struct ast *head)
 {
-    const struct outline *program = resolver->program;
-    bool is_loss = program->problem->goal == GOAL_LOSS && resolver->declared == program->function;
+    const struct outline *outline = resolver->outline;
+    bool is_loss = outline->problem->goal == GOAL_LOSS && resolver->declared == outline->function;
     bool over_row = head->count == 2 && head->first->kind == AST_ELEMENT &&
-                    head->last->kind == AST_ELEMENT && program->problem->goal == GOAL_LOSS;
+                    head->last->kind == AST_ELEMENT && outline->problem->goal == GOAL_LOSS;
     for (struct ast *argument = head->first; argument; argument = argument->next) {
         if (argument->kind == AST_ELEMENT && !is_loss && !over_row) {
             error_set(resolver->error, ERROR_INPUT, argument->span,
@@ -340,11 +340,11 @@ static bool resolve_parts(struct resolver *resolver, const struct statement *sta
            resolve(resolver, statement->upper) && resolve(resolver, statement->weight);
 }
 
-bool resolve_statement(struct outline *program, struct declared *declared)
+bool resolve_statement(struct outline *outline, struct declared *declared)
 {
-    struct resolver resolver = { .program = program,
+    struct resolver resolver = { .outline = outline,
                                  .declared = declared,
-                                 .error = program->error };
+                                 .error = outline->error };
     bool resolved = resolve_parts(&resolver, declared->statement);
     unbind(&resolver, 0);
     free(resolver.slots.items);

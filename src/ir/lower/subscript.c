@@ -1,6 +1,6 @@
 /* Makes subscripts and the ends of ranges exactly whole, and checks that elements exist. */
 #include "ir/analyse.h"
-#include "ir/lower/search.h"
+#include "ir/lower/witness.h"
 #include "support/number.h"
 
 #include <math.h>
@@ -74,8 +74,8 @@ static struct fraction fraction_of(struct graph *graph, node_id id, int depth)
 }
 
 /* Asks whether `fault` holds anywhere that the text is reached. */
-static bool search_reached(struct lowering *lowering, struct question *question,
-                           struct witness *witness)
+static bool ask_where_reached(struct lowering *lowering, struct question *question,
+                              struct witness *witness)
 {
     question->loop = lowering->context.loop;
     question->condition = lowering->context.condition;
@@ -92,7 +92,7 @@ static bool check_whole(struct lowering *lowering, node_id value, node_id not_wh
 {
     struct question question = { .fault = not_whole, .shown = { value }, .span = span };
     struct witness witness;
-    if (!search_reached(lowering, &question, &witness))
+    if (!ask_where_reached(lowering, &question, &witness))
         return false;
     if (!witness.found)
         return true;
@@ -221,7 +221,7 @@ static bool check_axis(struct lowering *lowering, const struct array *array, int
     if (!symbolic && !find_witness(lowering, question, &witness))
         return false;
     if (witness.found) {
-        if (!search_reached(lowering, question, &witness))
+        if (!ask_where_reached(lowering, question, &witness))
             return false;
         if (witness.found)
             return fail_out_of_range(lowering, array, question, &witness);

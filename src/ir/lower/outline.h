@@ -1,6 +1,6 @@
 /* The first half of lowering: what each name means, and in what order to lower the statements. */
-#ifndef SCREE_IR_LOWER_NAMES_H
-#define SCREE_IR_LOWER_NAMES_H
+#ifndef SCREE_IR_LOWER_OUTLINE_H
+#define SCREE_IR_LOWER_OUTLINE_H
 
 #include "ir/lower/lower.h"
 #include "syntax/ast.h"
@@ -72,13 +72,13 @@ struct outline {
     struct span first_data; /* the first statement that needs a data file */
 };
 
-/* program.c */
-bool program_read(struct outline *program, const struct definition_override *overrides,
+/* outline.c */
+bool outline_read(struct outline *outline, const struct definition_override *overrides,
                   size_t override_count);
-void outline_free(struct outline *program);
+void outline_free(struct outline *outline);
 /* Both give NULL after setting the error. */
-struct declared *program_add_statement(struct outline *program, const struct statement *statement);
-struct declared *program_add_variable(struct outline *program, struct name *name, struct span span);
+struct declared *outline_add_statement(struct outline *outline, const struct statement *statement);
+struct declared *outline_add_variable(struct outline *outline, struct name *name, struct span span);
 /* Says which -D an error in `declared` came from, if any. False. */
 bool blame_override(const struct declared *declared, struct error *error);
 
@@ -93,14 +93,14 @@ static inline bool is_declaration(enum statement_kind kind)
 }
 
 /* goal.c: sets the goal, and `function` where the file has no goal. */
-bool find_goal(struct outline *program);
+bool find_goal(struct outline *outline);
 
 /* resolve.c */
-bool resolve_statement(struct outline *program, struct declared *declared);
+bool resolve_statement(struct outline *outline, struct declared *declared);
 
 /* order.c */
-bool order_statements(struct outline *program);
-void sort_variables_naturally(struct outline *program);
+bool order_statements(struct outline *outline);
+void sort_variables_naturally(struct outline *outline);
 
 /* builtins.c */
 bool builtin_function(const char *name, struct builtin *found);
@@ -115,11 +115,11 @@ struct locals {
     size_t count;
 };
 
-bool fail_unknown_name(struct outline *program, const struct name *name, struct span span,
+bool fail_unknown_name(struct outline *outline, const struct name *name, struct span span,
                        struct locals locals);
-bool fail_unknown_function(struct outline *program, const struct ast *call, bool is_value);
-bool check_free_names(struct outline *program);
+bool fail_unknown_function(struct outline *outline, const struct ast *call, bool is_value);
+bool check_free_names(struct outline *outline);
 /* Only the first warning with each message is kept. */
-bool add_warning(struct outline *program, const struct error *warning);
+bool add_warning(struct outline *outline, const struct error *warning);
 
 #endif

@@ -1,6 +1,6 @@
 /* Proves that something never happens as the indices run, or finds where it does. */
-#ifndef SCREE_IR_LOWER_SEARCH_H
-#define SCREE_IR_LOWER_SEARCH_H
+#ifndef SCREE_IR_LOWER_WITNESS_H
+#define SCREE_IR_LOWER_WITNESS_H
 
 #include "ir/lower/lowering.h"
 

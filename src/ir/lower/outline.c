@@ -1,69 +1,69 @@
 /* Reads a file's statements, declares their names, and runs the passes over names. */
-#include "ir/lower/names.h"
+#include "ir/lower/outline.h"
 #include "support/suggest.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static struct declared *add_declared(struct outline *program, declared_list *list,
+static struct declared *add_declared(struct outline *outline, declared_list *list,
                                      struct declared parts)
 {
-    struct declared *declared = ARENA_NEW(&program->syntax.arena, struct declared, 1);
+    struct declared *declared = ARENA_NEW(&outline->syntax.arena, struct declared, 1);
     if (!declared || !LIST_PUSH(list, declared)) {
-        (void)fail_memory(program->error);
+        (void)fail_memory(outline->error);
         return NULL;
     }
     *declared = parts;
     return declared;
 }
 
-struct declared *program_add_statement(struct outline *program, const struct statement *statement)
+struct declared *outline_add_statement(struct outline *outline, const struct statement *statement)
 {
     const struct ast *head = statement->head;
-    return add_declared(program, &program->statements,
+    return add_declared(outline, &outline->statements,
                         (struct declared){ .kind = statement->kind,
                                            .name = head ? head->name : NULL,
                                            .span = head ? head->span : statement->span,
                                            .statement = statement });
 }
 
-struct declared *program_add_variable(struct outline *program, struct name *name, struct span span)
+struct declared *outline_add_variable(struct outline *outline, struct name *name, struct span span)
 {
-    return add_declared(program, &program->variables,
+    return add_declared(outline, &outline->variables,
                         (struct declared){ .kind = STATEMENT_VAR, .name = name, .span = span });
 }
 
-static bool fail_declared_twice(struct outline *program, const struct declared *again)
+static bool fail_declared_twice(struct outline *outline, const struct declared *again)
 {
     const struct declared *first = again->name->declared;
-    struct source source = { .text = (char *)program->text, .length = first->span.end };
-    error_set(program->error, ERROR_INPUT, again->span, "'%s' is already declared, on line %u",
+    struct source source = { .text = (char *)outline->text, .length = first->span.end };
+    error_set(outline->error, ERROR_INPUT, again->span, "'%s' is already declared, on line %u",
               again->name->text, source_locate(&source, first->span).line);
     if (first->kind == STATEMENT_VAR && again->kind == STATEMENT_DEFINITION)
-        error_hint(program->error,
+        error_hint(outline->error,
                    "an equation begins with 'solve', and a first guess is written "
                    "'var %s = 1'",
                    again->name->text);
     return false;
 }
 
-static bool declare(struct outline *program, const struct statement *statement)
+static bool declare(struct outline *outline, const struct statement *statement)
 {
-    struct declared *declared = program_add_statement(program, statement);
+    struct declared *declared = outline_add_statement(outline, statement);
     if (!declared)
         return false;
     if (declared->name) {
         if (declared->name->declared)
-            return fail_declared_twice(program, declared);
+            return fail_declared_twice(outline, declared);
         declared->name->declared = declared;
     }
     if ((declared->kind == STATEMENT_DATA || declared->kind == STATEMENT_FIT) &&
-        !program->first_data.end)
-        program->first_data = statement->span;
+        !outline->first_data.end)
+        outline->first_data = statement->span;
     if (declared->kind != STATEMENT_VAR)
         return true;
-    program->has_var = true;
-    return LIST_PUSH(&program->variables, declared) || fail_memory(program->error);
+    outline->has_var = true;
+    return LIST_PUSH(&outline->variables, declared) || fail_memory(outline->error);
 }
 
 bool blame_override(const struct declared *declared, struct error *error)
@@ -77,38 +77,38 @@ bool blame_override(const struct declared *declared, struct error *error)
     return false;
 }
 
-static bool fail_no_such_const(struct outline *program, const char *name,
+static bool fail_no_such_const(struct outline *outline, const char *name,
                                const struct declared *other)
 {
     struct suggestion suggestion = { .typed = name };
-    for (size_t k = 0; k < program->statements.count; k++) {
-        const struct declared *declared = program->statements.items[k];
+    for (size_t k = 0; k < outline->statements.count; k++) {
+        const struct declared *declared = outline->statements.items[k];
         if (declared->kind == STATEMENT_CONST)
             suggestion_offer(&suggestion, declared->name->text);
     }
-    (void)fail_input(program->error, "-D %s: there is no const named '%s'", name, name);
+    (void)fail_input(outline->error, "-D %s: there is no const named '%s'", name, name);
     if (other && other->kind == STATEMENT_PARAM)
-        error_hint(program->error, "'%s' is a param: set it with --param", name);
+        error_hint(outline->error, "'%s' is a param: set it with --param", name);
     else
-        suggestion_hint(&suggestion, program->error);
+        suggestion_hint(&suggestion, outline->error);
     return false;
 }
 
-static bool parse_override(struct outline *program, struct declared *declared)
+static bool parse_override(struct outline *outline, struct declared *declared)
 {
     struct source source;
     struct statement *parsed = NULL;
     bool read =
         source_decode(&source, "-D", declared->override, strlen(declared->override),
-                      program->error) &&
-        syntax_parse(&program->syntax, source.text, &declared->span, &parsed, program->error);
+                      outline->error) &&
+        syntax_parse(&outline->syntax, source.text, &declared->span, &parsed, outline->error);
     source_free(&source);
     if (!read) {
-        program->error->span = declared->span;
+        outline->error->span = declared->span;
         return false;
     }
     if (!parsed || parsed->next || parsed->kind != STATEMENT_EXPRESSION)
-        return fail_at(program->error, declared->span, "expected one constant expression");
+        return fail_at(outline->error, declared->span, "expected one constant expression");
     struct ast *value = parsed->value;
     *parsed = *declared->statement;
     parsed->value = value;
@@ -116,57 +116,57 @@ static bool parse_override(struct outline *program, struct declared *declared)
     return true;
 }
 
-static bool apply_override(struct outline *program, struct definition_override override)
+static bool apply_override(struct outline *outline, struct definition_override override)
 {
     const struct name *name =
-        syntax_find_name(&program->syntax, override.name, strlen(override.name));
+        syntax_find_name(&outline->syntax, override.name, strlen(override.name));
     struct declared *declared = name ? name->declared : NULL;
     if (!declared || declared->kind != STATEMENT_CONST)
-        return fail_no_such_const(program, override.name, declared);
+        return fail_no_such_const(outline, override.name, declared);
     declared->override = override.text;
-    return parse_override(program, declared) || blame_override(declared, program->error);
+    return parse_override(outline, declared) || blame_override(declared, outline->error);
 }
 
-bool program_read(struct outline *program, const struct definition_override *overrides,
+bool outline_read(struct outline *outline, const struct definition_override *overrides,
                   size_t override_count)
 {
     struct statement *statements = NULL;
-    if (!syntax_parse(&program->syntax, program->text, NULL, &statements, program->error))
+    if (!syntax_parse(&outline->syntax, outline->text, NULL, &statements, outline->error))
         return false;
     for (const struct statement *statement = statements; statement; statement = statement->next) {
-        if (!declare(program, statement))
+        if (!declare(outline, statement))
             return false;
     }
     for (size_t k = 0; k < override_count; k++) {
-        if (!apply_override(program, overrides[k]))
+        if (!apply_override(outline, overrides[k]))
             return false;
     }
-    if (!find_goal(program))
+    if (!find_goal(outline))
         return false;
-    for (size_t k = 0; k < program->statements.count; k++) {
-        struct declared *declared = program->statements.items[k];
-        if (!resolve_statement(program, declared))
-            return blame_override(declared, program->error);
+    for (size_t k = 0; k < outline->statements.count; k++) {
+        struct declared *declared = outline->statements.items[k];
+        if (!resolve_statement(outline, declared))
+            return blame_override(declared, outline->error);
     }
-    if (!order_statements(program))
+    if (!order_statements(outline))
         return false;
-    if (program->takes_free_names) {
-        if (!check_free_names(program))
+    if (outline->takes_free_names) {
+        if (!check_free_names(outline))
             return false;
-        sort_variables_naturally(program);
+        sort_variables_naturally(outline);
     }
-    if (program->first_data.end)
-        return fail_at(program->error, program->first_data,
+    if (outline->first_data.end)
+        return fail_at(outline->error, outline->first_data,
                        "this needs a data file, and no command takes one in this version of scree");
     return true;
 }
 
-void outline_free(struct outline *program)
+void outline_free(struct outline *outline)
 {
-    if (!program)
+    if (!outline)
         return;
-    syntax_free(&program->syntax);
-    free((void *)program->statements.items);
-    free((void *)program->variables.items);
-    free((void *)program->ordered.items);
+    syntax_free(&outline->syntax);
+    free((void *)outline->statements.items);
+    free((void *)outline->variables.items);
+    free((void *)outline->ordered.items);
 }

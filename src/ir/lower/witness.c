@@ -1,5 +1,5 @@
 /* Branch and bound over boxes of indices, by interval arithmetic. */
-#include "ir/lower/search.h"
+#include "ir/lower/witness.h"
 
 #include "ir/analyse.h"
 #include "ir/interval.h"
@@ -24,7 +24,7 @@ struct step {
 };
 
 /* All that a goal and the loops around it are computed from. Step 0 is NO_NODE. */
-struct search {
+struct query {
     struct lowering *lowering;
     node_list nodes;
     struct step *steps;
@@ -32,16 +32,16 @@ struct search {
     unsigned depth;
     uint32_t loops[MAX_LOOP_DEPTH + 1]; /* their steps, by depth */
     bool symbolic, has_reduction;
-    struct search *inner; /* must find nothing, for a point to count */
+    struct query *inner; /* must find nothing, for a point to count */
 };
 
-static uint32_t step_of(const struct search *search, node_id node)
+static uint32_t step_of(const struct query *query, node_id node)
 {
     size_t low = 0;
-    size_t high = search->nodes.count;
+    size_t high = query->nodes.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (search->nodes.items[middle] <= node)
+        if (query->nodes.items[middle] <= node)
             low = middle + 1;
         else
             high = middle;
@@ -49,68 +49,68 @@ static uint32_t step_of(const struct search *search, node_id node)
     return (uint32_t)low;
 }
 
-static void search_free(struct search *search)
+static void query_free(struct query *query)
 {
-    free(search->nodes.items);
-    free(search->steps);
-    *search = (struct search){ 0 };
+    free(query->nodes.items);
+    free(query->steps);
+    *query = (struct query){ 0 };
 }
 
 /* An index matters if `fault` uses it, or the ends of a loop that matters do. */
-static void mark_what_matters(struct search *search, node_id fault)
+static void mark_what_matters(struct query *query, node_id fault)
 {
-    search->steps[step_of(search, fault)].matters = true;
-    for (size_t k = search->nodes.count; k > 0; k--) {
-        const struct step *step = &search->steps[k];
+    query->steps[step_of(query, fault)].matters = true;
+    for (size_t k = query->nodes.count; k > 0; k--) {
+        const struct step *step = &query->steps[k];
         for (int j = step->node.op == OP_INDEX; step->matters && j < MAX_OPERANDS; j++)
-            search->steps[step->operand[j]].matters = true;
+            query->steps[step->operand[j]].matters = true;
     }
 }
 
-static bool search_create(struct search *search, struct lowering *lowering, node_id loop,
-                          node_id goal, const struct question *question)
+static bool query_create(struct query *query, struct lowering *lowering, node_id loop, node_id goal,
+                         const struct question *question)
 {
     struct graph *graph = lowering->graph;
     node_id roots[MAX_RANK + 3] = { loop, goal, question->fault };
     for (int k = 0; k < MAX_RANK; k++)
         roots[k + 3] = question->shown[k];
-    *search = (struct search){ .lowering = lowering, .depth = node_at(graph, loop)->depth };
-    graph_reach(graph, roots, COUNT_OF(roots), 0, &search->nodes);
-    search->steps = ALLOCATE(struct step, search->nodes.count + 1);
-    if (!search->steps || graph->failed)
+    *query = (struct query){ .lowering = lowering, .depth = node_at(graph, loop)->depth };
+    graph_reach(graph, roots, COUNT_OF(roots), 0, &query->nodes);
+    query->steps = ALLOCATE(struct step, query->nodes.count + 1);
+    if (!query->steps || graph->failed)
         return fail_memory(lowering->error);
 
-    for (size_t k = 0; k < search->nodes.count; k++) {
-        struct step *step = &search->steps[k + 1];
-        step->node = *node_at(graph, search->nodes.items[k]);
+    for (size_t k = 0; k < query->nodes.count; k++) {
+        struct step *step = &query->steps[k + 1];
+        step->node = *node_at(graph, query->nodes.items[k]);
         for (int j = 0; j < MAX_OPERANDS; j++)
-            step->operand[j] = step_of(search, step->node.operand[j]);
-        search->symbolic |= step->node.op == OP_SYMBOL;
-        search->has_reduction |= is_reduction(step->node.op);
+            step->operand[j] = step_of(query, step->node.operand[j]);
+        query->symbolic |= step->node.op == OP_SYMBOL;
+        query->has_reduction |= is_reduction(step->node.op);
     }
-    search->steps[0].exact = true;
+    query->steps[0].exact = true;
     for (; loop != ROOT_SCOPE; loop = operand_of(graph, loop, 0)) {
-        search->loops[node_at(graph, loop)->depth] = step_of(search, loop);
-        search->steps[step_of(search, loop)].on_path = true;
+        query->loops[node_at(graph, loop)->depth] = step_of(query, loop);
+        query->steps[step_of(query, loop)].on_path = true;
     }
-    search->goal = step_of(search, goal);
-    mark_what_matters(search, question->fault);
+    query->goal = step_of(query, goal);
+    mark_what_matters(query, question->fault);
     return true;
 }
 
 /* Intervals cannot see into a reduction, so a goal that holds one is read from a table. */
-static bool search_prepare(struct search *search, struct lowering *lowering, node_id loop,
-                           node_id goal, const struct question *question)
+static bool query_prepare(struct query *query, struct lowering *lowering, node_id loop,
+                          node_id goal, const struct question *question)
 {
-    if (!search_create(search, lowering, loop, goal, question))
+    if (!query_create(query, lowering, loop, goal, question))
         return false;
-    if (!search->has_reduction || search->symbolic)
+    if (!query->has_reduction || query->symbolic)
         return true;
-    search_free(search);
+    query_free(query);
     node_id unused = NO_NODE;
     goal = node_select(lowering->graph, goal, lowering->one, lowering->zero);
     return tabulate_whole(lowering, goal, question->span, &goal, &unused) &&
-           search_create(search, lowering, loop, goal, question);
+           query_create(query, lowering, loop, goal, question);
 }
 
 static bool is_point(struct interval interval)
@@ -118,30 +118,30 @@ static bool is_point(struct interval interval)
     return interval.low == interval.high;
 }
 
-static struct interval bound_load(const struct search *search, const struct step *step)
+static struct interval bound_load(const struct query *query, const struct step *step)
 {
-    const struct node *array = &search->steps[step->operand[0]].node;
-    struct interval position = search->steps[step->operand[1]].value;
+    const struct node *array = &query->steps[step->operand[0]].node;
+    struct interval position = query->steps[step->operand[1]].value;
     if (array->op != OP_TABLE || !is_point(position) || position.low < 0 ||
         position.low >= array->size)
         return step->node.range;
-    const struct table *table = &search->lowering->graph->tables.items[(size_t)array->value];
+    const struct table *table = &query->lowering->graph->tables.items[(size_t)array->value];
     return interval_point(table->values[(size_t)position.low]);
 }
 
-static struct interval bound_step(const struct search *search, const struct step *step)
+static struct interval bound_step(const struct query *query, const struct step *step)
 {
     enum op op = step->node.op;
-    const struct step *a = &search->steps[step->operand[0]];
-    const struct step *b = &search->steps[step->operand[1]];
+    const struct step *a = &query->steps[step->operand[0]];
+    const struct step *b = &query->steps[step->operand[1]];
     if (op == OP_LOAD)
-        return bound_load(search, step);
+        return bound_load(query, step);
     if (op == OP_MARK)
         return a->value;
     if (op == OP_CONST || !op_table[op].evaluate)
         return step->node.range;
 
-    struct interval operands[] = { a->value, b->value, search->steps[step->operand[2]].value };
+    struct interval operands[] = { a->value, b->value, query->steps[step->operand[2]].value };
     struct interval value = op_bound(op, operands, step->node.value);
     if (step->node.type == TYPE_WHOLE)
         return (struct interval){ fmax(value.low, step->node.range.low),
@@ -154,11 +154,11 @@ static struct interval bound_step(const struct search *search, const struct step
 }
 
 /* Narrows the box to the loops' ends, and bounds every step. False if no pass is in the box. */
-static bool evaluate(struct search *search, struct box *box)
+static bool evaluate(struct query *query, struct box *box)
 {
-    struct step *steps = search->steps;
-    search->lowering->search_left -= (double)search->nodes.count + 1;
-    for (struct step *step = steps + 1; step <= steps + search->nodes.count; step++) {
+    struct step *steps = query->steps;
+    query->lowering->checks_left -= (double)query->nodes.count + 1;
+    for (struct step *step = steps + 1; step <= steps + query->nodes.count; step++) {
         if (step->on_path) {
             struct interval *index = &box->index[step->node.depth];
             index->low = fmax(index->low, steps[step->operand[1]].value.low);
@@ -172,20 +172,20 @@ static bool evaluate(struct search *search, struct box *box)
         } else {
             step->exact = step->node.op != OP_INDEX && steps[step->operand[0]].exact &&
                           steps[step->operand[1]].exact && steps[step->operand[2]].exact;
-            step->value = bound_step(search, step);
+            step->value = bound_step(query, step);
         }
     }
     return true;
 }
 
 /* The outermost index that matters, else the outermost that is no point yet, else 0. */
-static unsigned choose_split(const struct search *search, const struct box *box)
+static unsigned choose_split(const struct query *query, const struct box *box)
 {
     unsigned chosen = 0;
-    for (unsigned depth = 1; depth <= search->depth; depth++) {
+    for (unsigned depth = 1; depth <= query->depth; depth++) {
         if (is_point(box->index[depth]))
             continue;
-        if (search->steps[search->loops[depth]].matters)
+        if (query->steps[query->loops[depth]].matters)
             return depth;
         if (chosen == 0)
             chosen = depth;
@@ -194,17 +194,17 @@ static unsigned choose_split(const struct search *search, const struct box *box)
 }
 
 /* Leaves the point that it finds in `box`. Recurses at most 32 times for each index. */
-static bool find_point(struct search *search, struct box *box)
+static bool find_point(struct query *query, struct box *box)
 {
-    while (search->lowering->search_left > 0 && evaluate(search, box) &&
-           search->steps[search->goal].value.high != 0) {
-        unsigned depth = choose_split(search, box);
+    while (query->lowering->checks_left > 0 && evaluate(query, box) &&
+           query->steps[query->goal].value.high != 0) {
+        unsigned depth = choose_split(query, box);
         struct box half = *box;
         if (depth == 0)
-            return !search->inner || !find_point(search->inner, &half);
+            return !query->inner || !find_point(query->inner, &half);
         double middle = floor((box->index[depth].low + box->index[depth].high) / 2);
         half.index[depth].high = middle;
-        if (find_point(search, &half)) {
+        if (find_point(query, &half)) {
             *box = half;
             return true;
         }
@@ -221,23 +221,23 @@ static struct box whole_box(double columns)
     return box;
 }
 
-static bool find_at_length(struct search *search, double columns, struct box *box)
+static bool find_at_length(struct query *query, double columns, struct box *box)
 {
     *box = whole_box(columns);
-    return find_point(search, box);
+    return find_point(query, box);
 }
 
 /* Finds a fault that long rows have, at the shortest length that shows it. */
-static bool find_at_any_length(struct search *search, struct box *box)
+static bool find_at_any_length(struct query *query, struct box *box)
 {
-    uint32_t *minimum = &search->lowering->problem->minimum_columns;
-    bool lasting = find_at_length(search, LONGEST_ROW_TRIED, box) ||
-                   find_at_length(search, LONGEST_ROW_TRIED + 1, box);
+    uint32_t *minimum = &query->lowering->problem->minimum_columns;
+    bool lasting = find_at_length(query, LONGEST_ROW_TRIED, box) ||
+                   find_at_length(query, LONGEST_ROW_TRIED + 1, box);
     uint32_t last_fault = 0;
     for (uint32_t columns = 1; lasting || columns <= last_fault + CLEAN_RUN_OF_LENGTHS; columns++) {
-        if (search->lowering->search_left <= 0)
+        if (query->lowering->checks_left <= 0)
             return false;
-        if (!find_at_length(search, columns, box))
+        if (!find_at_length(query, columns, box))
             continue;
         if (lasting || columns > LONGEST_ROW_TRIED)
             return true;
@@ -248,17 +248,17 @@ static bool find_at_any_length(struct search *search, struct box *box)
     return false;
 }
 
-static void answer(struct search *search, const struct question *question, struct witness *witness)
+static void answer(struct query *query, const struct question *question, struct witness *witness)
 {
     struct box box;
-    bool symbolic = search->symbolic || (search->inner && search->inner->symbolic);
-    witness->found = symbolic ? find_at_any_length(search, &box) : find_at_length(search, 0, &box);
+    bool symbolic = query->symbolic || (query->inner && query->inner->symbolic);
+    witness->found = symbolic ? find_at_any_length(query, &box) : find_at_length(query, 0, &box);
     if (!witness->found)
         return;
-    for (unsigned depth = 0; depth <= search->depth; depth++)
+    for (unsigned depth = 0; depth <= query->depth; depth++)
         witness->index[depth] = box.index[depth].low;
     for (int k = 0; k < MAX_RANK; k++) {
-        struct interval value = search->steps[step_of(search, question->shown[k])].value;
+        struct interval value = query->steps[step_of(query, question->shown[k])].value;
         witness->shown[k] = is_point(value) ? value.low : NAN;
     }
 }
@@ -270,18 +270,18 @@ bool find_witness(struct lowering *lowering, const struct question *question,
     *witness = (struct witness){ 0 };
     if (goal == lowering->zero)
         return true;
-    struct search outer = { 0 };
-    struct search inner = { 0 };
-    bool prepared = search_prepare(&outer, lowering, question->loop, goal, question) &&
+    struct query outer = { 0 };
+    struct query inner = { 0 };
+    bool prepared = query_prepare(&outer, lowering, question->loop, goal, question) &&
                     (!question->inner ||
-                     search_prepare(&inner, lowering, question->inner, question->filter, question));
+                     query_prepare(&inner, lowering, question->inner, question->filter, question));
     if (prepared) {
         outer.inner = question->inner ? &inner : NULL;
         answer(&outer, question, witness);
     }
-    search_free(&outer);
-    search_free(&inner);
-    if (!prepared || lowering->search_left > 0)
+    query_free(&outer);
+    query_free(&inner);
+    if (!prepared || lowering->checks_left > 0)
         return prepared;
     error_set(lowering->error, ERROR_INPUT, question->span,
               "there are too many cases to check this at every value of its indices");
@@ -301,12 +301,12 @@ void describe_witness(const struct lowering *lowering, node_id loop, const struc
     }
 }
 
-static double passes_along(struct search *search, double share)
+static double passes_along(struct query *query, double share)
 {
     struct box box = whole_box(CLEAN_RUN_OF_LENGTHS);
     double passes = 1;
-    for (unsigned depth = 1; depth <= search->depth; depth++) {
-        if (!evaluate(search, &box))
+    for (unsigned depth = 1; depth <= query->depth; depth++) {
+        if (!evaluate(query, &box))
             return 0;
         struct interval index = box.index[depth];
         passes *= index.high - index.low + 1;
@@ -317,11 +317,11 @@ static double passes_along(struct search *search, double share)
 
 bool sample_passes(struct lowering *lowering, node_id loop, double *passes)
 {
-    struct search search;
-    bool created = search_create(&search, lowering, loop, NO_NODE, &(struct question){ 0 });
+    struct query query;
+    bool created = query_create(&query, lowering, loop, NO_NODE, &(struct question){ 0 });
     if (created)
-        *passes = fmax(passes_along(&search, 0.5),
-                       fmax(passes_along(&search, 0), passes_along(&search, 1)));
-    search_free(&search);
+        *passes =
+            fmax(passes_along(&query, 0.5), fmax(passes_along(&query, 0), passes_along(&query, 1)));
+    query_free(&query);
     return created;
 }

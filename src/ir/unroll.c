@@ -140,10 +140,14 @@ node_id move_to_scope(struct graph *graph, node_id root, const node_id *replacem
     if (copier_init(&c, graph)) {
         c.clamp_loads = true;
         unsigned deepest = node_at(graph, root)->depth;
+        node_id loops[MAX_LOOP_DEPTH + 1] = { NO_NODE };
         for (node_id old = node_at(graph, root)->scope; old; old = operand_of(graph, old, 0))
-            c.map[old] = replacement[node_at(graph, old)->depth];
-        for (unsigned depth = 1; depth <= deepest; depth++)
+            loops[node_at(graph, old)->depth] = old;
+        for (unsigned depth = 1; depth <= deepest; depth++) {
+            /* Not sooner: a shallower reduction may run over this same loop, and so map it. */
+            c.map[loops[depth]] = replacement[depth];
             copy_region(&c, find_region(&c, root, depth), scope);
+        }
         root = mapped(&c, root);
     }
     copier_free(&c);

@@ -112,7 +112,7 @@ static struct adjoint chain(struct graph *graph, struct adjoint adjoint, node_id
     bool slope_wins = is_guard || adjoint.infinite;
     adjoint.value = guarded_product(graph, adjoint.value, adjoint_wins, partial.slope, slope_wins);
     adjoint.gated |= is_guard;
-    adjoint.infinite |= steep && explosive;
+    adjoint.infinite |= (steep || is_guard) && explosive;
     adjoint.absorbed |= !keeps_infinity(&node, operand);
     if (partial.condition && !is_value(graph, partial.condition, 1))
         adjoint.condition = adjoint.condition

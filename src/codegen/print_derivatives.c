@@ -2,6 +2,7 @@
 
 #include "codegen/diff/place.h"
 #include "codegen/diff/tidy.h"
+#include "codegen/diff/wrap.h"
 #include "codegen/diff/writer.h"
 
 #include <inttypes.h>
@@ -21,7 +22,7 @@ struct printer {
 
 static void put(struct printer *p, const char *text)
 {
-    write_text(&p->writer, text);
+    text_add(p->writer.out, text);
 }
 
 static void put_whole(struct printer *p, int64_t value)
@@ -31,7 +32,7 @@ static void put_whole(struct printer *p, int64_t value)
 
 static void put_number(struct printer *p, double value)
 {
-    put(p, spell_number(&p->writer.speller, value));
+    put(p, names_number(&p->names, value));
 }
 
 static void put_comments(struct printer *p)
@@ -39,12 +40,17 @@ static void put_comments(struct printer *p)
     if (p->problem->goal == GOAL_SOLVE)
         put(p,
             names_text(&p->names, "# %s is the sum of the squared residuals.\n", p->function_name));
+    if (p->problem->goal == GOAL_LOSS)
+        put(p, names_text(&p->names, "# %s is the loss of one output, whose target is %s.\n",
+                          p->function_name, p->writer.speller.target_name));
     if (p->problem->constraints.count)
         put(p, "# The constraints are left out.\n");
 }
 
 static void put_params(struct printer *p)
 {
+    if (p->problem->goal == GOAL_LOSS)
+        put(p, names_text(&p->names, "param %s = 0\n", p->writer.speller.target_name));
     for (size_t i = 0; i < p->problem->param_names.count; i++) {
         put(p, names_text(&p->names, "param %s = ", p->problem->param_names.items[i]));
         put_number(p, p->problem->params[i]);
@@ -99,7 +105,6 @@ static void put_variables(struct printer *p)
         struct interval bounds = bounds_of(p->problem, variable);
         if (bounds.low == open.low && bounds.high == open.high) {
             put(p, ",");
-            write_break_if_long(&p->writer);
         } else {
             if (i > 0)
                 end_declaration(p, open);
@@ -121,11 +126,7 @@ static void put_tables(struct printer *p)
             continue;
         put(p, names_text(&p->names, "const %s = [", names[t]));
         for (uint32_t i = 0; i < graph->tables.items[t].size; i++) {
-            if (i > 0) {
-                put(p, ",");
-                write_break_if_long(&p->writer);
-                put(p, " ");
-            }
+            put(p, i ? ", " : "");
             put_number(p, graph->tables.items[t].values[i]);
         }
         put(p, "]\n");
@@ -137,11 +138,11 @@ static void put_polygammas(struct printer *p)
 {
     struct speller *speller = &p->writer.speller;
     const char *u = speller->polygamma_names.count ? names_claim(&p->names, "u") : "";
-    const char *previous = spell_function(speller, "lgamma");
+    const char *previous = names_function(&p->names, "lgamma");
     for (size_t order = 0; order < speller->polygamma_names.count; order++) {
         const char *name = speller->polygamma_names.items[order];
         put(p, names_text(&p->names, "%s(%s) = %s(%s(%s), %s)\n", name, u,
-                          spell_function(speller, "diff"), previous, u, u));
+                          names_function(&p->names, "diff"), previous, u, u));
         previous = name;
     }
 }
@@ -251,15 +252,16 @@ static void claim_given_names(struct printer *p)
         names_claim(&p->names, problem->variables.items[i].name);
     for (size_t i = 0; i < problem->param_names.count; i++)
         names_claim(&p->names, problem->param_names.items[i]);
-    p->function_name = names_claim(&p->names, problem->name);
+    if (problem->goal == GOAL_LOSS)
+        p->writer.speller.target_name = names_claim(&p->names, "t");
+    /* With no goal, a definition named `loss` would make the text a loss again. */
+    p->function_name = names_claim(&p->names, problem->goal == GOAL_LOSS ? "f" : problem->name);
 }
 
 static void plan(struct printer *p, bool hessian)
 {
     struct graph *graph = &p->problem->graph;
-    gradient_cases(p->problem, &p->cases[0]);
-    if (hessian)
-        hessian_cases(p->problem, &p->cases[0], &p->cases[1]);
+    derivative_cases(p->problem, hessian ? 2 : 1, p->cases);
 
     node_list roots = { 0 };
     graph->failed |= !LIST_PUSH(&roots, p->problem->objective);
@@ -303,8 +305,13 @@ static bool print(struct printer *p, bool hessian, struct error *error)
 
 static bool check_problem(const struct problem *problem, bool hessian, struct error *error)
 {
-    if (problem->goal == GOAL_LOSS || problem->goal == GOAL_FIT)
-        return fail_input(error, "this version prints the derivatives of functions only");
+    if (problem->goal == GOAL_FIT)
+        return fail_input(error, "the derivatives of a fit depend on its data, so have no text");
+    if (problem->loss_by_row) {
+        (void)fail_input(error, "the derivatives of a loss by row depend on its length");
+        error_hint(error, "'scree compile' writes them as a kernel");
+        return false;
+    }
     if (problem->variables.count == 0)
         return fail_input(error, "there are no variables to differentiate by");
     if (hessian && problem->variables.count > MAX_HESSIAN_NAMES) {
@@ -321,13 +328,16 @@ bool print_derivatives(struct problem *problem, bool hessian, struct text *out, 
     if (!check_problem(problem, hessian, error))
         return false;
     struct printer p = { .problem = problem };
-    p.writer = (struct writer){ .speller = { .problem = problem, .names = &p.names },
-                                .out = out,
-                                .line_start = out->length };
+    struct text unwrapped = { 0 };
+    p.writer =
+        (struct writer){ .speller = { .problem = problem, .names = &p.names }, .out = &unwrapped };
     bool ok = print(&p, hessian, error);
+    if (ok)
+        wrap_lines(text_string(&unwrapped), out);
+    text_free(&unwrapped);
     for (int order = 0; order < MAX_ORDER; order++)
         free(p.cases[order].items);
     writer_free(&p.writer);
     names_free(&p.names);
-    return ok;
+    return ok && (!out->failed || fail_memory(error));
 }

@@ -1,12 +1,15 @@
 #include "codegen/diff/cases.h"
 
 #include "codegen/diff/place.h"
+#include "codegen/diff/tame.h"
 #include "ir/build.h"
 #include "ir/derive.h"
 #include "ir/transform.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+#define MAX_FORWARD_VARIABLES 8
 
 /* One scatter and the loops around it, as they are rewritten. Loops are indexed by depth. */
 struct term {
@@ -193,7 +196,8 @@ static bool rewrite_term(struct problem *problem, node_id array, int order,
 }
 
 /* Appends the cases of the gradient of `of.value`, each with the earlier blocks of `of`. */
-static void add_cases(struct problem *problem, struct derivative_case of, int order, case_list *out)
+static void add_reverse_cases(struct problem *problem, struct derivative_case of, int order,
+                              case_list *out)
 {
     struct graph *graph = &problem->graph;
     node_list pending = { 0 };
@@ -211,6 +215,31 @@ static void add_cases(struct problem *problem, struct derivative_case of, int or
         }
     }
     free(pending.items);
+}
+
+/* Forward mode gives what a person would write, with the outer function's slope as one factor.
+ * But its text grows with the variables, and at an edge it may not agree with the kernels. */
+static bool suits_forward_mode(struct problem *problem)
+{
+    bool suits = problem->variables.count <= MAX_FORWARD_VARIABLES;
+    for (size_t i = 0; suits && i < problem->variables.count; i++)
+        suits = problem->variables.items[i].rank == 0;
+    bool *tame = suits ? find_tame_nodes(&problem->graph, &problem->objective, 1) : NULL;
+    suits = tame && tame[problem->objective];
+    free(tame);
+    return suits;
+}
+
+static void add_forward_cases(struct problem *problem, struct derivative_case of, int order,
+                              case_list *out)
+{
+    struct graph *graph = &problem->graph;
+    node_id function = of.value;
+    for (uint32_t i = of.by[0].variable; i < problem->variables.count; i++) {
+        of.by[order].variable = i;
+        of.value = derive_tangent(graph, function, problem->input, node_const(graph, i));
+        graph->failed |= !LIST_PUSH(out, of);
+    }
 }
 
 static int compare(int64_t a, int64_t b)
@@ -257,15 +286,14 @@ static void merge_cases(struct graph *graph, case_list *cases)
     cases->count = kept;
 }
 
-void gradient_cases(struct problem *problem, case_list *gradient)
+void derivative_cases(struct problem *problem, int orders, case_list cases[MAX_ORDER])
 {
-    add_cases(problem, (struct derivative_case){ .value = problem->objective }, 0, gradient);
-    merge_cases(&problem->graph, gradient);
-}
-
-void hessian_cases(struct problem *problem, const case_list *gradient, case_list *hessian)
-{
-    for (size_t i = 0; i < gradient->count && !problem->graph.failed; i++)
-        add_cases(problem, gradient->items[i], 1, hessian);
-    merge_cases(&problem->graph, hessian);
+    struct graph *graph = &problem->graph;
+    void (*add_cases)(struct problem *, struct derivative_case, int, case_list *) =
+        suits_forward_mode(problem) ? add_forward_cases : add_reverse_cases;
+    add_cases(problem, (struct derivative_case){ .value = problem->objective }, 0, &cases[0]);
+    merge_cases(graph, &cases[0]);
+    for (size_t i = 0; orders > 1 && i < cases[0].count && !graph->failed; i++)
+        add_cases(problem, cases[0].items[i], 1, &cases[1]);
+    merge_cases(graph, &cases[1]);
 }

@@ -28,10 +28,9 @@ struct derivative_case {
 
 typedef LIST(struct derivative_case) case_list;
 
-/* Each fills an empty list, in order of variables, and sets graph.failed if memory runs out.
- * The Hessian has the pairs of variables in its upper triangle. */
-void gradient_cases(struct problem *problem, case_list *gradient);
-void hessian_cases(struct problem *problem, const case_list *gradient, case_list *hessian);
+/* Fills an empty list for each of 1 or 2 orders, sorted by variable, and sets graph.failed if
+ * memory runs out. The Hessian has the pairs of variables in its upper triangle. */
+void derivative_cases(struct problem *problem, int orders, case_list cases[MAX_ORDER]);
 
 int free_slot(int order, const struct variable *variable, int axis);
 

@@ -4,12 +4,10 @@
 #include "ir/analyse.h"
 #include "ir/build.h"
 #include "ir/ops.h"
-#include "support/number.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#define MAX_MULTIPLE_OF_PI 16
+#include <string.h>
 
 /* One form, as it is being made. */
 struct draft {
@@ -43,35 +41,14 @@ static void put_call(struct draft *d, const char *function, const node_id *opera
     put(d, ")");
 }
 
-const char *spell_function(struct speller *speller, const char *name)
-{
-    return names_taken(speller->names, name) ? names_text(speller->names, "np.%s", name) : name;
-}
-
-const char *spell_number(struct speller *speller, double value)
-{
-    if (isnan(value))
-        return "(0/0)";
-    if (isinf(value) && names_taken(speller->names, "inf"))
-        return value > 0 ? "(1/0)" : "-(1/0)";
-    return names_text(speller->names, "%s", format_double(value).text);
-}
-
 static void spell_constant(struct draft *d, double value)
 {
-    struct names *names = d->speller->names;
-    double half_turns = round(fabs(value) / M_PI);
-    if (half_turns < 1 || half_turns > MAX_MULTIPLE_OF_PI || half_turns * M_PI != fabs(value) ||
-        names_taken(names, "pi")) {
-        put(d, spell_number(d->speller, value));
-    } else if (half_turns == 1) {
-        put(d, value < 0 ? "-pi" : "pi");
-    } else {
-        put(d, names_text(names, "%d*pi", (int)copysign(half_turns, value)));
-        d->form.tightness = TIGHT_PRODUCT;
-    }
-    if (signbit(value) && !isnan(value))
+    const char *text = names_number(d->speller->names, value);
+    put(d, text);
+    if (text[0] == '-')
         d->form.tightness = TIGHT_NEGATIVE;
+    else if (text[0] != '(' && strpbrk(text, "*/"))
+        d->form.tightness = TIGHT_PRODUCT;
 }
 
 static void refuse(struct draft *d, const char *what)
@@ -141,6 +118,8 @@ static void spell_load(struct draft *d, node_id array, node_id position)
     struct problem *problem = d->speller->problem;
     if (op_of(d->graph, array) == OP_TABLE)
         spell_table(d, array, position);
+    else if (op_of(d->graph, array) == OP_INPUT && value_of(d->graph, array) == INPUT_TARGETS)
+        put(d, d->speller->target_name);
     else if (array == problem->input)
         spell_variable(d, position);
     else if (op_of(d->graph, array) == OP_INPUT && value_of(d->graph, array) == INPUT_PARAMS &&
@@ -183,7 +162,7 @@ static void spell_sum_or_product(struct draft *d, node_id id)
         clauses[count++] = operand_of(graph, id, 0);
         id = operand_of(graph, id, 1);
     }
-    put(d, spell_function(d->speller, op_table[op].name));
+    put(d, names_function(d->speller->names, op_table[op].name));
     put(d, "(");
     put_operand(d, id, TIGHT_OR);
     for (size_t i = 0; i < count; i++) {
@@ -202,7 +181,7 @@ static void spell_extreme(struct draft *d, enum op op, node_id index, node_id bo
 {
     struct graph *graph = d->graph;
     node_id last = operand_of(graph, index, 2);
-    put(d, spell_function(d->speller, op == OP_LEAST ? "min" : "max"));
+    put(d, names_function(d->speller->names, op == OP_LEAST ? "min" : "max"));
     put(d, "(");
     if (loop_passes(graph, index).low > 0) {
         put_operand(d, body, TIGHT_OR);
@@ -214,7 +193,7 @@ static void spell_extreme(struct draft *d, enum op op, node_id index, node_id bo
         put(d, ", ");
         put_operand(d, body, TIGHT_OR);
         put(d, ", ");
-        put(d, spell_number(d->speller, op == OP_LEAST ? INFINITY : -INFINITY));
+        put(d, names_number(d->speller->names, op == OP_LEAST ? INFINITY : -INFINITY));
         put(d, ")");
         last = node_binary(graph, OP_MAX, operand_of(graph, index, 1), last);
     }
@@ -326,7 +305,7 @@ static void spell_operation(struct draft *d, const struct node *node)
         spell_power(d, a, node_const(d->graph, node->value));
         break;
     case OP_QUOTIENT:
-        put(d, spell_function(d->speller, "floor"));
+        put(d, names_function(d->speller->names, "floor"));
         put(d, "(");
         put_infix(d, a, "/", b, TIGHT_PRODUCT);
         put(d, ")");
@@ -349,7 +328,7 @@ static void spell_operation(struct draft *d, const struct node *node)
         break;
     default:
         if (op_table[node->op].traits & TRAIT_CALLABLE)
-            put_call(d, spell_function(d->speller, op_table[node->op].name), node->operand,
+            put_call(d, names_function(d->speller->names, op_table[node->op].name), node->operand,
                      op_table[node->op].arity);
         else
             refuse(d, op_table[node->op].name);

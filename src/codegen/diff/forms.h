@@ -34,6 +34,7 @@ struct form {
 struct speller {
     struct problem *problem;
     struct names *names;
+    const char *target_name; /* of a loss */
     LIST(struct piece) pieces;
 
     /* What the forms so far need to have declared. */
@@ -46,10 +47,6 @@ struct speller {
 
 /* `id` has been through tidy_for_reading. This may add nodes to the graph. */
 struct form spell_node(struct speller *speller, node_id id);
-
-/* These hold even where a user's name hides a built-in one. */
-const char *spell_number(struct speller *speller, double value);
-const char *spell_function(struct speller *speller, const char *name);
 
 void speller_free(struct speller *speller);
 

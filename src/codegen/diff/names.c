@@ -1,5 +1,8 @@
 #include "codegen/diff/names.h"
 
+#include "support/number.h"
+
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +10,7 @@
 #include <xxhash.h>
 
 #define FIRST_SLOT_COUNT 64
+#define MAX_MULTIPLE_OF_PI 16
 
 const char *names_text(struct names *names, const char *format, ...)
 {
@@ -95,6 +99,36 @@ const char *names_index(struct names *names, int bit)
     if (!names->indices[bit])
         names->indices[bit] = names_claim(names, usual_index_name(names, bit));
     return names->indices[bit];
+}
+
+const char *names_function(struct names *names, const char *name)
+{
+    return names_taken(names, name) ? names_text(names, "np.%s", name) : name;
+}
+
+/* NULL unless a simple fraction of pi reads back as exactly `value`. */
+static const char *fraction_of_pi(struct names *names, double value)
+{
+    static const int denominators[] = { 1, 2, 3, 4, 6, 180 };
+    for (size_t i = 0; i < COUNT_OF(denominators); i++) {
+        int bottom = denominators[i];
+        double top = round(fabs(value) * bottom / M_PI);
+        if (top >= 1 && top <= MAX_MULTIPLE_OF_PI && top * M_PI / bottom == fabs(value))
+            return names_text(names, "%s%spi%s", value < 0 ? "-" : "",
+                              top > 1 ? names_text(names, "%d*", (int)top) : "",
+                              bottom > 1 ? names_text(names, "/%d", bottom) : "");
+    }
+    return NULL;
+}
+
+const char *names_number(struct names *names, double value)
+{
+    if (isnan(value))
+        return "(0/0)";
+    if (isinf(value) && names_taken(names, "inf"))
+        return value > 0 ? "(1/0)" : "-(1/0)";
+    const char *fraction = names_taken(names, "pi") ? NULL : fraction_of_pi(names, value);
+    return fraction ? fraction : names_text(names, "%s", format_double(value).text);
 }
 
 void names_free(struct names *names)

@@ -32,6 +32,10 @@ const char *names_claim_numbered(struct names *names, const char *prefix, unsign
 /* The same name for the same bit, each time. */
 const char *names_index(struct names *names, int bit);
 
+/* These hold even where a user's name hides a built-in one. A number may read as -3*pi/4. */
+const char *names_function(struct names *names, const char *name);
+const char *names_number(struct names *names, double value);
+
 void names_free(struct names *names);
 
 #endif

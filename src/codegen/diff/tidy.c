@@ -1,9 +1,11 @@
 #include "codegen/diff/tidy.h"
 
+#include "codegen/diff/tame.h"
 #include "ir/build.h"
 #include "ir/transform.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Moving a more extreme factor could make a product overflow that did not before. */
 #define MAX_MOVED_FACTOR 1e9
@@ -100,10 +102,14 @@ static bool is_optional(const struct graph *graph, node_id id)
     return op_of(graph, id) == OP_SELECT && is_value(graph, operand_of(graph, id, 2), 0);
 }
 
+static node_id is_zero(struct graph *graph, node_id id)
+{
+    return node_equals(graph, split(graph, id).rest, 0);
+}
+
 static node_id plain_gate(struct graph *graph, node_id a, node_id b)
 {
-    node_id is_zero = node_equals(graph, split(graph, a).rest, 0);
-    return zero_where(graph, is_zero, tidy_product(graph, a, b));
+    return zero_where(graph, is_zero(graph, a), tidy_product(graph, a, b));
 }
 
 static node_id tidy_gate(struct graph *graph, node_id a, node_id b)
@@ -114,9 +120,30 @@ static node_id tidy_gate(struct graph *graph, node_id a, node_id b)
     return node_where(graph, operand_of(graph, a, 0), gated);
 }
 
+/* A factor's zero needs a test only if the other factor may be infinite or NaN. */
+static node_id tidy_guarded(struct graph *graph, node_id a, bool a_wins, node_id b, bool b_wins)
+{
+    if (a_wins && b_wins) {
+        node_id either = node_binary(graph, OP_OR, is_zero(graph, a), is_zero(graph, b));
+        return zero_where(graph, either, tidy_product(graph, a, b));
+    }
+    if (b_wins)
+        return tidy_gate(graph, b, a);
+    return a_wins ? tidy_gate(graph, a, b) : tidy_product(graph, a, b);
+}
+
+/* i < k for i + 1 <= k. */
+static node_id tidy_at_most(struct graph *graph, node_id a, node_id b)
+{
+    if (!is_whole(graph, a) || !is_whole(graph, b) || op_of(graph, a) != OP_ADD ||
+        !is_value(graph, operand_of(graph, a, 1), 1))
+        return NO_NODE;
+    return node_binary(graph, OP_LT, operand_of(graph, a, 0), b);
+}
+
 static node_id tidy_node(void *context, struct graph *graph, node_id old, const node_id *operand)
 {
-    (void)context;
+    const bool *tame = context;
     enum op op = op_of(graph, old);
     node_id a = operand[0];
     node_id b = operand[1];
@@ -134,16 +161,13 @@ static node_id tidy_node(void *context, struct graph *graph, node_id old, const 
                                 node_div(graph, operand_of(graph, a, 1), b));
         return NO_NODE;
     case OP_GATE:
-        return tidy_gate(graph, a, b);
-    case OP_ZERO_WINS: {
-        node_id a_is_zero = node_equals(graph, a, 0);
-        node_id either = node_binary(graph, OP_OR, a_is_zero, node_equals(graph, b, 0));
-        return zero_where(graph, either, tidy_product(graph, a, b));
-    }
-    case OP_DIV_OR_0: {
-        node_id is_zero = node_equals(graph, b, 0);
-        return zero_where(graph, is_zero, node_div(graph, a, b));
-    }
+    case OP_ZERO_WINS:
+        return tidy_guarded(graph, a, !tame[operand_of(graph, old, 1)], b,
+                            op == OP_ZERO_WINS && !tame[operand_of(graph, old, 0)]);
+    case OP_DIV_OR_0:
+        return zero_where(graph, node_equals(graph, b, 0), node_div(graph, a, b));
+    case OP_LE:
+        return tidy_at_most(graph, a, b);
     default:
         return NO_NODE;
     }
@@ -152,5 +176,8 @@ static node_id tidy_node(void *context, struct graph *graph, node_id old, const 
 void tidy_for_reading(struct graph *graph, node_id *roots, size_t count)
 {
     strip_surrogates(graph, roots, count);
-    graph_map(graph, roots, count, tidy_node, NULL);
+    bool *tame = find_tame_nodes(graph, roots, count);
+    if (tame)
+        graph_map(graph, roots, count, tidy_node, tame);
+    free(tame);
 }

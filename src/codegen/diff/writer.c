@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
-#define LINE_WIDTH 80 /* a line breaks at its first chance after this */
 #define MAX_NESTING 16
 #define NAME_LENGTH 3
 #define INDEX_LENGTH 3       /* with its comma or bracket */
@@ -14,6 +14,7 @@
 struct entry {
     struct form form;
     bool spelled, named;
+    node_id twin; /* the first node with the same text, which stands for this one */
     uint32_t uses;
 
     /* Of its text, in which named parts are only their names. */
@@ -50,7 +51,7 @@ static const struct piece *advance(struct writer *writer)
     return &writer->speller.pieces.items[top->next++];
 }
 
-static void use(struct writer *writer, node_id id)
+static void visit(struct writer *writer, node_id id)
 {
     while (writer->entries.count <= id) {
         if (!LIST_PUSH(&writer->entries, (struct entry){ .uses = 0 })) {
@@ -59,7 +60,6 @@ static void use(struct writer *writer, node_id id)
         }
     }
     struct entry *entry = &writer->entries.items[id];
-    entry->uses++;
     if (!entry->spelled) {
         entry->spelled = true;
         entry->form = spell_node(&writer->speller, id);
@@ -70,16 +70,68 @@ static void use(struct writer *writer, node_id id)
 static void walk(struct writer *writer, node_id root)
 {
     struct graph *graph = graph_of(writer);
-    use(writer, root);
+    visit(writer, root);
     while (writer->stack.count && !graph->failed) {
         const struct piece *piece = advance(writer);
         if (!piece) {
             node_id done = writer->stack.items[--writer->stack.count].id;
             graph->failed |= !LIST_PUSH(&writer->order, done);
         } else if (!piece->text) {
-            use(writer, piece->operand);
+            visit(writer, piece->operand);
         }
     }
+}
+
+static size_t hash_form(const struct piece *pieces, struct form form)
+{
+    uint64_t hash = 0;
+    for (const struct piece *at = pieces + form.begin; at < pieces + form.end; at++)
+        hash = at->text ? XXH3_64bits_withSeed(at->text, strlen(at->text), hash)
+                        : XXH3_64bits_withSeed(&at->operand, sizeof at->operand, hash);
+    return (size_t)hash;
+}
+
+static bool same_form(const struct piece *pieces, struct form one, struct form other)
+{
+    bool same = one.end - one.begin == other.end - other.begin;
+    for (size_t i = 0; same && i < one.end - one.begin; i++) {
+        const struct piece *a = &pieces[one.begin + i];
+        const struct piece *b = &pieces[other.begin + i];
+        if (a->text && b->text)
+            same = strcmp(a->text, b->text) == 0;
+        else
+            same = !a->text && !b->text && a->operand == b->operand && a->needs == b->needs;
+    }
+    return same;
+}
+
+/* Nodes that differ only in the ranges of their indices read the same. This keeps one of each in
+ * `order`, and counts its uses. */
+static void merge_twins(struct writer *writer)
+{
+    struct entry *entries = writer->entries.items;
+    struct piece *pieces = writer->speller.pieces.items;
+    size_t slot_count = 2 * writer->order.count + 1;
+    node_id *slots = ALLOCATE(node_id, slot_count);
+    graph_of(writer)->failed |= !slots;
+    size_t kept = 0;
+    for (size_t i = 0; slots && i < writer->order.count; i++) {
+        node_id id = writer->order.items[i];
+        struct form form = entries[id].form;
+        for (size_t k = form.begin; k < form.end; k++)
+            pieces[k].operand = entries[pieces[k].operand].twin;
+        size_t at = hash_form(pieces, form) % slot_count;
+        while (slots[at] && !same_form(pieces, entries[slots[at]].form, form))
+            at = (at + 1) % slot_count;
+        if (!slots[at]) {
+            slots[at] = writer->order.items[kept++] = id;
+            for (size_t k = form.begin; k < form.end; k++)
+                entries[pieces[k].operand].uses += !pieces[k].text;
+        }
+        entries[id].twin = slots[at];
+    }
+    writer->order.count = kept;
+    free(slots);
 }
 
 static size_t reference_length(const struct entry *entry)
@@ -125,7 +177,7 @@ static size_t measure(struct writer *writer, struct entry *entry)
 static bool deserves_name(const struct writer *writer, node_id id, size_t operands_length)
 {
     const struct entry *entry = &writer->entries.items[id];
-    if (entry->nesting > MAX_NESTING)
+    if (entry->nesting > MAX_NESTING || (entry->form.binds && entry->uses > 1))
         return true;
     bool is_load = node_at(graph_of(writer), id)->op == OP_LOAD;
     if (operands_length <= (is_load ? SHORT_SUBSCRIPTS : 0) ||
@@ -140,8 +192,12 @@ void writer_plan(struct writer *writer, const node_id *roots, size_t count)
     struct graph *graph = graph_of(writer);
     for (size_t i = 0; i < count && !graph->failed; i++)
         walk(writer, roots[i]);
+    if (!graph->failed)
+        merge_twins(writer);
     if (graph->failed)
         return;
+    for (size_t i = 0; i < count; i++)
+        writer->entries.items[writer->entries.items[roots[i]].twin].uses++;
     for (size_t i = 0; i < writer->order.count; i++) {
         node_id id = writer->order.items[i];
         struct entry *entry = &writer->entries.items[id];
@@ -155,21 +211,9 @@ void writer_plan(struct writer *writer, const node_id *roots, size_t count)
     }
 }
 
-void write_break_if_long(struct writer *writer)
+static void write_text(struct writer *writer, const char *text)
 {
-    if (writer->out->length - writer->line_start > LINE_WIDTH) {
-        writer->line_start = writer->out->length + 1;
-        text_add(writer->out, "\n   ");
-    }
-}
-
-void write_text(struct writer *writer, const char *text)
-{
-    if (strcmp(text, " + ") == 0 || strcmp(text, " - ") == 0)
-        write_break_if_long(writer);
     text_add(writer->out, text);
-    if (strchr(text, '\n'))
-        writer->line_start = writer->out->length;
 }
 
 void write_arguments(struct writer *writer, index_set indices)
@@ -216,7 +260,7 @@ static void write_stack(struct writer *writer)
 
 void write_node(struct writer *writer, node_id id, enum tightness needs)
 {
-    begin_operand(writer, id, needs);
+    begin_operand(writer, writer->entries.items[id].twin, needs);
     write_stack(writer);
 }
 

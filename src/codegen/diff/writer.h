@@ -8,7 +8,6 @@
 struct writer {
     struct speller speller;
     struct text *out;
-    size_t line_start;
 
     LIST(struct entry) entries; /* by node */
     node_list order;            /* each node after its operands */
@@ -17,10 +16,6 @@ struct writer {
 
 /* Once, before any node is written. */
 void writer_plan(struct writer *writer, const node_id *roots, size_t count);
-
-/* A long line is broken before text that is " + " or " - ". */
-void write_text(struct writer *writer, const char *text);
-void write_break_if_long(struct writer *writer);
 
 /* `(i, j)`, or nothing for no indices. */
 void write_arguments(struct writer *writer, index_set indices);

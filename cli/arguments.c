@@ -97,12 +97,21 @@ static const struct flag *find_flag(unsigned commands, const char *text, size_t 
     return NULL;
 }
 
+/* These are no misspellings, so a suggestion would mislead. */
+static bool is_reserved_flag(const char *text, size_t length)
+{
+    return spells("--data", text, length) || spells("--by", text, length) ||
+           spells("--plot", text, length);
+}
+
 static bool fail_unknown_flag(struct job *job, const char *text)
 {
     const struct command *command = job->command;
     size_t length = strcspn(text, "=");
     if (find_flag(FOR_ALL, text, length)) {
         print_error("'scree %s' does not take %.*s", command->name, (int)length, text);
+    } else if (is_reserved_flag(text, length)) {
+        print_error("this version has no %.*s flag", (int)length, text);
     } else {
         print_error("unknown flag '%.*s'", (int)length, text);
         struct spelling spelling = { .typed = text, .length = length };

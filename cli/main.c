@@ -1,9 +1,11 @@
 #include "arguments.h"
+#include "interrupt.h"
 #include "messages.h"
 #include "spelling.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct command *const commands[] = {
@@ -49,6 +51,12 @@ static void explain_unknown_command(const char *name)
 
 static void run_command(struct job *job, const char *name, char *const *arguments)
 {
+    if (strcmp(name, "fit") == 0) {
+        (void)fail_usage(job, "this version has no 'fit' command");
+        return;
+    }
+    if (strcmp(name, "minimise") == 0)
+        name = minimize_command.name;
     for (const struct command *const *command = commands; *command; command++)
         if (strcmp(name, (*command)->name) == 0)
             job->command = *command;
@@ -70,6 +78,10 @@ static void run_command(struct job *job, const char *name, char *const *argument
 
 int main(int argc, char **argv)
 {
+    /* PoCL then compiles each kernel once, into a binary that the cache can keep. */
+    (void)setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    exit_on_interrupt();
+
     struct job job = { .began = seconds_now() };
     if (argc < 2) {
         print_overview(stderr);

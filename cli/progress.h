@@ -1,4 +1,4 @@
-/* The progress bar, and Ctrl-C. */
+/* The progress bar. */
 #ifndef SCREE_CLI_PROGRESS_H
 #define SCREE_CLI_PROGRESS_H
 
@@ -12,7 +12,5 @@ struct progress_bar {
 /* From now on the first Ctrl-C interrupts the search, and a second ends the program. */
 void progress_begin(struct progress_bar *bar, scree_options *options, bool quiet);
 void progress_end(struct progress_bar *bar);
-
-bool was_interrupted(void);
 
 #endif

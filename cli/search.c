@@ -1,5 +1,6 @@
 #include "search.h"
 
+#include "interrupt.h"
 #include "json.h"
 #include "messages.h"
 #include "progress.h"

@@ -29,21 +29,25 @@ class Series:
     exact: Callable[[Real], Real]
     base: Callable[[Real], Real]
     factor: Callable[[Real], Real]
-    # At this t, the fit has this relative error: it keeps a sine's peak from rounding above 1.
-    pin: tuple[Real, Real] | None = None
+    # The fit has no error at this t, which makes a sine's peak exactly 1.
+    exact_at: Real | None = None
 
 
 def round_to(value: Real, bits: int, rounding: str = "n") -> Real:
     return mp.fadd(value, 0, prec=bits, rounding=rounding)
 
 
-def least_squares(points: list[Real], wanted: list[Real], weights: list[Real], powers: range) -> list[Real]:
+def least_squares(
+    points: list[Real], wanted: list[Real], weights: list[Real], powers: range
+) -> list[Real]:
     moments = {
         power: mp.fdot(weights, [t**power for t in points])
         for power in range(2 * powers[0], 2 * powers[-1] + 1)
     }
     normal = mp.matrix([[moments[i + j] for j in powers] for i in powers])
-    right = [mp.fdot(weights, [y * t**i for t, y in zip(points, wanted, strict=True)]) for i in powers]
+    right = [
+        mp.fdot(weights, [y * t**i for t, y in zip(points, wanted, strict=True)]) for i in powers
+    ]
     return list(mp.lu_solve(normal, right))
 
 
@@ -61,19 +65,17 @@ def chebyshev_nodes(series: Series) -> list[Real]:
 def complete(series: Series, settled: list[Real]) -> list[Real]:
     """Adds the higher coefficients that minimise the largest error, by Lawson's reweighting."""
     nodes = chebyshev_nodes(series)
-    pins = [series.pin] if series.pin else []
-    goals = [(t, Real(0)) for t in nodes] + pins
-    points = [t for t, _ in goals]
+    pins = [series.exact_at] if series.exact_at else []
+    points = nodes + pins
     scales = [series.factor(t) / series.exact(t) for t in points]
-    wanted = [
-        (error - relative_error(series, settled, t)) / scale
-        for (t, error), scale in zip(goals, scales, strict=True)
-    ]
+    wanted = [-relative_error(series, settled, t) / s for t, s in zip(points, scales, strict=True)]
     shares = [Real(1) / NODE_COUNT] * NODE_COUNT
     for _ in range(REWEIGHTINGS):
         weights = [w * s**2 for w, s in zip(shares + [PIN_WEIGHT] * len(pins), scales, strict=True)]
         fitted = settled + least_squares(points, wanted, weights, range(len(settled), series.terms))
-        shares = [w * abs(relative_error(series, fitted, t)) for w, t in zip(shares, nodes, strict=True)]
+        shares = [
+            w * abs(relative_error(series, fitted, t)) for w, t in zip(shares, nodes, strict=True)
+        ]
         total = mp.fsum(shares)
         shares = [w / total for w in shares]
     return fitted
@@ -123,7 +125,6 @@ def log_series(bits: int) -> Series:
 
 def all_series(bits: int) -> list[Series]:
     single = bits == 24
-    unit = Real(2) ** -bits
     # How far a rounded quotient can carry a reduced argument past its interval.
     slack = Real(0.0125 if single else 0.0005)
     half_ln2 = mp.ln2 / 2 + Real(0.0001)
@@ -131,26 +132,26 @@ def all_series(bits: int) -> list[Series]:
     return [
         Series(
             name="sin_turns",
-            meaning="sin(2 pi r) = r P(t), t = r^2, |r| <= 1/4",
+            meaning="sin(2 pi r) = t P(t), t = r (1 - 2r), 0 <= r <= 1/2",
+            terms=4 if single else 8,
+            interval=(Real(0), Real(1) / 8),
+            exact=lambda t: mp.cospi(mp.sqrt(1 - 8 * t) / 2) / t,
+            base=lambda _: Real(0),
+            factor=one,
+            exact_at=Real(1) / 8,
+        ),
+        Series(
+            name="cos_turns",
+            meaning="cos(2 pi (1/4 - r)) = r P(t), t = r^2, |r| <= 1/4",
             terms=5 if single else 9,
             interval=(Real(0), Real(1) / 16),
             exact=lambda t: 2 * mp.pi * sinc_of_root(4 * mp.pi**2 * t),
             base=lambda _: Real(0),
             factor=one,
-            pin=(Real(1) / 16, Real(0)),
+            exact_at=Real(1) / 16,
         ),
         Series(
-            name="wide_sin",
-            meaning="sin(r) = r (1 + t P(t)), t = r^2, |r| <= pi/2",
-            terms=4 if single else 8,
-            interval=(Real(0), (mp.pi / 2 + slack) ** 2),
-            exact=sinc_of_root,
-            base=one,
-            factor=identity,
-            pin=(mp.pi**2 / 4, -0.375 * unit),
-        ),
-        Series(
-            name="narrow_sin",
+            name="sin",
             meaning="sin(r) = r (1 + t P(t)), t = r^2, |r| <= pi/4",
             terms=3 if single else 6,
             interval=eighth_turn,
@@ -159,7 +160,7 @@ def all_series(bits: int) -> list[Series]:
             factor=identity,
         ),
         Series(
-            name="narrow_cos",
+            name="cos",
             meaning="cos(r) = 1 + t P(t), t = r^2, |r| <= pi/4",
             terms=3 if single else 6,
             interval=eighth_turn,

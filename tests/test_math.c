@@ -1,6 +1,8 @@
 /* The elementary routines of kernels/math, on the default device, against long double libm. */
 #include "codegen/prelude.h"
 #include "device/device.h"
+#include "ir/op_values.h"
+#include "ir/ops.h"
 #include "support/memory.h"
 #include "tests/support/suite.h"
 
@@ -12,15 +14,15 @@
 
 #define PI 3.14159265358979323846264338327950288L
 #define SAMPLE_COUNT (1 << 17)
-#define DRIVER_ULPS 4.0 /* what OpenCL allows its sin and cos */
+#define RUN_OF_ONE_ORDER 16 /* samples in a row share the order of polygamma, as lanes must */
 
-static long double sin_turns(long double x)
+static long double exact_sin_turns(long double x)
 {
     long double r = x - rintl(x);
     return sinl(2 * PI * (fabsl(r) > 0.25L ? copysignl(0.5L, r) - r : r));
 }
 
-static long double cos_turns(long double x)
+static long double exact_cos_turns(long double x)
 {
     return sinl(2 * PI * (0.25L - fabsl(x - rintl(x))));
 }
@@ -31,6 +33,7 @@ enum trait {
     FAR_BY_DRIVER = 4,  /* large arguments, and all of them without FMA, go to the driver */
     EXACT_QUARTERS = 8, /* exact where 4x is whole */
     DIVIDES = 16,       /* inherits the error of a GPU's f32 division */
+    SHORT_IN_F32 = 32,  /* trades 4 ulp for speed */
 };
 #define RADIANS (WITHIN_ONE | FAR_BY_DRIVER)
 #define TURNS (WITHIN_ONE | UNSIGNED_ZERO | EXACT_QUARTERS)
@@ -45,14 +48,16 @@ static const struct routine {
     { "scree_rint", "y = scree_rint(x)", rintl, 0, 0 },
     { "scree_floor", "y = scree_floor(x)", floorl, 0, 0 },
     { "scree_ceil", "y = scree_ceil(x)", ceill, 0, 0 },
-    { "scree_sin_turns", "y = scree_sin_turns(x)", sin_turns, 3, TURNS },
-    { "scree_cos_turns", "y = scree_cos_turns(x)", cos_turns, 3, TURNS },
-    { "scree_sincos_turns", "y = scree_sincos_turns(x, &other)", sin_turns, 3, TURNS },
-    { "scree_sincos_turns", "other = scree_sincos_turns(x, &y)", cos_turns, 3, TURNS },
-    { "scree_sin", "y = scree_sin(x)", sinl, 2.5, RADIANS },
-    { "scree_cos", "y = scree_cos(x)", cosl, 2.5, RADIANS },
-    { "scree_sincos", "y = scree_sincos(x, &other)", sinl, 2.5, RADIANS },
-    { "scree_sincos", "other = scree_sincos(x, &y)", cosl, 2.5, RADIANS },
+    { "scree_sin_turns", "y = scree_sin_turns(x)", exact_sin_turns, 3, TURNS | SHORT_IN_F32 },
+    { "scree_cos_turns", "y = scree_cos_turns(x)", exact_cos_turns, 3, TURNS },
+    { "scree_sincos_turns", "y = scree_sincos_turns(x, &other)", exact_sin_turns, 3,
+      TURNS | SHORT_IN_F32 },
+    { "scree_sincos_turns", "other = scree_sincos_turns(x, &y)", exact_cos_turns, 3, TURNS },
+    { "scree_sin", "y = scree_sin(x)", sinl, 2, RADIANS },
+    { "scree_cos", "y = scree_cos(x)", cosl, 2, RADIANS },
+    { "scree_sincos", "y = scree_sincos(x, &other)", sinl, 2, RADIANS },
+    { "scree_sincos", "other = scree_sincos(x, &y)", cosl, 2, RADIANS },
+    { "scree_tan", "y = scree_tan(x)", tanl, 4, FAR_BY_DRIVER | DIVIDES },
     { "scree_exp", "y = scree_exp(x)", expl, 2.5, 0 },
     { "scree_expm1", "y = scree_expm1(x)", expm1l, 2.5, 0 },
     { "scree_tanh", "y = scree_tanh(x)", tanhl, 3, WITHIN_ONE | DIVIDES },
@@ -165,24 +170,28 @@ static struct samples *make_samples(bool f64)
 
 static void write_source(struct text *source, const struct target *target)
 {
-    const char *names[ROUTINE_COUNT];
+    const char *names[ROUTINE_COUNT + 1] = { [ROUTINE_COUNT] = "scree_polygamma" };
     for (size_t i = 0; i < ROUTINE_COUNT; i++)
         names[i] = routines[i].name;
+    if (!target->fma)
+        text_add(source, "#pragma OPENCL FP_CONTRACT OFF\n");
     emit_prelude(source, target);
-    emit_routines(source, names, ROUTINE_COUNT);
+    emit_routines(source, names, COUNT_OF(names));
     text_add(source, "kernel void apply(global const vreal *in, global vreal *out)\n{\n"
                      "    size_t id = get_global_id(0), size = get_global_size(0);\n"
                      "    vreal x = in[id], y, other;\n");
     for (size_t i = 0; i < ROUTINE_COUNT; i++)
         text_printf(source, "    %s;\n    out[%zu * size + id] = y;\n", routines[i].call, i);
-    text_add(source, "}\n");
+    text_printf(source,
+                "    out[%zu * size + id] = scree_polygamma(id * LANES / %d %% %d, x);\n}\n",
+                ROUTINE_COUNT, RUN_OF_ONE_ORDER, MAX_POLYGAMMA_ORDER + 1);
     ck_assert(!source->failed);
 }
 
-/* Gives a row of SAMPLE_COUNT results for each routine. */
+/* Gives a row of SAMPLE_COUNT results for each routine, then one for polygamma. */
 static double *run(struct device *device, const struct target *target, const double *x)
 {
-    size_t total = ROUTINE_COUNT * SAMPLE_COUNT;
+    size_t total = (ROUTINE_COUNT + 1) * SAMPLE_COUNT;
     double *y = ALLOCATE(double, total);
     ck_assert_ptr_nonnull(y);
     struct text source = { 0 };
@@ -223,13 +232,37 @@ static double allowed_ulps(const struct routine *routine, const struct target *t
 {
     if (x == 0 || ((routine->traits & EXACT_QUARTERS) && target->fma && 4 * x == rint(4 * x)))
         return 0;
+    double ulps = routine->ulps;
     if ((routine->traits & FAR_BY_DRIVER) &&
         (!target->fma || fabs(x) > (target->f64 ? 0x1p40 : 0x1p17)))
-        return DRIVER_ULPS;
-    double ulps = routine->ulps;
+        ulps *= 2; /* OpenCL allows its sin and cos 4 ulp */
+    else if (ulps > 0 && !target->fma)
+        ulps += 1;
     if ((routine->traits & DIVIDES) && !cpu && !target->f64)
         ulps += 2;
-    return ulps > 0 && !target->fma ? ulps + 1 : ulps;
+    return (routine->traits & SHORT_IN_F32) && !target->f64 ? ulps + 4 : ulps;
+}
+
+/* Where terms cancel, beside a zero of the function, the error is relative to their size. */
+static void check_polygamma(const struct target *target, const double *x, const double *y)
+{
+    double epsilon = target->f64 ? DBL_EPSILON : FLT_EPSILON;
+    double least = target->f64 ? DBL_MIN : FLT_MIN, most = target->f64 ? DBL_MAX : FLT_MAX;
+    for (size_t i = 0; i < SAMPLE_COUNT; i++) {
+        if (i >= SAMPLE_COUNT / 16 && isnormal((float)x[i]))
+            continue; /* the reference is slow */
+        int order = (int)(i / RUN_OF_ONE_ORDER % (MAX_POLYGAMMA_ORDER + 1));
+        double want = polygamma(order, x[i]), size = fmax(fabs(want), least);
+        if (order == 0)
+            size = fmax(size, log(8 + fabs(x[i])));
+        else if (order % 2 == 0 && x[i] < 0)
+            size = fmax(size, fabs(polygamma(order, 0.5)));
+        double error = fabs(y[i] - want) / size / epsilon;
+        bool overflows = isinf(y[i]) && copysign(1, y[i]) * want > most;
+        if (!(error <= 8 + 2 * order) && !overflows && !(isnan(want) && isnan(y[i])))
+            ck_abort_msg("polygamma(%d, %a), f%d, %d lanes: got %a, want %a (%.1f epsilon)", order,
+                         x[i], target->f64 ? 64 : 32, target->lanes, y[i], want, error);
+    }
 }
 
 static void check_accuracy(const struct target *target, bool cpu, const double *x, const double *y)
@@ -246,6 +279,7 @@ static void check_accuracy(const struct target *target, bool cpu, const double *
             ck_abort_msg("%s, f%d, %d lanes, x = %a: got %a, want %La (%.2f ulp)", routine->call,
                          target->f64 ? 64 : 32, target->lanes, at, y[i], want, ulps);
     }
+    check_polygamma(target, x, y + ROUTINE_COUNT * SAMPLE_COUNT);
 }
 
 static struct device *open_device(struct target *target, bool f64)
@@ -344,10 +378,23 @@ START_TEST(an_unknown_routine_is_named_in_an_error)
 }
 END_TEST
 
+START_TEST(every_routine_of_the_operation_table_exists)
+{
+    const char *names[OP_COUNT];
+    for (int op = 0; op < OP_COUNT; op++)
+        names[op] = op_table[op].routine;
+    struct text text = { 0 };
+    emit_routines(&text, names, OP_COUNT);
+    ck_assert_int_eq(occurrences(&text, "#error"), 0);
+    text_free(&text);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, routines_meet_their_bounds_and_agree_across_lane_counts, 0, 2);
     tcase_add_loop_test(tests, routines_meet_their_bounds_without_fma, 0, 2);
     tcase_add_test(tests, only_the_needed_files_are_emitted_and_each_once);
+    tcase_add_test(tests, every_routine_of_the_operation_table_exists);
     tcase_add_test(tests, an_unknown_routine_is_named_in_an_error);
 }

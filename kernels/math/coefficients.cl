@@ -11,8 +11,16 @@
 #define SCREE_INVERSE_LN2 0x1.715476p+0f
 #define SCREE_INVERSE_PI 0x1.45f306p-2f
 
-/* sin(2 pi r) = r P(t), t = r^2, |r| <= 1/4; relative error 2.8e-08 */
+/* sin(2 pi r) = t P(t), t = r (1 - 2r), 0 <= r <= 1/2; relative error 2.8e-07 */
 INLINE vreal scree_sin_turns_series(vreal t)
+{
+    vreal p = FMA(0x1.bc82cp+1f, t, 0x1.1d0d9ap+3f);
+    p = FMA(p, t, 0x1.922312p+3f);
+    return FMA(p, t, 0x1.921faep+2f);
+}
+
+/* cos(2 pi (1/4 - r)) = r P(t), t = r^2, |r| <= 1/4; relative error 2.8e-08 */
+INLINE vreal scree_cos_turns_series(vreal t)
 {
     vreal p = FMA(0x1.44fa8p+5f, t, -0x1.32cd54p+6f);
     p = FMA(p, t, 0x1.466e58p+6f);
@@ -20,23 +28,15 @@ INLINE vreal scree_sin_turns_series(vreal t)
     return FMA(p, t, 0x1.921fb6p+2f);
 }
 
-/* sin(r) = r (1 + t P(t)), t = r^2, |r| <= pi/2; relative error 2.2e-08 */
-INLINE vreal scree_wide_sin_series(vreal t)
-{
-    vreal p = FMA(0x1.5eaee6p-19f, t, -0x1.9f9026p-13f);
-    p = FMA(p, t, 0x1.110ffep-7f);
-    return FMA(p, t, -0x1.555558p-3f);
-}
-
 /* sin(r) = r (1 + t P(t)), t = r^2, |r| <= pi/4; relative error 4.4e-09 */
-INLINE vreal scree_narrow_sin_series(vreal t)
+INLINE vreal scree_sin_series(vreal t)
 {
     vreal p = FMA(-0x1.9913c2p-13f, t, 0x1.1106b6p-7f);
     return FMA(p, t, -0x1.555544p-3f);
 }
 
 /* cos(r) = 1 + t P(t), t = r^2, |r| <= pi/4; relative error 4.4e-08 */
-INLINE vreal scree_narrow_cos_series(vreal t)
+INLINE vreal scree_cos_series(vreal t)
 {
     vreal p = FMA(-0x1.640948p-10f, t, 0x1.553cep-5f);
     return FMA(p, t, -0x1.ffffaap-2f);
@@ -83,8 +83,20 @@ INLINE vreal scree_log_series(vreal t)
 #define SCREE_INVERSE_LN2 0x1.71547652b82fep+0
 #define SCREE_INVERSE_PI 0x1.45f306dc9c883p-2
 
-/* sin(2 pi r) = r P(t), t = r^2, |r| <= 1/4; relative error 3.9e-17 */
+/* sin(2 pi r) = t P(t), t = r (1 - 2r), 0 <= r <= 1/2; relative error 3.9e-17 */
 INLINE vreal scree_sin_turns_series(vreal t)
+{
+    vreal p = FMA(0x1.162f00902b74p-10, t, 0x1.93cc852cee723p-7);
+    p = FMA(p, t, 0x1.cbc11cc87dcf8p-4);
+    p = FMA(p, t, 0x1.7996a23bd38ddp-1);
+    p = FMA(p, t, 0x1.a37b4076ee504p+1);
+    p = FMA(p, t, 0x1.1d8f9b8796ceep+3);
+    p = FMA(p, t, 0x1.921fb54442d99p+3);
+    return FMA(p, t, 0x1.921fb54442d18p+2);
+}
+
+/* cos(2 pi (1/4 - r)) = r P(t), t = r^2, |r| <= 1/4; relative error 3.9e-17 */
+INLINE vreal scree_cos_turns_series(vreal t)
 {
     vreal p = FMA(0x1.361e7b5d2008p-4, t, -0x1.6c2e66bffaa41p-1);
     p = FMA(p, t, 0x1.e8dd6b6484259p+1);
@@ -96,20 +108,8 @@ INLINE vreal scree_sin_turns_series(vreal t)
     return FMA(p, t, 0x1.921fb54442d18p+2);
 }
 
-/* sin(r) = r (1 + t P(t)), t = r^2, |r| <= pi/2; relative error 4.2e-17 */
-INLINE vreal scree_wide_sin_series(vreal t)
-{
-    vreal p = FMA(0x1.d62af0a7c724ep-49, t, -0x1.b165896d20431p-41);
-    p = FMA(p, t, 0x1.6130e1f422c4bp-33);
-    p = FMA(p, t, -0x1.ae648d9c13aa6p-26);
-    p = FMA(p, t, 0x1.71de3ada8f262p-19);
-    p = FMA(p, t, -0x1.a01a01a172976p-13);
-    p = FMA(p, t, 0x1.1111111112b9fp-7);
-    return FMA(p, t, -0x1.5555555555582p-3);
-}
-
 /* sin(r) = r (1 + t P(t)), t = r^2, |r| <= pi/4; relative error 3.8e-18 */
-INLINE vreal scree_narrow_sin_series(vreal t)
+INLINE vreal scree_sin_series(vreal t)
 {
     vreal p = FMA(0x1.5d8d595a0390ap-33, t, -0x1.ae5e51b27ee79p-26);
     p = FMA(p, t, 0x1.71de355be043bp-19);
@@ -119,7 +119,7 @@ INLINE vreal scree_narrow_sin_series(vreal t)
 }
 
 /* cos(r) = 1 + t P(t), t = r^2, |r| <= pi/4; relative error 6.2e-17 */
-INLINE vreal scree_narrow_cos_series(vreal t)
+INLINE vreal scree_cos_series(vreal t)
 {
     vreal p = FMA(0x1.1b8aa9eb3711fp-29, t, -0x1.27df42f73bb74p-22);
     p = FMA(p, t, 0x1.a019f8155687fp-16);

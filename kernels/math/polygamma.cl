@@ -33,8 +33,7 @@ static vreal scree_polygamma_sum(int order, vreal x)
     return sum;
 }
 
-/* The derivative of this order, 0 to 20, of the digamma function. At a pole it is infinity for an
- * odd order, and NaN for an even one. */
+/* The derivative of this order, 0 to 20, of the digamma function. It is NaN at a pole. */
 static vreal scree_polygamma(int order, vreal x)
 {
     real sign = order % 2 ? 1 : -1;
@@ -44,7 +43,6 @@ static vreal scree_polygamma(int order, vreal x)
     vreal offset = x - rint(x), gap = fabs(offset);
     vreal periodic = x > 0 ? gap : scree_polygamma_sum(order, gap) + sign * scree_polygamma_sum(order, 1 - gap);
     periodic = offset > 0 ? periodic : sign * periodic;
-    if (order % 2 == 0)
-        periodic = offset == 0 ? offset / offset : periodic;
+    periodic = offset == 0 ? offset / offset : periodic;
     return x > 0 ? sign * sum : sign * periodic - sum;
 }

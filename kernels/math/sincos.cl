@@ -19,57 +19,52 @@ static __attribute__((noinline, cold)) vreal scree_mend_far_lanes(vreal x, vreal
     return result.all;
 }
 
-/* x - count * fraction * pi, where `fraction` is a power of two. The first step is exact. */
-INLINE vreal scree_subtract_pi(vreal x, vreal count, real fraction)
+/* Gives sin(r) and cos(r), where x = r + quarters * pi/2 and |r| <= pi/4. */
+INLINE vreal scree_reduced_sincos(vreal x, vreal *cos_r, vbits *quarters)
 {
-    x = FMA(count, -fraction * SCREE_PI_HIGH, x);
-    x = FMA(count, -fraction * SCREE_PI_MIDDLE, x);
-    return FMA(count, -fraction * SCREE_PI_LOW, x);
-}
-
-/* r (1 + t p). Adding 0 makes a zero product positive, so that -0 gives -0. */
-INLINE vreal scree_finish_sine(vreal r, vreal t, vreal p)
-{
-    return FMA(r, FMA(t, p, 0), r);
-}
-
-/* (-1)^half_turns sin(r), for |r| <= pi/2. */
-INLINE vreal scree_sin_after(vreal r, vbits half_turns)
-{
+    vreal rounded = FMA(x, 2 * SCREE_INVERSE_PI, ROUNDER), count = rounded - ROUNDER;
+    vreal r = FMA(count, -SCREE_PI_HIGH / 2, x); /* exact */
+    r = FMA(count, -SCREE_PI_MIDDLE / 2, r);
+    r = FMA(count, -SCREE_PI_LOW / 2, r);
     vreal t = r * r;
-    return scree_finish_sine(scree_negate_if_odd(r, half_turns), t, scree_wide_sin_series(t));
+    *quarters = BITS_OF(rounded);
+    *cos_r = FMA(t, scree_cos_series(t), 1);
+    /* Adding 0 makes a zero product positive, so that -0 gives -0. */
+    return FMA(r, FMA(t, scree_sin_series(t), 0), r);
+}
+
+/* sin(r + quarters * pi/2). */
+INLINE vreal scree_add_quarters(vreal sin_r, vreal cos_r, vbits quarters)
+{
+    return scree_negate_if_odd((quarters & 1) == 0 ? sin_r : cos_r, quarters >> 1);
+}
+
+INLINE vreal scree_sin_or_cos(vreal x, int want_cosine)
+{
+    vbits quarters;
+    vreal cos_r, sin_r = scree_reduced_sincos(x, &cos_r, &quarters);
+    vreal y = scree_add_quarters(sin_r, cos_r, quarters + want_cosine);
+    if (ANY(fabs(x) > REDUCTION_LIMIT))
+        y = scree_mend_far_lanes(x, y, want_cosine);
+    return y;
 }
 
 INLINE vreal scree_sin(vreal x)
 {
-    vreal rounded = FMA(x, SCREE_INVERSE_PI, ROUNDER);
-    vreal y = scree_sin_after(scree_subtract_pi(x, rounded - ROUNDER, 1), BITS_OF(rounded));
-    if (ANY(fabs(x) > REDUCTION_LIMIT))
-        y = scree_mend_far_lanes(x, y, 0);
-    return y;
+    return scree_sin_or_cos(x, 0);
 }
 
 INLINE vreal scree_cos(vreal x)
 {
-    vreal rounded = FMA(x, SCREE_INVERSE_PI, REAL(0.5)) + ROUNDER;
-    vreal r = scree_subtract_pi(x, (rounded - ROUNDER) - REAL(0.5), 1);
-    vreal y = scree_sin_after(r, BITS_OF(rounded));
-    if (ANY(fabs(x) > REDUCTION_LIMIT))
-        y = scree_mend_far_lanes(x, y, 1);
-    return y;
+    return scree_sin_or_cos(x, 1);
 }
 
 INLINE vreal scree_sincos(vreal x, vreal *cosine)
 {
-    vreal rounded = FMA(x, 2 * SCREE_INVERSE_PI, ROUNDER);
-    vreal r = scree_subtract_pi(x, rounded - ROUNDER, REAL(0.5)), t = r * r;
-    vreal sin_r = scree_finish_sine(r, t, scree_narrow_sin_series(t));
-    vreal cos_r = FMA(t, scree_narrow_cos_series(t), 1);
-
-    vbits quarters = BITS_OF(rounded);
-    vmask even = (quarters & 1) == 0;
-    vreal s = scree_negate_if_odd(even ? sin_r : cos_r, quarters >> 1);
-    vreal c = scree_negate_if_odd(even ? cos_r : -sin_r, quarters >> 1);
+    vbits quarters;
+    vreal cos_r, sin_r = scree_reduced_sincos(x, &cos_r, &quarters);
+    vreal s = scree_add_quarters(sin_r, cos_r, quarters);
+    vreal c = scree_add_quarters(cos_r, -sin_r, quarters);
     if (ANY(fabs(x) > REDUCTION_LIMIT)) {
         s = scree_mend_far_lanes(x, s, 0);
         c = scree_mend_far_lanes(x, c, 1);

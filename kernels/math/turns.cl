@@ -1,42 +1,25 @@
-/* The sine and cosine of 2 pi x. Taking whole turns from x is exact, so no x is too large. */
+/* The sine and cosine of 2 pi x. Taking whole turns from x is exact, so no x is too large.
+ * On NVIDIA, rint is one instruction on a pipe of its own, where adding ROUNDER would be two. */
 
-/* For |r| <= 1/4. */
-INLINE vreal scree_sin_within_quarter(vreal r)
+/* The fits keep the peak at 1 only under fused rounding. */
+INLINE vreal scree_within_one(vreal y)
 {
-    vreal y = r * scree_sin_turns_series(r * r);
-#if !HAS_FMA
-    /* The fit keeps the peak at 1 only under fused rounding. */
-    y = scree_at_most(scree_at_least(y, -1), 1);
-#endif
-    return y;
+    return HAS_FMA ? y : scree_at_most(scree_at_least(y, -1), 1);
 }
 
-/* Clamps to [-1/4, 1/4]. A NaN may give anything. */
-INLINE vreal scree_clamp_to_quarter(vreal r)
-{
-#if defined(AVX512)
-    return AVX512(range)(r, (vreal)REAL(0.25), 2 /* the lesser magnitude, r's sign */, EVERY_LANE);
-#elif NVIDIA_CAPABILITY >= 86 && LANES == 1 && REAL_BITS == 32
-    float clamped;
-    __asm__("min.xorsign.abs.f32 %0, %1, %2;" : "=f"(clamped) : "f"(r), "f"(0.25f));
-    return clamped;
-#elif LANES == 1 && !defined(__SSE2__)
-    return fmin(fmax(r, REAL(-0.25)), REAL(0.25));
-#else
-    return scree_at_most(scree_at_least(r, REAL(-0.25)), REAL(0.25));
-#endif
-}
-
+/* The parabola u = r (1 - 2|r|) has the sine's zeros, signs and symmetries. So nothing needs
+ * reflecting, and a short series in |u| does the rest. */
 INLINE vreal scree_sin_turns(vreal x)
 {
-    vreal r = x - scree_rint(x);
-    /* Reflects what lies beyond a quarter turn. */
-    return scree_sin_within_quarter(FMA(2, scree_clamp_to_quarter(r), -r));
+    vreal r = x - scree_rint(x), size = fabs(r);
+    vreal u = HAS_FMA ? FMA(-r, size + size, r) : r * (1 - (size + size));
+    return scree_within_one(u * scree_sin_turns_series(fabs(u)));
 }
 
 INLINE vreal scree_cos_turns(vreal x)
 {
-    return scree_sin_within_quarter(REAL(0.25) - fabs(x - scree_rint(x)));
+    vreal r = REAL(0.25) - fabs(x - scree_rint(x));
+    return scree_within_one(r * scree_cos_turns_series(r * r));
 }
 
 INLINE vreal scree_sincos_turns(vreal x, vreal *cosine)

@@ -32,7 +32,7 @@ static const struct {
     { "scree_sincos", WITH_SERIES(SINCOS) },   { "scree_exp", WITH_SERIES(EXP) },
     { "scree_expm1", WITH_SERIES(EXP) },       { "scree_tanh", WITH_SERIES(EXP) },
     { "scree_log", WITH_SERIES(LOG) },         { "scree_log1p", WITH_SERIES(LOG) },
-    { "scree_polygamma", BIT(POLYGAMMA) },
+    { "scree_tan", WITH_SERIES(SINCOS) },      { "scree_polygamma", BIT(POLYGAMMA) },
 };
 
 static unsigned files_of(const char *name)

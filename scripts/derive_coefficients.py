@@ -9,10 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from mpmath import mp
+from mpmath import mpf as Real
 
 mp.dps = 80
 
-Real = mp.mpf
 NODE_COUNT = 160
 REWEIGHTINGS = 30
 PIN_WEIGHT = Real(10) ** 12

@@ -78,7 +78,7 @@ install_python_packages() {
         quietly python3 -m venv --clear "$venv"
     fi
     cmp -s "$root/$1" "$installed" && return
-    say "installing $1 into .venv"
+    say "installing $1 into ${venv#"$root"/}"
     quietly "$venv/bin/python" -m pip install --requirement "$root/$1"
     cp "$root/$1" "$installed"
 }

@@ -1,0 +1,121 @@
+"""What the benchmarks share: running scree, timing, and printing a figure beside its target."""
+
+import json
+import math
+import os
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import opencl
+
+BENCH = Path(__file__).resolve().parent
+ROOT = BENCH.parent
+
+Key = TypeVar("Key")
+Command = Sequence[object]
+Timer = Callable[[], float]
+
+
+class BenchError(Exception):
+    """A program failed or gave a wrong answer, so its timing would mean nothing."""
+
+
+def run(command: Command, settings: Mapping[str, str] | None = None) -> str:
+    """Gives standard output. scree exits with 1 where it ran but did not converge."""
+    words = [str(word) for word in command]
+    environment = {**os.environ, **(settings or {})}
+    done = subprocess.run(words, capture_output=True, text=True, env=environment)
+    if done.returncode != 0 and not (done.returncode == 1 and done.stdout):
+        raise BenchError(f"{shlex.join(words)} exited with {done.returncode}:\n{done.stderr}")
+    return done.stdout
+
+
+def time_command(command: Command, settings: Mapping[str, str] | None = None) -> float:
+    began = time.perf_counter()
+    run(command, settings)
+    return time.perf_counter() - began
+
+
+def best_times(timers: Mapping[Key, Timer], repeats: int) -> dict[Key, float]:
+    """The timers take turns, so that a noisy spell falls on all of them."""
+    best = dict.fromkeys(timers, math.inf)
+    for _ in range(repeats):
+        for key, timer in timers.items():
+            best[key] = min(best[key], timer())
+    return best
+
+
+def fastest(timers: Mapping[Key, Timer], repeats: int) -> Key:
+    times = best_times(timers, repeats)
+    return min(times, key=times.__getitem__)
+
+
+def long_enough(timer: Callable[[int], float], seconds: float, unit: int) -> int:
+    """Finds a size, in whole units, for which the timer takes about this long."""
+    size = unit
+    while (taken := timer(size)) < 0.75 * seconds:
+        size = unit * math.ceil(size / unit * min(seconds / taken, 50))
+    return size
+
+
+def show(label: str, figure: str, remark: str = "") -> None:
+    print(f"  {label:<34}{figure:>18}   {remark}".rstrip(), flush=True)
+
+
+@dataclass
+class Bench:
+    program: str
+    device_index: int
+    device_kind: str
+    device_name: str
+    scratch: Path
+    baseline: Path
+    starts: int | None
+    quick: bool
+    missed: int = 0
+
+    @property
+    def on_cpu(self) -> bool:
+        return self.device_kind == "cpu"
+
+    @property
+    def repeats(self) -> int:
+        return 1 if self.quick else 3
+
+    @property
+    def run_seconds(self) -> float:
+        return 0.02 if self.quick else 0.45
+
+    @cached_property
+    def device(self) -> opencl.Device:
+        return opencl.Device(self.device_name)
+
+    @property
+    def lanes(self) -> int:
+        return self.device.lanes if self.on_cpu else 1
+
+    def minimize_command(self, *arguments: object) -> Command:
+        return [self.program, "minimize", *arguments, "--device", self.device_index]
+
+    def minimize(self, *arguments: object) -> Any:
+        return json.loads(run(self.minimize_command(*arguments, "--json")))
+
+    def judge(self, label: str, figure: str, target: str, met: bool) -> None:
+        self.missed += not met
+        show(label, figure, f"target {target}: {'met' if met else 'MISSED'}")
+
+    def time_beside_scipy(self, commands: Mapping[str, Command]) -> tuple[dict[str, float], float]:
+        """Gives the warm time of each command, and that of importing scipy.optimize."""
+        label = "import scipy.optimize"
+        everything = {**commands, label: [sys.executable, "-c", label]}
+        timers = {key: partial(time_command, command) for key, command in everything.items()}
+        times = best_times(timers, self.repeats + 1)
+        show(label, f"{times[label]:.3f} s")
+        return {key: times[key] for key in commands}, times[label]

@@ -1,0 +1,109 @@
+"""Measures scree, and prints each figure beside its target.
+
+Exits with 1 if a target is missed, and with 3 if a program fails or gives a wrong answer.
+"""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import descent
+import footprint
+import size
+from harness import ROOT, Bench, BenchError, run
+from opencl import OpenCLError
+from problems import PROBLEMS
+
+BENCHMARKS: dict[str, Callable[[Bench], None]] = {
+    "startup": footprint.measure_startup,
+    "memory": footprint.measure_memory,
+    "size": size.measure,
+    **{problem.name: partial(descent.measure, problem=problem) for problem in PROBLEMS},
+}
+GROUPS = {"descent": [problem.name for problem in PROBLEMS]}
+FAILURES = (BenchError, OpenCLError, OSError)
+
+
+def parse_arguments() -> argparse.Namespace:
+    shared = Path(os.environ.get("SCREE_SHARED", ROOT.parent / "shared"))
+    known = ", ".join([*BENCHMARKS, *GROUPS])
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help=f"any of {known} (default: all)")
+    add("--device", choices=["cpu", "gpu"], help="default: the one that scree chooses")
+    add("--quick", action="store_true", help="small sizes, which check only that all runs")
+    add("--starts", type=int, help="for each descent; rounded up to suit every tuning")
+    add(
+        "--baseline",
+        type=Path,
+        default=shared / "baselines" / "descent.cl",
+        help="the hand-written kernels (default: %(default)s)",
+    )
+    arguments = parser.parse_intermixed_args()
+    arguments.names = [each for name in arguments.names for each in GROUPS.get(name, [name])]
+    for name in arguments.names:
+        if name not in BENCHMARKS:
+            parser.error(f"there is no benchmark named {name}; choose from {known}")
+    if arguments.starts is not None and arguments.starts < 1:
+        parser.error("--starts must be at least 1")
+    return arguments
+
+
+def choose_device(program: str, kind: str | None) -> Any:
+    listing = run([program, "devices", "--json", *(["--device", kind] if kind else [])])
+    devices = [each for each in json.loads(listing)["devices"] if kind in (None, each["kind"])]
+    return max(devices, key=lambda each: each["default"])
+
+
+def run_benchmarks(bench: Bench, names: list[str]) -> int:
+    began = time.perf_counter()
+    failed = 0
+    for name in names:
+        print(f"\n{name}", flush=True)
+        try:
+            BENCHMARKS[name](bench)
+        except FAILURES as error:
+            failed += 1
+            print(f"  FAILED: {error}", flush=True)
+    print(f"\n{bench.missed} missed, {failed} failed, in {time.perf_counter() - began:.0f} s")
+    return 3 if failed else int(bench.missed > 0 and not bench.quick)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    program = os.environ.get("SCREE", str(ROOT / "build" / "scree"))
+    try:
+        device = choose_device(program, arguments.device)
+    except FAILURES as error:
+        print(f"bench: {error}", file=sys.stderr)
+        return 3
+    print(f"{device['name']} ({device['kind']}, {device['compute_units']} compute units)")
+    if arguments.quick:
+        print("With --quick the sizes are small, and the figures mean little.")
+
+    # JAX shares the device with the others, and PoCL compiles each kernel once, as under scree.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
+    with tempfile.TemporaryDirectory(prefix="scree-bench-") as scratch:
+        bench = Bench(
+            program=program,
+            device_index=device["index"],
+            device_kind=device["kind"],
+            device_name=device["name"],
+            scratch=Path(scratch),
+            baseline=arguments.baseline,
+            starts=arguments.starts,
+            quick=arguments.quick,
+        )
+        return run_benchmarks(bench, arguments.names or list(BENCHMARKS))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

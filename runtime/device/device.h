@@ -51,6 +51,9 @@ bool device_finish(struct device *device, struct error *error);
  * and then every kernel in the source is compiled here, and none at its launch. */
 bool program_build(struct program **out, struct device *device, const char *source,
                    struct error *error);
+/* The same, but subnormal numbers may count as 0: some CPUs take a hundred cycles over each. */
+bool program_build_flushing(struct program **out, struct device *device, const char *source,
+                            struct error *error);
 void program_free(struct program *program);
 
 /* The program owns the kernel. */

@@ -8,6 +8,7 @@
 struct program {
     cl_program handle;
     struct device *device;
+    const char *options;
     struct kernel *kernels;
 };
 
@@ -36,7 +37,7 @@ static bool build_source(struct program *program, const char *source, struct err
     program->handle = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
     if (status != CL_SUCCESS)
         return fail_opencl(error, status, "create a program on %s", device->info.name);
-    status = clBuildProgram(program->handle, 1, &device->id, BUILD_OPTIONS, NULL, NULL);
+    status = clBuildProgram(program->handle, 1, &device->id, program->options, NULL, NULL);
     return status == CL_SUCCESS || fail_with_log(program, status, error);
 }
 
@@ -52,7 +53,7 @@ static bool build_cached(struct program *program, const struct cache_entry *entr
                                                     &bytes, NULL, &status);
     }
     if (status == CL_SUCCESS)
-        status = clBuildProgram(program->handle, 1, &device->id, BUILD_OPTIONS, NULL, NULL);
+        status = clBuildProgram(program->handle, 1, &device->id, program->options, NULL, NULL);
     if (status != CL_SUCCESS && program->handle) {
         (void)clReleaseProgram(program->handle);
         program->handle = NULL;
@@ -87,7 +88,7 @@ static void store_binary(const struct program *program, const struct cache_entry
 
 static bool build(struct program *program, const char *source, struct error *error)
 {
-    struct cache_entry entry = cache_entry_for(&program->device->info, BUILD_OPTIONS, source);
+    struct cache_entry entry = cache_entry_for(&program->device->info, program->options, source);
     if (build_cached(program, &entry))
         return true;
     if (!build_source(program, source, error))
@@ -96,20 +97,33 @@ static bool build(struct program *program, const char *source, struct error *err
     return true;
 }
 
-bool program_build(struct program **out, struct device *device, const char *source,
-                   struct error *error)
+static bool create(struct program **out, struct device *device, const char *options,
+                   const char *source, struct error *error)
 {
     *out = NULL;
     struct program *program = ALLOCATE(struct program, 1);
     if (!program)
         return fail_memory(error);
     program->device = device;
+    program->options = options;
     if (!build(program, source, error)) {
         program_free(program);
         return false;
     }
     *out = program;
     return true;
+}
+
+bool program_build(struct program **out, struct device *device, const char *source,
+                   struct error *error)
+{
+    return create(out, device, BUILD_OPTIONS, source, error);
+}
+
+bool program_build_flushing(struct program **out, struct device *device, const char *source,
+                            struct error *error)
+{
+    return create(out, device, BUILD_OPTIONS " -cl-denorms-are-zero", source, error);
 }
 
 void program_free(struct program *program)

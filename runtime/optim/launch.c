@@ -33,11 +33,12 @@ void add_skeleton(struct text *source, const char *path)
         text_add(source, text);
 }
 
-bool build_source(struct program **out, struct device *device, struct text *source,
-                  struct error *error)
+bool build_source(struct program **out, struct device *device, const struct target *target,
+                  struct text *source, struct error *error)
 {
     bool ok = source->failed ? fail_memory(error)
-                             : program_build(out, device, text_string(source), error);
+                             : (target->searching ? program_build_flushing : program_build)(
+                                   out, device, text_string(source), error);
     text_free(source);
     return ok;
 }

@@ -13,8 +13,8 @@ bool choose_target(struct target *target, const struct device *device, bool f64,
 void add_skeleton(struct text *source, const char *path);
 
 /* Frees the source. */
-bool build_source(struct program **out, struct device *device, struct text *source,
-                  struct error *error);
+bool build_source(struct program **out, struct device *device, const struct target *target,
+                  struct text *source, struct error *error);
 
 /* On a CPU it is 1, since each work-item of a group has its private arrays on one stack. */
 size_t choose_group_size(const struct device *device, const struct kernel *kernel);

@@ -61,7 +61,7 @@ static bool prepare(struct evaluation *job, struct problem *problem, struct devi
     struct text source = { 0 };
     emit_for_points(problem, job->points->hessians != NULL, &code, &source);
     add_skeleton(&source, "kernels/optim/evaluate.cl");
-    if (!build_source(&job->program, device, &source, error) ||
+    if (!build_source(&job->program, device, target, &source, error) ||
         !program_kernel(&job->kernel, job->program, "evaluate", error))
         return false;
     job->group_size = choose_group_size(device, job->kernel);

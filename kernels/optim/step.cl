@@ -1,0 +1,90 @@
+/* One step of each method.
+ *
+ * The momentum methods keep m / (1 - beta), and the gradient lacks its constant factor: both are
+ * folded into the rate, which leaves two multiply-adds a variable. */
+
+#define USES_SQUARES (METHOD == METHOD_ADAM || METHOD == METHOD_AUTO)
+
+/* Keeps a gradient's square finite. */
+#if REAL_BITS == 64
+#define STEEPEST 1e150
+#else
+#define STEEPEST 1e18f
+#endif
+
+/* What a step needs that is the same for every start. */
+struct pace {
+    real rate, beta;
+#if USES_SQUARES
+    real square_beta, decay, epsilon;
+    real weight, square_weight; /* 1 - beta^t, by which Adam corrects its bias */
+    real length, floor;
+#endif
+};
+
+INLINE real whole_power(real base, int exponent)
+{
+    real result = 1;
+    for (; exponent; exponent >>= 1, base *= base)
+        result *= exponent & 1 ? base : 1;
+    return result;
+}
+
+/* The pace after `step` steps. With m at 0, the first step at this rate moves by lr times the
+ * gradient, as it would if m had started as the gradient. */
+INLINE struct pace pace_at(global const real *settings, int step)
+{
+    struct pace pace = { settings[step ? SETTING_RATE : SETTING_FIRST_RATE], settings[SETTING_BETA] };
+#if USES_SQUARES
+    pace.square_beta = settings[SETTING_SQUARE_BETA];
+    pace.decay = settings[SETTING_DECAY];
+    pace.epsilon = settings[SETTING_EPSILON];
+    pace.rate *= whole_power(pace.decay, step);
+    pace.weight = 1 - whole_power(pace.beta, step);
+    pace.square_weight = 1 - whole_power(pace.square_beta, step);
+#endif
+    return pace;
+}
+
+INLINE void advance_pace(struct pace *pace)
+{
+#if USES_SQUARES
+    pace->weight += (1 - pace->beta) * (1 - pace->weight);
+    pace->square_weight += (1 - pace->square_beta) * (1 - pace->square_weight);
+    real root = sqrt(pace->square_weight / (1 - pace->square_beta));
+    pace->length = pace->rate * root * (1 - pace->beta) / pace->weight;
+    pace->floor = pace->epsilon * root;
+    pace->rate *= pace->decay;
+#endif
+}
+
+/* A NaN may come out as a bound: m stays NaN, and is what marks a dead start. */
+INLINE vreal keep_within(vreal x, real lower, real upper)
+{
+#if LANES == 1
+    return fmin(fmax(x, lower), upper);
+#else
+    return AT_MOST(AT_LEAST(x, lower), upper);
+#endif
+}
+
+/* Where variable i goes, before its bounds. */
+INLINE vreal next_position(const struct pace *pace, global const real *box, int i, vreal x,
+                           vreal gradient, STATE vreal *m, STATE vreal *squares)
+{
+#if USES_SQUARES
+    gradient *= GRADIENT_SCALE(i);
+    gradient = AT_MOST(AT_LEAST(gradient, -STEEPEST), STEEPEST);
+    *m = FMA(pace->beta, *m, gradient);
+    *squares = FMA(pace->square_beta, *squares, gradient * gradient);
+    vreal direction = *m / (sqrt(*squares) + pace->floor);
+#if METHOD == METHOD_AUTO
+    direction *= FMA(BOX(BOX_OPEN, i), fabs(x), BOX(BOX_SCALE, i));
+#endif
+    return FMA(-pace->length, direction, x);
+#else
+    *m = FMA(pace->beta, *m, gradient);
+    vreal direction = METHOD == METHOD_NESTEROV ? FMA(pace->beta, *m, gradient) : *m;
+    return FMA(-pace->rate * GRADIENT_SCALE(i), direction, x);
+#endif
+}

@@ -1,0 +1,105 @@
+#include "optim/box.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+uint64_t scramble(uint64_t counter)
+{
+    /* SplitMix64's constants. */
+    uint64_t bits = (counter + 1) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+    return bits ^ (bits >> 31);
+}
+
+double scrambled_fraction(uint64_t counter)
+{
+    return (double)(scramble(counter) >> 11) * 0x1p-53;
+}
+
+static void choose_range(struct side *side, double start_low, double start_high)
+{
+    side->from = side_clamp(side, isnan(start_low) ? side->lower : start_low);
+    side->to = side_clamp(side, isnan(start_high) ? side->upper : start_high);
+    side->open = isinf(side->from) || isinf(side->to);
+    if (side->open)
+        side->from = side->to = isnan(side->guess) ? side_clamp(side, 0) : side->guess;
+
+    side->scale = side->to - side->from;
+    if (side->scale == 0)
+        side->scale = side->upper - side->lower;
+    if (side->scale == 0 || (isinf(side->scale) && side->from == side->to))
+        side->scale = side->from != 0 ? fabs(side->from) : 1;
+    side->scale = fmin(fmax(side->scale, DBL_MIN), DBL_MAX);
+}
+
+bool box_make(struct box *box, const struct problem *problem, double start_low, double start_high,
+              struct error *error)
+{
+    *box = (struct box){ ALLOCATE(struct side, problem->variable_count), problem->variable_count };
+    if (!box->sides)
+        return fail_memory(error);
+    for (uint32_t i = 0; i < problem->variable_count; i++) {
+        struct side *side = &box->sides[i];
+        *side = (struct side){ .lower = problem->lower[i],
+                               .upper = problem->upper[i],
+                               .guess = problem->guess[i] };
+        if (side->lower < side->upper && (start_low > side->upper || start_high < side->lower)) {
+            struct text name = { 0 };
+            problem_scalar_name(problem, i, &name);
+            (void)fail_input(error, "start-in is [%g, %g], which misses the bounds of %s, [%g, %g]",
+                             start_low, start_high, text_string(&name), side->lower, side->upper);
+            text_free(&name);
+            return false;
+        }
+        choose_range(side, start_low, start_high);
+    }
+    return true;
+}
+
+/* End points that were stored as floats can be started from again. */
+static bool admits(const struct side *side, double x)
+{
+    return isfinite(x) && fabs(x - side_clamp(side, x)) <= FLT_EPSILON * fabs(x);
+}
+
+bool box_check_starts(const struct box *box, const struct problem *problem, const double *rows,
+                      uint64_t count, struct error *error)
+{
+    for (uint64_t row = 0; row < count; row++, rows += box->count) {
+        for (size_t i = 0; i < box->count; i++) {
+            const struct side *side = &box->sides[i];
+            if (admits(side, rows[i]))
+                continue;
+            struct text name = { 0 };
+            problem_scalar_name(problem, (uint32_t)i, &name);
+            if (isfinite(rows[i]))
+                (void)fail_input(
+                    error, "row %" PRIu64 " of init has %s = %.9g, outside its bounds [%.9g, %.9g]",
+                    row + 1, text_string(&name), rows[i], side->lower, side->upper);
+            else
+                (void)fail_input(error,
+                                 "row %" PRIu64 " of init has %s = %g, which is no finite number",
+                                 row + 1, text_string(&name), rows[i]);
+            text_free(&name);
+            return false;
+        }
+    }
+    return true;
+}
+
+void box_sample(const struct box *box, unsigned number, double *x)
+{
+    for (size_t i = 0; i < box->count; i++) {
+        const struct side *side = &box->sides[i];
+        double u = scrambled_fraction(((uint64_t)number << 32) + i);
+        x[i] = (1 - u) * side->from + u * side->to;
+        if (side->open) {
+            double offset = ldexp((2 * u - 1) * side->scale, (int)(number % 8) - 4);
+            bool fits = side_clamp(side, side->from + offset) == side->from + offset;
+            x[i] = side->from + (fits ? offset : -offset);
+        }
+        x[i] = side_clamp(side, x[i]);
+    }
+}

@@ -1,0 +1,51 @@
+/* Each variable's bounds, the range of its starts, and its scale. */
+#ifndef SCREE_OPTIM_BOX_H
+#define SCREE_OPTIM_BOX_H
+
+#include "ir/problem.h"
+
+struct side {
+    double lower, upper;
+    double guess;    /* NaN where there is none */
+    double from, to; /* starts fill this range or, if it is `open`, spread around `from` */
+    bool open;
+    double scale; /* a distance that counts as far; above 0 and finite */
+};
+
+struct box {
+    struct side *sides;
+    size_t count;
+};
+
+/* `start_low` and `start_high` are NaN for starts all over the box. Free `sides` either way. */
+bool box_make(struct box *box, const struct problem *problem, double start_low, double start_high,
+              struct error *error);
+
+/* Fails, naming the place, on a start that is no number or is out of bounds. */
+bool box_check_starts(const struct box *box, const struct problem *problem, const double *rows,
+                      uint64_t count, struct error *error);
+
+/* Point `number` of a fixed sequence that covers the range of the starts. */
+void box_sample(const struct box *box, unsigned number, double *x);
+
+/* Keeps a NaN. */
+static inline double side_clamp(const struct side *side, double x)
+{
+    if (x < side->lower)
+        return side->lower;
+    return x > side->upper ? side->upper : x;
+}
+
+/* Whether going downhill would leave the box. */
+static inline bool side_blocks(const struct side *side, double x, double slope)
+{
+    return (x <= side->lower && !(slope < 0)) || (x >= side->upper && !(slope > 0));
+}
+
+/* Well-mixed bits of a counter. */
+uint64_t scramble(uint64_t counter);
+
+/* The same, as a number in [0, 1). */
+double scrambled_fraction(uint64_t counter);
+
+#endif

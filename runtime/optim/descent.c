@@ -1,0 +1,160 @@
+/* Sizes and fills the buffers that all waves share. */
+#include "optim/descent.h"
+
+#include "optim/launch.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define MAX_BUCKETS 2048
+#define MAX_KEPT_REALS ((size_t)1 << 21)
+
+#define MAX_HOST_WAVE_BYTES ((size_t)48 << 20)
+#define MAX_DEVICE_WAVE_BYTES ((size_t)1 << 30)
+#define WAVE_SECONDS 0.05
+
+#define ADAM_SQUARE_BETA 0.999
+#define ADAM_EPSILON 1e-8
+#define AUTO_SQUARE_BETA 0.95 /* soon forgets the steep slopes that a start began on */
+
+/* A wave is large enough to fill the device and to outlast its launches, and no larger. */
+static void choose_sizes(struct descent *descent)
+{
+    const struct device_info *device = device_describe(descent->device);
+    const struct descent_program *program = &descent->program;
+    const struct plan *plan = descent->plan;
+    size_t n = descent->goal->box.count;
+    size_t least = program->lanes * program->copies;
+
+    size_t memory = lesser(device->shares_host_memory ? MAX_HOST_WAVE_BYTES : MAX_DEVICE_WAVE_BYTES,
+                           lesser(device->max_buffer_bytes, device->memory_bytes / 4));
+    size_t fitting = memory / ((program->planes * n + RECORD_COUNT + 2) * real_size(plan->f64));
+    size_t filling = (size_t)device->compute_units * (program->interleaved ? 2048 : 4 * least);
+    double lasting =
+        WAVE_SECONDS * guess_speed(device) / (descent->goal->work * (plan->steps + 1.0));
+    double wanted = fmax((double)filling * (program->interleaved ? 4 : 1), lasting);
+    /* With a time limit, a wave that cannot finish would leave only half-made descents. */
+    if (plan->starts == UINT64_MAX)
+        wanted = fmax((double)plan->usual_starts / 16, lasting);
+
+    size_t capacity = least;
+    while (capacity < plan->starts && 2 * capacity <= fitting &&
+           ((double)capacity < wanted || (capacity < MAX_BUCKETS && plan->starts != UINT64_MAX)))
+        capacity *= 2;
+    descent->capacity = capacity;
+    descent->buckets = lesser(capacity, MAX_BUCKETS);
+    while (descent->buckets > least && 2 * descent->buckets * n > MAX_KEPT_REALS)
+        descent->buckets /= 2;
+}
+
+/* A float at or inside a bound, so that no end point lies outside the user's box. */
+static double inward(double bound, double other)
+{
+    float rounded = (float)bound;
+    if (rounded != bound && (rounded < bound) == (bound < other))
+        rounded = nextafterf(rounded, bound < other ? INFINITY : -INFINITY);
+    return (rounded - other) * (bound - other) > 0 ? rounded : bound;
+}
+
+static bool send_box(struct descent *descent, struct error *error)
+{
+    const struct box *box = &descent->goal->box;
+    bool f64 = descent->plan->f64;
+    double *rows = ALLOCATE(double, BOX_ROW_COUNT * box->count);
+    if (!rows)
+        return fail_memory(error);
+    for (size_t i = 0; i < box->count; i++) {
+        const struct side *side = &box->sides[i];
+        double lower = f64 ? side->lower : inward(side->lower, side->upper);
+        double upper = f64 ? side->upper : inward(side->upper, side->lower);
+        const double column[BOX_ROW_COUNT] = {
+            [BOX_LOWER] = lower,
+            [BOX_UPPER] = upper,
+            [BOX_GUESS] = side_clamp(&(struct side){ .lower = lower, .upper = upper }, side->guess),
+            [BOX_FROM] = side->from,
+            [BOX_TO] = side->to,
+            [BOX_OPEN] = side->open,
+            [BOX_SCALE] = fmin(side->scale, f64 ? DBL_MAX : FLT_MAX),
+            [BOX_INVERSE_SCALE] = 1 / side->scale,
+            /* The small steps of `auto` can cross the box only by meaning to. */
+            [BOX_LEAP] = lower < upper && descent->plan->method != METHOD_AUTO
+                             ? 0.999 * (upper - lower)
+                             : NAN,
+        };
+        for (size_t row = 0; row < BOX_ROW_COUNT; row++)
+            rows[row * box->count + i] = column[row];
+    }
+    bool ok =
+        upload_reals(&descent->box, descent->device, f64, rows, BOX_ROW_COUNT * box->count, error);
+    free(rows);
+    return ok;
+}
+
+static bool send_settings(struct descent *descent, struct error *error)
+{
+    const struct plan *plan = descent->plan;
+    double rate = plan->learning_rate;
+    double beta = plan->momentum;
+    bool automatic = plan->method == METHOD_AUTO;
+    bool adam = automatic || plan->method == METHOD_ADAM;
+    double tiny = plan->f64 ? sqrt(DBL_MIN) : sqrt((double)FLT_MIN);
+    const double settings[SETTING_COUNT] = {
+        [SETTING_RATE] = adam ? rate : rate * (1 - beta),
+        [SETTING_FIRST_RATE] = plan->method == METHOD_NESTEROV ? rate / (1 + beta) : rate,
+        [SETTING_FIRST_GAIN] = 1 / (1 - beta),
+        [SETTING_BETA] = beta,
+        [SETTING_SQUARE_BETA] = automatic ? AUTO_SQUARE_BETA : ADAM_SQUARE_BETA,
+        [SETTING_EPSILON] = automatic ? tiny : ADAM_EPSILON,
+        [SETTING_DECAY] = plan->decay,
+        [SETTING_TOLERANCE] = plan->tolerance > 0 ? fmax(plan->tolerance, tiny) : 0,
+    };
+    return upload_reals(&descent->settings, descent->device, plan->f64, settings, SETTING_COUNT,
+                        error);
+}
+
+static bool create_cleared(struct buffer **out, struct device *device, size_t bytes,
+                           struct error *error)
+{
+    return buffer_create(out, device, bytes, error) && buffer_clear(*out, error);
+}
+
+bool descent_open(struct descent *descent, struct search_goal *goal, const struct plan *plan,
+                  struct device *device, const struct search_options *options, struct error *error)
+{
+    *descent =
+        (struct descent){ .goal = goal, .plan = plan, .device = device, .seed = options->seed };
+    if (!descent_program_build(&descent->program, goal, plan, device, options->lanes, error))
+        return false;
+    choose_sizes(descent);
+    const struct problem *problem = goal->problem;
+    size_t n = goal->box.count;
+    size_t size = real_size(plan->f64);
+    size_t row = descent->capacity * size;
+    if (descent->program.planes * n > INT32_MAX / descent->capacity)
+        return fail_input(error, "%zu variables are too many to search over", n);
+
+    /* Clearing makes a driver find the memory now. An empty wave makes it load the kernels. */
+    return create_cleared(&descent->state, device, descent->program.planes * n * row, error) &&
+           create_cleared(&descent->records, device, RECORD_COUNT * row, error) &&
+           create_cleared(&descent->tags, device, 2 * row, error) &&
+           create_cleared(&descent->kept, device, 2 * (n + 2) * descent->buckets * size, error) &&
+           create_cleared(&descent->counts, device,
+                          COUNT_COUNT * descent->buckets * sizeof(int64_t), error) &&
+           upload_reals(&descent->params, device, plan->f64, problem->params,
+                        problem->param_names.count, error) &&
+           send_box(descent, error) && send_settings(descent, error) &&
+           wave_begin(descent, 0, 0, NULL, error) && wave_descend(descent, 0, 0, error) &&
+           wave_end(descent, error) && device_finish(device, error);
+}
+
+void descent_close(struct descent *descent)
+{
+    struct buffer *buffers[] = {
+        descent->state, descent->records,  descent->tags, descent->params,
+        descent->box,   descent->settings, descent->kept, descent->counts
+    };
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_free(buffers[i]);
+    program_free(descent->program.program);
+}

@@ -1,0 +1,92 @@
+#include "optim/descent_program.h"
+
+#include "codegen/objective.h"
+#include "optim/launch.h"
+#include "optim/layout.h"
+
+#define MAX_PRIVATE_VARIABLES 256
+
+/* A step is one chain of dependent instructions, so a CPU needs about this many variables in
+ * flight to keep busy, unless the gradient is so long that it has work enough in itself. */
+#define VARIABLES_IN_FLIGHT 12
+#define MAX_COPIES 4
+#define MAX_COPIED_WORK 400
+
+/* On a GPU the loop's own instructions take the place of arithmetic. */
+#define UNROLLED_LOOP_WORK 256
+#define MAX_STEP_UNROLL 8
+
+static size_t choose_copies(const struct objective_code *code, size_t variables)
+{
+    size_t copies = 1;
+    while (code->target.lanes > 1 && code->unrolled && copies < MAX_COPIES &&
+           2 * copies * variables <= VARIABLES_IN_FLIGHT &&
+           2 * (double)copies * code->work <= MAX_COPIED_WORK)
+        copies *= 2;
+    return copies;
+}
+
+static int choose_step_unroll(const struct objective_code *code, const struct plan *plan,
+                              size_t variables)
+{
+    bool lean = plan->method == METHOD_MOMENTUM || plan->method == METHOD_NESTEROV;
+    int unroll = 1;
+    while (lean && code->target.lanes == 1 && code->unrolled && unroll < MAX_STEP_UNROLL &&
+           unroll * (code->work + 4 * (double)variables) < UNROLLED_LOOP_WORK)
+        unroll *= 2;
+    return unroll;
+}
+
+static void define(struct text *source, const char *name, size_t value)
+{
+    text_printf(source, "#define %s %zu\n", name, value);
+}
+
+static void define_layout(struct text *source)
+{
+#define NAMED(name) { #name, name },
+    static const struct {
+        const char *name;
+        size_t value;
+    } names[] = { NAMED(REVIEW_PERIOD) NAMED(METHOD_AUTO) NAMED(METHOD_NESTEROV) NAMED(METHOD_ADAM)
+                      OUTCOMES(NAMED) STAGES(NAMED) PLANES(NAMED) RECORDS(NAMED) COUNTS(NAMED)
+                          BOX_ROWS(NAMED) SETTINGS(NAMED) };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        define(source, names[i].name, names[i].value);
+}
+
+bool descent_program_build(struct descent_program *out, struct search_goal *goal,
+                           const struct plan *plan, struct device *device, int lanes,
+                           struct error *error)
+{
+    static const char *const skeletons[] = { "kernels/optim/wave.cl",    "kernels/optim/random.cl",
+                                             "kernels/optim/measure.cl", "kernels/optim/step.cl",
+                                             "kernels/optim/descend.cl", "kernels/optim/tally.cl" };
+    size_t variables = goal->box.count;
+    *out = (struct descent_program){ .interleaved = device_describe(device)->kind != DEVICE_CPU };
+    struct objective_code code = { .in_global = variables > MAX_PRIVATE_VARIABLES };
+    code.strided = code.in_global && out->interleaved;
+    if (!choose_target(&code.target, device, plan->f64, lanes, error))
+        return false;
+    code.target.searching = true;
+    code.target.own_math = true;
+
+    struct text source = { 0 };
+    emit_for_descent(goal->problem, goal->objective, &code, &source);
+    out->lanes = (size_t)code.target.lanes;
+    out->copies = choose_copies(&code, variables);
+    out->planes = code.in_global ? PLANE_COUNT : PLANE_X;
+
+    define_layout(&source);
+    define(&source, "METHOD", plan->method);
+    define(&source, "COPIES", out->copies);
+    define(&source, "STEP_UNROLL", (size_t)choose_step_unroll(&code, plan, variables));
+    define(&source, "IN_GLOBAL", code.in_global);
+    define(&source, "INTERLEAVED", out->interleaved);
+    for (size_t i = 0; i < COUNT_OF(skeletons); i++)
+        add_skeleton(&source, skeletons[i]);
+    return build_source(&out->program, device, &code.target, &source, error) &&
+           program_kernel(&out->measure, out->program, "measure", error) &&
+           program_kernel(&out->descend, out->program, "descend", error) &&
+           program_kernel(&out->tally, out->program, "tally", error);
+}

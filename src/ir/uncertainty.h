@@ -1,0 +1,17 @@
+/* How far a value can be off, given rounding and an error in an input. */
+#ifndef SCREE_IR_UNCERTAINTY_H
+#define SCREE_IR_UNCERTAINTY_H
+
+#include "ir/graph.h"
+
+/* Element i of `input` may be off by `relative` times itself, plus element i of `floors`. */
+struct input_error {
+    node_id input;
+    double relative;
+    node_id floors;
+};
+
+/* Of a real node, in its scope. Jumps and the ends of domains add nothing to it. */
+node_id derive_uncertainty(struct graph *graph, node_id root, const struct input_error *error);
+
+#endif

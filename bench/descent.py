@@ -19,7 +19,7 @@ CHECKED_TOLERANCE = 1e-3
 
 
 def count_starts(bench: Bench) -> int:
-    usual = 12_288 if bench.on_cpu or bench.quick else 1_572_864
+    usual = 6144 * bench.compute_units if bench.on_cpu or bench.quick else 3 << 19
     return -(-(bench.starts or usual) // hand_descent.STARTS_UNIT) * hand_descent.STARTS_UNIT
 
 

@@ -75,6 +75,7 @@ class Bench:
     device_index: int
     device_kind: str
     device_name: str
+    compute_units: int
     scratch: Path
     baseline: Path
     starts: int | None

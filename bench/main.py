@@ -97,6 +97,7 @@ def main() -> int:
             device_index=device["index"],
             device_kind=device["kind"],
             device_name=device["name"],
+            compute_units=device["compute_units"],
             scratch=Path(scratch),
             baseline=arguments.baseline,
             starts=arguments.starts,

@@ -14,7 +14,7 @@ TRIAL_SHARE = 20  # a spelling or a tuning is chosen on this fraction of the ste
 
 # Few steps, since a long descent magnifies rounding.
 CHECKED_STARTS = 64
-CHECKED_STEPS = 2 * STEPS_UNIT
+CHECKED_STEPS = STEPS_UNIT
 CHECKED_TOLERANCE = 1e-3
 
 

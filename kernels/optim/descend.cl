@@ -42,6 +42,15 @@ INLINE vmask review(WAVE_PARAMETERS, global const real *box, int pack, STATE con
     return outcome <= OUTCOME_LEAPING;
 }
 
+/* A short step has a second loop, for where all the variables have the same bounds about 0, or
+ * none. The choice is made at run time, so that bounds do not change the source. */
+#define TAKE_STEPS(centred) \
+    UNROLL_BY(STEP_UNROLL) for (int left = until - step; left > 0; left--) { \
+        advance_pace(&pace); \
+        EACH_COPY(c) \
+            take_step(&pace, params, box, packs, centred, x[c], gradient, m[c], squares[c]); \
+    }
+
 /* Goes from `step` to `last_step`, of `steps`. Reviews are counted back from the end, and may be
  * left out before `first_review`. */
 kernel void descend(WAVE_PARAMETERS, global const real *restrict params,
@@ -77,17 +86,10 @@ kernel void descend(WAVE_PARAMETERS, global const real *restrict params,
         if (step && until < first_review)
             until = min(first_review, last_step);
         struct pace pace = pace_at(settings, step);
-        UNROLL_BY(STEP_UNROLL) for (int left = until - step; left > 0; left--) {
-            advance_pace(&pace);
-            EACH_COPY(c) {
-                objective_gradient(x[c], params, packs, gradient);
-                EACH_VARIABLE(i) {
-                    vreal next = next_position(&pace, box, i, x[c][OWN(i)], gradient[OWN(i)],
-                                               &m[c][OWN(i)], &squares[c][OWN(i)]);
-                    x[c][OWN(i)] = keep_within(next, BOX(BOX_LOWER, i), BOX(BOX_UPPER, i));
-                }
-            }
-        }
+        if (CENTRED_LOOP && settings[SETTING_CENTRED] != 0)
+            TAKE_STEPS(true)
+        else
+            TAKE_STEPS(false)
         if (!USES_SQUARES && step == 0) {
             EACH_COPY(c) EACH_VARIABLE(i)
                 m[c][OWN(i)] *= settings[SETTING_FIRST_GAIN];

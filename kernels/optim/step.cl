@@ -58,16 +58,6 @@ INLINE void advance_pace(struct pace *pace)
 #endif
 }
 
-/* A NaN may come out as a bound: m stays NaN, and is what marks a dead start. */
-INLINE vreal keep_within(vreal x, real lower, real upper)
-{
-#if LANES == 1
-    return fmin(fmax(x, lower), upper);
-#else
-    return AT_MOST(AT_LEAST(x, lower), upper);
-#endif
-}
-
 /* Where variable i goes, before its bounds. */
 INLINE vreal next_position(const struct pace *pace, global const real *box, int i, vreal x,
                            vreal gradient, STATE vreal *m, STATE vreal *squares)
@@ -87,4 +77,17 @@ INLINE vreal next_position(const struct pace *pace, global const real *box, int 
     vreal direction = METHOD == METHOD_NESTEROV ? FMA(pace->beta, *m, gradient) : *m;
     return FMA(-pace->rate * GRADIENT_SCALE(i), direction, x);
 #endif
+}
+
+INLINE void take_step(const struct pace *pace, global const real *params, global const real *box,
+                      int packs, bool centred, STATE vreal *x, STATE vreal *gradient,
+                      STATE vreal *m, STATE vreal *squares)
+{
+    objective_gradient(x, params, packs, gradient);
+    EACH_VARIABLE(i) {
+        vreal next = next_position(pace, box, i, x[OWN(i)], gradient[OWN(i)], &m[OWN(i)],
+                                   &squares[OWN(i)]);
+        x[OWN(i)] = centred ? keep_centred(next, BOX(BOX_UPPER, 0))
+                            : keep_within(next, BOX(BOX_LOWER, i), BOX(BOX_UPPER, i));
+    }
 }

@@ -91,6 +91,15 @@ static bool send_box(struct descent *descent, struct error *error)
     return ok;
 }
 
+static bool is_centred(const struct box *box)
+{
+    for (size_t i = 0; i < box->count; i++)
+        if (box->sides[i].lower != -box->sides[0].upper ||
+            box->sides[i].upper != box->sides[0].upper)
+            return false;
+    return true;
+}
+
 static bool send_settings(struct descent *descent, struct error *error)
 {
     const struct plan *plan = descent->plan;
@@ -106,6 +115,7 @@ static bool send_settings(struct descent *descent, struct error *error)
         [SETTING_BETA] = beta,
         [SETTING_SQUARE_BETA] = automatic ? AUTO_SQUARE_BETA : ADAM_SQUARE_BETA,
         [SETTING_EPSILON] = automatic ? tiny : ADAM_EPSILON,
+        [SETTING_CENTRED] = is_centred(&descent->goal->box),
         [SETTING_DECAY] = plan->decay,
         [SETTING_TOLERANCE] = plan->tolerance > 0 ? fmax(plan->tolerance, tiny) : 0,
     };

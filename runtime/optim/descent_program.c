@@ -12,6 +12,8 @@
 #define MAX_COPIES 4
 #define MAX_COPIED_WORK 400
 
+#define MAX_LEAN_WORK 30 /* for each variable */
+
 /* On a GPU the loop's own instructions take the place of arithmetic. */
 #define UNROLLED_LOOP_WORK 256
 #define MAX_STEP_UNROLL 8
@@ -26,13 +28,18 @@ static size_t choose_copies(const struct objective_code *code, size_t variables)
     return copies;
 }
 
-static int choose_step_unroll(const struct objective_code *code, const struct plan *plan,
-                              size_t variables)
+/* Whether the update is much of a step, so that it pays to build it in several forms. */
+static bool is_lean(const struct objective_code *code, enum method method, size_t variables)
 {
-    bool lean = plan->method == METHOD_MOMENTUM || plan->method == METHOD_NESTEROV;
-    int unroll = 1;
-    while (lean && code->target.lanes == 1 && code->unrolled && unroll < MAX_STEP_UNROLL &&
-           unroll * (code->work + 4 * (double)variables) < UNROLLED_LOOP_WORK)
+    return (method == METHOD_MOMENTUM || method == METHOD_NESTEROV) && code->unrolled &&
+           code->work <= MAX_LEAN_WORK * (double)variables;
+}
+
+static size_t choose_step_unroll(const struct objective_code *code, size_t variables)
+{
+    size_t unroll = 1;
+    while (code->target.lanes == 1 && unroll < MAX_STEP_UNROLL &&
+           (double)unroll * (code->work + 4 * (double)variables) < UNROLLED_LOOP_WORK)
         unroll *= 2;
     return unroll;
 }
@@ -60,8 +67,9 @@ bool descent_program_build(struct descent_program *out, struct search_goal *goal
                            struct error *error)
 {
     static const char *const skeletons[] = { "kernels/optim/wave.cl",    "kernels/optim/random.cl",
-                                             "kernels/optim/measure.cl", "kernels/optim/step.cl",
-                                             "kernels/optim/descend.cl", "kernels/optim/tally.cl" };
+                                             "kernels/optim/measure.cl", "kernels/optim/bounds.cl",
+                                             "kernels/optim/step.cl",    "kernels/optim/descend.cl",
+                                             "kernels/optim/tally.cl" };
     size_t variables = goal->box.count;
     *out = (struct descent_program){ .interleaved = device_describe(device)->kind != DEVICE_CPU };
     struct objective_code code = { .in_global = variables > MAX_PRIVATE_VARIABLES };
@@ -77,10 +85,12 @@ bool descent_program_build(struct descent_program *out, struct search_goal *goal
     out->copies = choose_copies(&code, variables);
     out->planes = code.in_global ? PLANE_COUNT : PLANE_X;
 
+    bool lean = is_lean(&code, plan->method, variables);
     define_layout(&source);
     define(&source, "METHOD", plan->method);
     define(&source, "COPIES", out->copies);
-    define(&source, "STEP_UNROLL", (size_t)choose_step_unroll(&code, plan, variables));
+    define(&source, "STEP_UNROLL", lean ? choose_step_unroll(&code, variables) : 1);
+    define(&source, "CENTRED_LOOP", lean);
     define(&source, "IN_GLOBAL", code.in_global);
     define(&source, "INTERLEAVED", out->interleaved);
     for (size_t i = 0; i < COUNT_OF(skeletons); i++)

@@ -10,8 +10,9 @@
  * crossed the whole box. DEAD went NaN, and so did HALTED, but keeps its last position. */
 #define OUTCOMES(X)                                                                                \
     X(OUTCOME_RUNNING)                                                                             \
-    X(OUTCOME_CALM) X(OUTCOME_LEAPING) X(OUTCOME_CONVERGED) X(OUTCOME_HALTED) X(OUTCOME_DEAD)      \
-        X(OUTCOME_DIVERGED) X(OUTCOME_UNDEFINED) X(OUTCOME_ABSENT)
+    X(OUTCOME_CALM)                                                                                \
+    X(OUTCOME_LEAPING) X(OUTCOME_CONVERGED) X(OUTCOME_HALTED) X(OUTCOME_DEAD) X(OUTCOME_DIVERGED)  \
+        X(OUTCOME_UNDEFINED) X(OUTCOME_ABSENT)
 
 #define STAGES(X) X(STAGE_DRAW) X(STAGE_GIVEN) X(STAGE_END)
 
@@ -21,12 +22,13 @@
 #define COUNTS(X) X(COUNT_CONVERGED) X(COUNT_DIVERGED) X(COUNT_UNDEFINED) X(COUNT_STEPS)
 #define BOX_ROWS(X)                                                                                \
     X(BOX_LOWER)                                                                                   \
-    X(BOX_UPPER) X(BOX_GUESS) X(BOX_FROM) X(BOX_TO) X(BOX_OPEN) X(BOX_SCALE) X(BOX_INVERSE_SCALE)  \
-        X(BOX_LEAP)
+    X(BOX_UPPER)                                                                                   \
+    X(BOX_GUESS) X(BOX_FROM) X(BOX_TO) X(BOX_OPEN) X(BOX_SCALE) X(BOX_INVERSE_SCALE) X(BOX_LEAP)
 #define SETTINGS(X)                                                                                \
     X(SETTING_RATE)                                                                                \
-    X(SETTING_FIRST_RATE) X(SETTING_FIRST_GAIN) X(SETTING_BETA) X(SETTING_SQUARE_BETA)             \
-        X(SETTING_EPSILON) X(SETTING_DECAY) X(SETTING_TOLERANCE)
+    X(SETTING_FIRST_RATE)                                                                          \
+    X(SETTING_FIRST_GAIN) X(SETTING_BETA) X(SETTING_SQUARE_BETA) X(SETTING_EPSILON)                \
+        X(SETTING_DECAY) X(SETTING_TOLERANCE) X(SETTING_CENTRED)
 
 #define ENUMERATOR(name) name,
 enum outcome { OUTCOMES(ENUMERATOR) };

@@ -59,7 +59,9 @@ static struct scaled add(struct graph *graph, struct scaled a, struct scaled b)
         return add_constant(graph, b, a.factor * value_of(graph, a.node));
     if (a.node == b.node && can_carry(a.factor + b.factor))
         return (struct scaled){ a.factor + b.factor, a.node };
-    double factor = fabs(b.factor) == 1 && fabs(a.factor) != 1 ? b.factor : a.factor;
+    /* The lesser factor is the likelier to be shared with what this sum is added to next. */
+    bool second = fabs(a.factor) != 1 && (fabs(b.factor) == 1 || fabs(b.factor) < fabs(a.factor));
+    double factor = second ? b.factor : a.factor;
     return (struct scaled){ factor, node_add(graph, node_times(graph, a.factor / factor, a.node),
                                              node_times(graph, b.factor / factor, b.node)) };
 }

@@ -1,5 +1,5 @@
-/* Horner's form. Only a sum written flat is reordered: brackets, as in (x - 1e8) + (y - 1e8) or
- * (x - 1)^8, are the writer's way to keep digits, and stay. */
+/* Horner's form. Of the user's sums, only those written flat are reordered: brackets, as in (x -
+ * 1e8) + (y - 1e8) or (x - 1)^8, are the writer's way to keep digits, and stay. */
 #include "codegen/passes.h"
 
 #include "ir/build.h"
@@ -10,6 +10,7 @@
 
 #define MAX_FACTORS 12
 #define MAX_PRODUCT_NODES 64
+#define MAX_OPENED_DEPTH 4
 
 struct factor {
     node_id atom;
@@ -19,14 +20,15 @@ struct factor {
 
 struct term {
     node_id node;
-    bool subtracted;
-    double coefficient;
+    double multiple;    /* of `node` */
+    double coefficient; /* of the factors */
     int factor_count;
     struct factor factors[MAX_FACTORS];
 };
 
 struct horner {
     struct graph *graph;
+    enum regrouping regrouping;
     bool *verbatim;
     uint32_t *spine; /* for the last node of a flat sum, how many additions it has */
     LIST(struct term) terms;
@@ -81,16 +83,41 @@ static bool split_product(const struct graph *graph, struct term *term)
     return fabs(term->coefficient) > 1e-30 && fabs(term->coefficient) < 1e30;
 }
 
-static void add_term(struct horner *h, node_id node, bool subtracted)
+static bool is_shifted_load(const struct graph *graph, node_id sum)
 {
-    const struct term whole = { .node = node, .subtracted = subtracted, .coefficient = 1 };
+    enum op a = op_of(graph, operand_of(graph, sum, 0));
+    enum op b = op_of(graph, operand_of(graph, sum, 1));
+    return (a == OP_LOAD && b == OP_CONST) || (a == OP_CONST && b == OP_LOAD);
+}
+
+/* Whether a term is a multiple of a sum whose brackets may go. */
+static bool opens(const struct horner *h, const struct term *term)
+{
+    node_id sum = term->factors[0].atom;
+    if (h->regrouping == REGROUP_FLAT || term->factor_count != 1 || term->factors[0].power != 1 ||
+        !is_real_sum(h->graph, sum))
+        return false;
+    if (is_shifted_load(h->graph, sum))
+        return h->regrouping == REGROUP_SHIFTS;
+    return op_of(h->graph, operand_of(h->graph, sum, 0)) == OP_MUL &&
+           op_of(h->graph, operand_of(h->graph, sum, 1)) == OP_MUL;
+}
+
+static void add_term(struct horner *h, node_id node, double multiple, int depth)
+{
+    const struct term whole = { .node = node, .multiple = multiple, .coefficient = multiple };
     struct term term = whole;
     if (!split_product(h->graph, &term)) {
         term = whole;
         add_factor(&term, node, 1);
     }
-    term.coefficient *= subtracted ? -1 : 1;
-    h->graph->failed |= !LIST_PUSH(&h->terms, term);
+    if (depth == MAX_OPENED_DEPTH || !opens(h, &term)) {
+        h->graph->failed |= !LIST_PUSH(&h->terms, term);
+        return;
+    }
+    const struct node sum = *node_at(h->graph, term.factors[0].atom);
+    add_term(h, sum.operand[1], sum.op == OP_SUB ? -term.coefficient : term.coefficient, depth + 1);
+    add_term(h, sum.operand[0], term.coefficient, depth + 1);
 }
 
 /* The most common atoms come first, and are factored out first. */
@@ -189,8 +216,8 @@ static node_id rewrite_terms(struct horner *h)
     node_id rest = NO_NODE;
     for (size_t i = h->terms.count; others && i-- > 0;)
         if (!shares_a_factor(&terms[i]))
-            rest = node_accumulate(graph, rest,
-                                   node_times(graph, terms[i].subtracted ? -1 : 1, terms[i].node));
+            rest =
+                node_accumulate(graph, rest, node_times(graph, terms[i].multiple, terms[i].node));
     size_t kept = 0;
     for (size_t i = 0; i < h->terms.count; i++)
         if (!others || shares_a_factor(&terms[i]))
@@ -207,18 +234,19 @@ static node_id rewrite_sum(void *context, struct graph *graph, node_id old, cons
     node_id left = node_rebuild(graph, old, operand);
     h->terms.count = 0;
     for (uint32_t i = 0; i < h->spine[old] && is_real_sum(graph, left); i++) {
-        add_term(h, operand_of(graph, left, 1), op_of(graph, left) == OP_SUB);
+        add_term(h, operand_of(graph, left, 1), op_of(graph, left) == OP_SUB ? -1 : 1, 0);
         left = operand_of(graph, left, 0);
     }
-    add_term(h, left, false);
+    add_term(h, left, 1, 0);
     graph->failed |= !rank_factors(h);
     return graph->failed ? NO_NODE : rewrite_terms(h);
 }
 
-static void measure_spines(struct horner *h, node_id root, const uint32_t *uses)
+static void measure_spines(struct horner *h, const node_id *roots, size_t count,
+                           const uint32_t *uses)
 {
     node_list reached = { 0 };
-    graph_reach(h->graph, &root, 1, 0, &reached);
+    graph_reach(h->graph, roots, count, 0, &reached);
     for (size_t i = 0; i < reached.count; i++) {
         node_id id = reached.items[i];
         if (!is_real_sum(h->graph, id))
@@ -233,15 +261,16 @@ static void measure_spines(struct horner *h, node_id root, const uint32_t *uses)
     free(reached.items);
 }
 
-node_id apply_horner(struct graph *graph, node_id root)
+void regroup_sums(struct graph *graph, node_id *roots, size_t count, enum regrouping regrouping)
 {
-    uint32_t *uses = count_uses(graph, &root, 1);
+    uint32_t *uses = count_uses(graph, roots, count);
     struct horner h = { .graph = graph,
-                        .verbatim = find_verbatim(graph, &root, 1, true),
+                        .regrouping = regrouping,
+                        .verbatim = find_verbatim(graph, roots, count, true),
                         .spine = ALLOCATE(uint32_t, graph->nodes.count) };
     if (uses && h.verbatim && h.spine) {
-        measure_spines(&h, root, uses);
-        graph_map(graph, &root, 1, rewrite_sum, &h);
+        measure_spines(&h, roots, count, uses);
+        graph_map(graph, roots, count, rewrite_sum, &h);
     } else {
         graph->failed = true;
     }
@@ -250,5 +279,10 @@ node_id apply_horner(struct graph *graph, node_id root)
     free(h.spine);
     free(h.terms.items);
     free(h.tally);
+}
+
+node_id apply_horner(struct graph *graph, node_id root)
+{
+    regroup_sums(graph, &root, 1, REGROUP_FLAT);
     return root;
 }

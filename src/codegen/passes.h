@@ -12,6 +12,11 @@ bool *find_verbatim(struct graph *graph, const node_id *roots, size_t count, boo
 /* Puts sums of monomials that share factors into Horner's form. */
 node_id apply_horner(struct graph *graph, node_id root);
 
+/* The same for a search's derivatives, whose brackets are nobody's choice. Beyond flat sums, it
+ * may open sums of two products, and then a variable plus a constant too. */
+enum regrouping { REGROUP_FLAT, REGROUP_PRODUCTS, REGROUP_SHIFTS };
+void regroup_sums(struct graph *graph, node_id *roots, size_t count, enum regrouping regrouping);
+
 struct storage_limits {
     uint32_t table_size;  /* of each constant table */
     uint32_t temporaries; /* elements, in all */

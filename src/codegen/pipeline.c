@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* In instructions. Unrolled code keeps its state in registers, but takes longer to build, and is
  * harder to read. Inside a loop that stays, only very short loops are unrolled. */
@@ -30,6 +31,35 @@ node_id shape_objective(struct graph *graph, node_id objective, const struct tar
     return tabulate(graph, objective, target->standalone ? standalone_limits : own_limits);
 }
 
+/* Regrouping saves multiplications but can lose what sums shared, so each way is tried. */
+static void finish_for_search(struct graph *graph, node_id *outputs, size_t count,
+                              const struct target *target, double *scales)
+{
+    node_id *given = ALLOCATE(node_id, 2 * count);
+    double *trial_scales = ALLOCATE(double, count);
+    graph->failed |= !given || !trial_scales;
+    double least = INFINITY;
+    for (int way = -1; way <= REGROUP_SHIFTS && given && trial_scales; way++) {
+        node_id *trial = given + count;
+        if (way < 0)
+            memcpy(given, outputs, count * sizeof *given);
+        memcpy(trial, given, count * sizeof *given);
+        if (way >= 0)
+            regroup_sums(graph, trial, count, (enum regrouping)way);
+        fold_factors(graph, trial, count, scales ? trial_scales : NULL);
+        select_instructions(graph, trial, count, target);
+        double work = estimate_work(graph, trial, count);
+        if (way >= 0 && !(work < least))
+            continue;
+        least = work;
+        memcpy(outputs, trial, count * sizeof *trial);
+        if (scales)
+            memcpy(scales, trial_scales, count * sizeof *scales);
+    }
+    free(given);
+    free(trial_scales);
+}
+
 void finish_outputs(struct graph *graph, node_id *outputs, size_t count,
                     const struct target *target, double *scales)
 {
@@ -37,8 +67,9 @@ void finish_outputs(struct graph *graph, node_id *outputs, size_t count,
         scales[i] = 1;
     strip_surrogates(graph, outputs, count);
     if (target->searching)
-        fold_factors(graph, outputs, count, scales);
-    select_instructions(graph, outputs, count, target);
+        finish_for_search(graph, outputs, count, target, scales);
+    else
+        select_instructions(graph, outputs, count, target);
 }
 
 bool fits_float(double value)

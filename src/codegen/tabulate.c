@@ -19,6 +19,7 @@ struct use {
     uint32_t indices; /* bit d: it reads the index at depth d */
     float cost;       /* of it and all that it needs inside loops */
     bool outermost;   /* some user cannot be stored along with it */
+    bool compared;    /* with its own terms, which a copy of it might round differently */
 };
 
 struct tabulator {
@@ -63,6 +64,18 @@ static struct use measure(const struct graph *graph, const struct node *node,
     return use;
 }
 
+static void mark_compared(const struct graph *graph, const node_list *reached, struct use *uses)
+{
+    for (size_t i = reached->count; i-- > 0;) {
+        const struct node *node = node_at(graph, reached->items[i]);
+        if (node->op != OP_TIED && node->op != OP_SUB && !uses[reached->items[i]].compared)
+            continue;
+        for (int k = 0; k < MAX_OPERANDS; k++)
+            if (node_at(graph, node->operand[k])->flags & NODE_CHOSEN)
+                uses[node->operand[k]].compared = true;
+    }
+}
+
 static void measure_all(struct graph *graph, node_id root, struct use *uses)
 {
     node_list reached = { 0 };
@@ -77,6 +90,7 @@ static void measure_all(struct graph *graph, node_id root, struct use *uses)
                               is_fixed(node_at(graph, node->operand[k])) != is_fixed(node);
         }
     }
+    mark_compared(graph, &reached, uses);
     free(reached.items);
 }
 
@@ -145,7 +159,7 @@ static node_id store_node(void *context, struct graph *graph, node_id old, const
 {
     struct tabulator *t = context;
     struct use use = t->uses[old];
-    if (!use.outermost || !can_store(graph, node_at(graph, old)))
+    if (!use.outermost || use.compared || !can_store(graph, node_at(graph, old)))
         return NO_NODE;
     node_id id = node_rebuild(graph, old, operand);
     const struct node node = *node_at(graph, id);

@@ -23,6 +23,14 @@ static bool may_cancel_at_edge(const struct graph *graph, const struct node *nod
            node_at(graph, node->operand[0])->range.low < 0;
 }
 
+/* In exp(a*y - max(a*y)), the greatest term must give exactly 0, however large it is. */
+static bool is_gap_to_extreme(const struct graph *graph, node_id id)
+{
+    return op_of(graph, id) == OP_SUB && ((node_at(graph, operand_of(graph, id, 0))->flags |
+                                           node_at(graph, operand_of(graph, id, 1))->flags) &
+                                          NODE_CHOSEN);
+}
+
 bool *find_verbatim(struct graph *graph, const node_id *roots, size_t count, bool comparisons)
 {
     node_list reached = { 0 };
@@ -41,6 +49,7 @@ bool *find_verbatim(struct graph *graph, const node_id *roots, size_t count, boo
             below_jump[operand] |= passes_jump;
             verbatim[operand] |= passes_jump || (passes_edge && is_sum(graph, operand));
         }
+        verbatim[id] |= is_gap_to_extreme(graph, id);
     }
     free(reached.items);
     free(below_jump);

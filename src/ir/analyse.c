@@ -166,6 +166,18 @@ static bool is_sum_of_squares(const struct graph *graph, const struct node *node
     }
 }
 
+static bool is_chosen(const struct graph *graph, const struct node *node)
+{
+    unsigned flags[MAX_OPERANDS];
+    for (int k = 0; k < MAX_OPERANDS; k++)
+        flags[k] = node_at(graph, node->operand[k])->flags;
+    if (node->op == OP_SELECT)
+        return (flags[1] | flags[2]) & NODE_CHOSEN;
+    if (node->op == OP_SURROGATE || node->op == OP_MARK)
+        return flags[0] & NODE_CHOSEN;
+    return is_extreme(node->op) && node->type == TYPE_REAL;
+}
+
 static void find_scope(const struct graph *graph, struct node *node, node_id id)
 {
     if (node->op == OP_INDEX) {
@@ -208,4 +220,6 @@ void analyse_node(const struct graph *graph, struct node *node, node_id id)
         node->flags |= NODE_EXPLOSIVE;
     if (is_sum_of_squares(graph, node))
         node->flags |= NODE_SQUARES;
+    if (is_chosen(graph, node))
+        node->flags |= NODE_CHOSEN;
 }

@@ -11,17 +11,25 @@ static bool is_explosive(const struct graph *graph, node_id id)
     return node_at(graph, id)->flags & NODE_EXPLOSIVE;
 }
 
+static node_id times_slope(struct graph *graph, node_id tangent, node_id slope, bool is_guard)
+{
+    return guarded_product(graph, tangent, is_guard || is_explosive(graph, slope), slope,
+                           is_guard || is_explosive(graph, tangent));
+}
+
 static node_id term_through(struct graph *graph, node_id id, int operand, node_id tangent)
 {
     enum op op = op_of(graph, id);
     struct application at = application_of(graph, id);
+    /* -y * (db / b), since y / b underflows long before that does, as in log(1 + exp(x)). */
+    if ((op == OP_DIV || op == OP_DIV_OR_0) && operand == 1)
+        return node_neg(graph, times_slope(graph, term_through(graph, id, 0, tangent), id, false));
     struct partial partial = op_table[op].partial(&at, operand);
     if (!partial.slope)
         return NO_NODE;
     bool is_guard = op == OP_GATE || op == OP_ZERO_WINS;
-    node_id term = guarded_product(graph, tangent, is_guard || is_explosive(graph, partial.slope),
-                                   partial.slope, is_guard || is_explosive(graph, tangent));
-    return node_where(graph, partial.condition, term);
+    return node_where(graph, partial.condition,
+                      times_slope(graph, tangent, partial.slope, is_guard));
 }
 
 static node_id tangent_of(struct graph *graph, node_id id, const node_id *tangents)

@@ -88,6 +88,8 @@ static struct adjoint gather(struct sweep *s, node_id id)
         total.infinite |= term.infinite;
         total.absorbed |= term.absorbed;
     }
+    if (is_value(graph, total.condition, 1))
+        total.condition = NO_NODE;
     return total;
 }
 
@@ -163,13 +165,24 @@ static void propagate(struct sweep *s, node_id id, struct adjoint adjoint)
     }
 }
 
+/* -200*v * (2*x) is -400*v * x. */
+static node_id plain_product(struct graph *graph, node_id a, node_id b)
+{
+    if (!is_multiple(graph, a) || !is_multiple(graph, b))
+        return node_mul(graph, a, b);
+    node_id merged = node_mul(graph, operand_of(graph, b, 0), a);
+    if (operand_of(graph, merged, 1) == a) /* The constants are too far from 1 to merge. */
+        return node_mul(graph, a, b);
+    return node_mul(graph, merged, operand_of(graph, b, 1));
+}
+
 node_id guarded_product(struct graph *graph, node_id a, bool a_wins, node_id b, bool b_wins)
 {
     if (a_wins && b_wins)
         return node_binary(graph, OP_ZERO_WINS, a, b);
     if (b_wins)
         return node_binary(graph, OP_GATE, b, a);
-    return node_binary(graph, a_wins ? OP_GATE : OP_MUL, a, b);
+    return a_wins ? node_binary(graph, OP_GATE, a, b) : plain_product(graph, a, b);
 }
 
 node_id zero_like(struct graph *graph, node_id id)

@@ -132,6 +132,7 @@ enum node_flag {
     NODE_SYMBOLIC = 4,  /* depends on a symbol */
     NODE_EXPLOSIVE = 8, /* can be infinite at moderate input: a pole or an exponential */
     NODE_SQUARES = 16,  /* a sum of squares, so flat wherever it is 0 */
+    NODE_CHOSEN = 32,   /* a minimum or maximum, so equal to one of its terms, bit for bit */
     NODE_RUN_TIME = NODE_VARYING | NODE_PARAMS | NODE_SYMBOLIC
 };
 
@@ -191,6 +192,11 @@ static inline bool is_value(const struct graph *graph, node_id id, double value)
 static inline bool is_reduction(enum op op)
 {
     return op >= OP_SUM && op <= OP_GREATEST;
+}
+
+static inline bool is_extreme(enum op op)
+{
+    return op == OP_MIN || op == OP_MAX || op == OP_LEAST || op == OP_GREATEST;
 }
 
 /* Leaves. A decided condition is the constant 0 or 1. A table copies its values. */

@@ -140,6 +140,8 @@ struct interval bound_powi(const struct interval *x)
     struct interval base = even ? bound_abs(x) : x[0];
     if (!even && power < 0 && holds_zero(base))
         return WHOLE_LINE;
+    if (power == 2)
+        return interval_product(base, base);
     return interval_hull(interval_point(pow(base.low, power)),
                          interval_point(pow(base.high, power)));
 }

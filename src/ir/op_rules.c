@@ -1,5 +1,6 @@
 #include "ir/op_rules.h"
 
+#include "ir/analyse.h"
 #include "ir/build.h"
 
 #include <math.h>
@@ -56,9 +57,6 @@ SLOPE(d_mul, operand == 0 ? b : a)
 SLOPE(d_div, quotient_slope(g, y, node_inverse(g, b), operand))
 SLOPE(d_div_or_0, quotient_slope(g, y, node_binary(g, OP_DIV_OR_0, node_const(g, 1), b), operand))
 SLOPE(d_powi, node_times(g, at->value, node_power(g, a, at->value - 1)))
-SLOPE(d_pow, operand == 0
-                 ? node_binary(g, OP_GATE, b, node_binary(g, OP_POW, a, node_plus(g, b, -1)))
-                 : node_binary(g, OP_GATE, y, node_unary(g, OP_LOG, a)))
 /* Where a sum of squares is 0 so is its gradient, and one guard here saves one for each term. */
 SLOPE(d_sqrt, node_binary(g, node_at(g, a)->flags &NODE_SQUARES ? OP_DIV_OR_0 : OP_DIV,
                           node_const(g, 0.5), y))
@@ -77,8 +75,9 @@ SLOPE(d_atan, node_inverse(g, node_plus(g, node_power(g, a, 2), 1)))
 SLOPE(d_atan2, over_squared_length(g, operand == 0 ? b : node_neg(g, a), a, b))
 SLOPE(d_sinh, node_unary(g, OP_COSH, a))
 SLOPE(d_cosh, node_unary(g, OP_SINH, a))
-/* 1 - y^2 would lose every digit in the tails. */
-SLOPE(d_tanh, node_power(g, node_unary(g, OP_COSH, a), -2))
+/* In the tails 1 - y^2 would lose every digit, and the derivative of cosh would overflow. */
+SLOPE(d_tanh, node_binary(g, OP_SURROGATE, node_power(g, node_unary(g, OP_COSH, a), -2),
+                          node_neg(g, node_power(g, y, 2))))
 SLOPE(d_asinh, node_inverse(g, node_binary(g, OP_HYPOT, a, node_const(g, 1))))
 SLOPE(d_acosh,
       node_inverse(g, node_mul(g, root(g, node_plus(g, a, -1)), root(g, node_plus(g, a, 1)))))
@@ -102,6 +101,21 @@ SLOPE(d_polygamma, operand == 1 ? node_binary(g, OP_POLYGAMMA, node_plus(g, a, 1
 static struct partial one_where(struct graph *g, node_id condition)
 {
     return (struct partial){ node_const(g, 1), condition };
+}
+
+struct partial d_pow(const struct application *at, int operand)
+{
+    struct graph *g = at->graph;
+    if (operand == 0) {
+        node_id lower = node_binary(g, OP_POW, at->a, node_plus(g, at->b, -1));
+        return (struct partial){ node_binary(g, OP_GATE, at->b, lower), NO_NODE };
+    }
+    /* 0^b is flat in b, even at b = 0. */
+    node_id log = node_unary(g, OP_LOG, at->a);
+    if (may_be_zero(g, at->a))
+        log = node_select(g, node_equals(g, at->a, 0), node_const(g, 0), log);
+    bool explodes = node_at(g, at->a)->flags & NODE_EXPLOSIVE;
+    return (struct partial){ node_binary(g, explodes ? OP_ZERO_WINS : OP_MUL, at->y, log), NO_NODE };
 }
 
 struct partial d_select(const struct application *at, int operand)
@@ -143,31 +157,57 @@ static node_id sum_of_others(struct graph *g, node_id index, node_id term)
     return node_sub(g, node_binary(g, OP_SUM, index, term), term);
 }
 
-/* The product of the other factors, in linear time and with no division by zero. The product of
- * the other zeros is written through their power sums, so that it has two derivatives of its own.
- */
+/* The product of all the factors, but for this one and those set aside. */
+static node_id product_of_rest(struct graph *g, node_id index, node_id factor, node_id aside)
+{
+    node_id kept = node_select(g, aside, node_const(g, 1), factor);
+    return node_div(g, node_binary(g, OP_PROD, index, kept), kept);
+}
+
+static node_id others_aside(struct graph *g, node_id index, node_id aside)
+{
+    return sum_of_others(g, index, node_where(g, aside, node_const(g, 1)));
+}
+
+/* Holds in just one pass: the first whose factor is nearest to 0. */
+static node_id is_smallest(struct graph *g, node_id index, node_id factor)
+{
+    node_id size = node_unary(g, OP_ABS, factor);
+    node_id least = node_binary(g, OP_TIED, size, node_binary(g, OP_LEAST, index, size));
+    node_id place = node_select(g, least, index, node_const(g, INFINITY));
+    return node_binary(g, OP_TIED, index, node_binary(g, OP_LEAST, index, place));
+}
+
+/* The product of the other factors in a form that has two derivatives of its own. Dividing by a
+ * small factor would magnify their rounding, so the smallest is set aside with the zeros, and the
+ * product of those is written through their power sums. */
+static node_id smooth_product_of_others(struct graph *g, node_id index, node_id factor,
+                                        node_id is_zero)
+{
+    node_id aside = node_binary(g, OP_OR, is_zero, is_smallest(g, index, factor));
+    node_id count = others_aside(g, index, aside);
+    node_id small = node_where(g, aside, factor);
+    node_id sum = sum_of_others(g, index, small);
+    node_id squares = sum_of_others(g, index, node_power(g, small, 2));
+    node_id pair = node_times(g, 0.5, node_sub(g, node_power(g, sum, 2), squares));
+    node_id some = node_select(g, node_equals(g, count, 1), sum,
+                               node_where(g, node_equals(g, count, 2), pair));
+    return node_mul(g, product_of_rest(g, index, factor, aside),
+                    node_select(g, node_equals(g, count, 0), node_const(g, 1), some));
+}
+
+/* The product of the other factors, in linear time and with no division by zero. */
 struct partial d_prod(const struct application *at, int operand)
 {
     struct graph *g = at->graph;
     if (operand == 0)
         return (struct partial){ NO_NODE, NO_NODE };
-    node_id index = at->a;
-    node_id one = node_const(g, 1);
-    node_id is_zero = node_binary(g, OP_TIED, at->b, node_const(g, 0));
-    node_id nonzero = node_select(g, is_zero, one, at->b);
-    node_id others = node_div(g, node_binary(g, OP_PROD, index, nonzero), nonzero);
-
-    node_id zero = node_where(g, is_zero, at->b);
-    node_id count = sum_of_others(g, index, node_where(g, is_zero, one));
-    node_id sum = sum_of_others(g, index, zero);
-    node_id squares = sum_of_others(g, index, node_power(g, zero, 2));
-    node_id pair = node_times(g, 0.5, node_sub(g, node_power(g, sum, 2), squares));
-    node_id none = node_binary(g, OP_TIED, count, node_const(g, 0));
-    node_id zeros = node_select(g, node_equals(g, count, 1), sum,
-                                node_where(g, node_equals(g, count, 2), pair));
-    node_id smooth = node_mul(g, others, node_select(g, none, one, zeros));
-    return (struct partial){ node_binary(g, OP_SURROGATE, node_where(g, none, others), smooth),
-                             NO_NODE };
+    node_id zero = node_const(g, 0);
+    node_id is_zero = node_binary(g, OP_TIED, at->b, zero);
+    node_id none = node_binary(g, OP_TIED, others_aside(g, at->a, is_zero), zero);
+    node_id others = node_where(g, none, product_of_rest(g, at->a, at->b, is_zero));
+    node_id smooth = smooth_product_of_others(g, at->a, at->b, is_zero);
+    return (struct partial){ node_binary(g, OP_SURROGATE, others, smooth), NO_NODE };
 }
 
 static node_id repeated_squares(struct graph *g, node_id base, unsigned power)

@@ -60,6 +60,13 @@ static node_id simplify_add(struct graph *graph, node_id a, node_id b)
     return merge_offsets(graph, a, value_of(graph, b));
 }
 
+/* logsumexp is a large shift plus a small logarithm, whose digits last if the shift cancels first. */
+static bool is_shifted_log(const struct graph *graph, node_id id)
+{
+    return op_of(graph, id) == OP_ADD && op_of(graph, operand_of(graph, id, 1)) == OP_LOG &&
+           (node_at(graph, operand_of(graph, id, 0))->flags & NODE_CHOSEN);
+}
+
 static node_id simplify_sub(struct graph *graph, node_id a, node_id b)
 {
     if (is_value(graph, b, 0))
@@ -68,6 +75,12 @@ static node_id simplify_sub(struct graph *graph, node_id a, node_id b)
         return node_const(graph, 0);
     if (op_of(graph, b) == OP_NEG)
         return node_add(graph, a, operand_of(graph, b, 0));
+    if (is_shifted_log(graph, a))
+        return node_add(graph, node_sub(graph, operand_of(graph, a, 0), b),
+                        operand_of(graph, a, 1));
+    if (is_shifted_log(graph, b))
+        return node_sub(graph, node_sub(graph, a, operand_of(graph, b, 0)),
+                        operand_of(graph, b, 1));
     if (!is_const(graph, b))
         return NO_NODE;
     if (value_of(graph, b) < 0)
@@ -171,13 +184,20 @@ static node_id simplify_extreme(const struct graph *graph, enum op op, node_id a
     return NO_NODE;
 }
 
-static node_id simplify_logic(const struct graph *graph, enum op op, node_id a, node_id b)
+static bool negates(const struct graph *graph, node_id a, node_id b)
+{
+    return op_of(graph, a) == OP_NOT && operand_of(graph, a, 0) == b;
+}
+
+static node_id simplify_logic(struct graph *graph, enum op op, node_id a, node_id b)
 {
     double neutral = op == OP_AND ? 1 : 0;
     if (is_const(graph, a))
         return value_of(graph, a) == neutral ? b : a;
     if (is_const(graph, b))
         return value_of(graph, b) == neutral ? a : b;
+    if (negates(graph, a, b) || negates(graph, b, a))
+        return node_const(graph, 1 - neutral);
     return a == b ? a : NO_NODE;
 }
 

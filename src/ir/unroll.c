@@ -18,7 +18,7 @@ struct region {
 struct copier {
     struct graph *graph;
     node_id *map;
-    struct region *regions;
+    struct region *regions; /* by reduction; by index, only `work`: the least that each counts as */
     node_list members, reached;
     double work_limit;
     bool clamp_loads;
@@ -42,6 +42,33 @@ static struct region find_region(struct copier *c, node_id root, unsigned depth)
     return region;
 }
 
+static struct region region_of(struct copier *c, node_id reduction)
+{
+    const struct node *node = node_at(c->graph, reduction);
+    if (!c->regions[reduction].known)
+        c->regions[reduction] =
+            find_region(c, node->operand[1], node_at(c->graph, node->operand[0])->depth);
+    return c->regions[reduction];
+}
+
+/* Other loops look for the term that equals a minimum or maximum, and an unrolled term may round
+ * differently. So all the loops over such an index count as the longest, and share its fate. */
+static void join_extremes(struct copier *c, node_id root)
+{
+    node_list all = { 0 };
+    graph_reach(c->graph, &root, 1, 0, &all);
+    for (size_t i = 0; i < all.count; i++)
+        if (op_of(c->graph, all.items[i]) == OP_LEAST ||
+            op_of(c->graph, all.items[i]) == OP_GREATEST)
+            c->regions[operand_of(c->graph, all.items[i], 0)].known = true;
+    for (size_t i = 0; i < all.count; i++) {
+        struct region *shared = &c->regions[operand_of(c->graph, all.items[i], 0)];
+        if (is_reduction(op_of(c->graph, all.items[i])) && shared->known)
+            shared->work = fmax(shared->work, region_of(c, all.items[i]).work);
+    }
+    free(all.items);
+}
+
 static node_id mapped(const struct copier *c, node_id id)
 {
     return c->map[id] ? c->map[id] : id;
@@ -49,7 +76,9 @@ static node_id mapped(const struct copier *c, node_id id)
 
 static node_id clamp_position(struct graph *graph, node_id array, node_id position)
 {
-    node_id last = node_const(graph, node_at(graph, array)->size - 1.0);
+    uint32_t size = node_at(graph, array)->size;
+    node_id last =
+        node_plus(graph, size ? node_const(graph, size) : node_symbol(graph, SYMBOL_COLUMNS), -1);
     return node_binary(graph, OP_MIN, node_binary(graph, OP_MAX, position, node_const(graph, 0)),
                        last);
 }
@@ -82,13 +111,11 @@ static node_id copy_reduction(struct copier *c, node_id id, node_id scope)
     node_id body = operand_of(graph, id, 1);
     node_id first = mapped(c, operand_of(graph, index, 1));
     node_id last = mapped(c, operand_of(graph, index, 2));
-    if (!c->regions[id].known)
-        c->regions[id] = find_region(c, body, node_at(graph, index)->depth);
-    struct region region = c->regions[id];
+    struct region region = region_of(c, id);
+    double work = fmax(region.work, c->regions[index].work);
 
     double passes = fmax(value_of(graph, last) - value_of(graph, first) + 1, 0);
-    if (!is_const(graph, first) || !is_const(graph, last) ||
-        passes * (region.work + 1) > c->work_limit) {
+    if (!is_const(graph, first) || !is_const(graph, last) || passes * (work + 1) > c->work_limit) {
         node_id loop = node_ternary(graph, OP_INDEX, scope, first, last);
         c->map[index] = loop;
         copy_region(c, region, loop);
@@ -127,6 +154,7 @@ node_id unroll_loops(struct graph *graph, node_id root, double work_limit)
     struct copier c;
     if (copier_init(&c, graph)) {
         c.work_limit = work_limit;
+        join_extremes(&c, root);
         copy_region(&c, find_region(&c, root, 0), ROOT_SCOPE);
         root = mapped(&c, root);
     }

@@ -175,7 +175,7 @@ START_TEST(compiled_source_keeps_the_rules)
 
     /* Each formula's own kernel is not called, and would take long to build. */
     struct text source = { 0 };
-    text_add(&source, "#define kernel static\n");
+    text_add(&source, "#undef kernel\n#define kernel static\n");
     write_standalone(cases, count, f64, &source);
     struct error error;
     struct program *program = NULL;

@@ -28,6 +28,7 @@ struct writer {
     uint32_t *step_of; /* by node: the last step to compute it, counted from 1 */
     uint32_t *trig_of; /* by angle: the last step to take its sine or cosine, likewise */
     unsigned names, depth;
+    bool block_has_lines, wants_gap; /* Blank lines set loops and outputs apart. */
 };
 
 static bool are_partners(enum op a, enum op b)
@@ -109,21 +110,48 @@ static bool must_round_as_written(const struct writer *w)
 
 static void begin_line(struct writer *w)
 {
+    if (w->wants_gap && w->block_has_lines)
+        text_add(w->out, "\n");
+    w->wants_gap = false;
+    w->block_has_lines = true;
     for (unsigned i = 0; i < w->depth + (unsigned)w->e.frame->indent; i++)
         text_add(w->out, "    ");
 }
 
-/* Writes the type and a fresh name, which stands for the node from now on. */
-static void declare(struct writer *w, node_id id, const char *qualifier, const char *stem)
+/* Writes the type and the name, which stands for the node from now on. */
+static void declare_as(struct writer *w, node_id id, const char *qualifier, const char *name)
 {
-    char name[32];
-    (void)snprintf(name, sizeof name, "%s%u", stem, ++w->names);
     set_phrase(&w->e, id, name, BINDS_ATOM);
     begin_line(w);
     text_add(w->out, qualifier);
     text_add(w->out, type_name(&w->e, id));
     text_add(w->out, " ");
     text_add(w->out, name);
+}
+
+static void declare(struct writer *w, node_id id, const char *qualifier, const char *stem)
+{
+    char name[32];
+    (void)snprintf(name, sizeof name, "%s%u", stem, ++w->names);
+    declare_as(w, id, qualifier, name);
+}
+
+/* x[i] is named x_i, and anything else by its type. */
+static void declare_result(struct writer *w, node_id id)
+{
+    const struct graph *graph = w->e.graph;
+    const struct node *node = node_at(graph, id);
+    if (node->op != OP_LOAD || op_of(graph, node->operand[0]) != OP_INPUT ||
+        op_of(graph, node->operand[1]) != OP_INDEX) {
+        declare(w, id, "const ", node->type == TYPE_BOOL ? "test" : is_whole(graph, id) ? "n" : "v");
+        return;
+    }
+    struct text name = { 0 };
+    text_printf(&name, "%s_", w->e.frame->inputs[(size_t)value_of(graph, node->operand[0])]);
+    add_plain(&w->e, node->operand[1], BINDS_NOTHING, &name);
+    declare_as(w, id, "const ", text_string(&name));
+    w->e.graph->failed |= name.failed;
+    text_free(&name);
 }
 
 static void write_sincos(struct writer *w, node_id id, node_id partner)
@@ -173,7 +201,7 @@ static void write_compute(struct writer *w, node_id id, struct step_use use)
         set_phrase(&w->e, id, text_string(&w->scratch), binding);
         return;
     }
-    declare(w, id, "const ", "v");
+    declare_result(w, id);
     text_add(w->out, " = ");
     text_add(w->out, text_string(&w->scratch));
     text_add(w->out, ";\n");
@@ -199,6 +227,7 @@ static void write_clear(struct writer *w, node_id array)
         text_printf(w->out, "[i * %s] = 0;\n", e->frame->stride);
     else
         text_add(w->out, "[i] = 0;\n");
+    w->wants_gap = true;
 }
 
 static void write_reset(struct writer *w, node_id id)
@@ -213,6 +242,20 @@ static void write_reset(struct writer *w, node_id id)
     text_add(w->out, ";\n");
 }
 
+static void add_loop_limit(struct writer *w, node_id index)
+{
+    const struct graph *graph = w->e.graph;
+    node_id last = operand_of(graph, index, 2);
+    if (is_value(graph, operand_of(graph, index, 1), 0) && is_const(graph, last)) {
+        text_printf(w->out, " < %.0f", value_of(graph, last) + 1);
+        return;
+    }
+    bool stops_short = op_of(graph, last) == OP_SUB && is_value(graph, operand_of(graph, last, 1), 1);
+    bool is_plain = stops_short && op_table[op_of(graph, operand_of(graph, last, 0))].arity == 0;
+    text_add(w->out, is_plain ? " < " : " <= ");
+    add_plain(&w->e, is_plain ? operand_of(graph, last, 0) : last, BINDS_SUM, w->out);
+}
+
 static void write_loop(struct writer *w, node_id index)
 {
     char name[16] = { 0 };
@@ -224,10 +267,11 @@ static void write_loop(struct writer *w, node_id index)
     begin_line(w);
     text_printf(w->out, "for (int %s = ", name);
     add_plain(&w->e, operand_of(w->e.graph, index, 1), BINDS_NOTHING, w->out);
-    text_printf(w->out, "; %s <= ", name);
-    add_plain(&w->e, operand_of(w->e.graph, index, 2), BINDS_SUM, w->out);
+    text_printf(w->out, "; %s", name);
+    add_loop_limit(w, index);
     text_printf(w->out, "; %s++) {\n", name);
     w->depth++;
+    w->block_has_lines = false;
 }
 
 static void write_update(struct writer *w, struct step step)
@@ -242,7 +286,11 @@ static void write_update(struct writer *w, struct step step)
     } else {
         add_plain(e, step.target, BINDS_NOTHING, w->out);
     }
-    if (operation == OP_ADD || operation == OP_MUL) {
+    if (operation == OP_ADD && op_of(e->graph, term) == OP_NEG &&
+        e->phrases[term].binding != BINDS_ATOM) {
+        text_add(w->out, " -= ");
+        add_real(e, operand_of(e->graph, term, 0), BINDS_NOTHING, w->out);
+    } else if (operation == OP_ADD || operation == OP_MUL) {
         text_printf(w->out, " %s= ", op_table[operation].name);
         add_real(e, term, BINDS_NOTHING, w->out);
     } else {
@@ -256,6 +304,8 @@ static void write_update(struct writer *w, struct step step)
 static void write_step(struct writer *w, size_t i)
 {
     struct step step = w->steps.items[i];
+    bool follows_reset = i > 0 && w->steps.items[i - 1].kind == STEP_RESET;
+    w->wants_gap |= (step.kind == STEP_RESET || step.kind == STEP_LOOP) && !follows_reset;
     switch (step.kind) {
     case STEP_COMPUTE:
         write_compute(w, step.node, w->uses[i]);
@@ -268,8 +318,10 @@ static void write_step(struct writer *w, size_t i)
         break;
     case STEP_END:
         w->depth--;
+        w->wants_gap = false;
         begin_line(w);
         text_add(w->out, "}\n");
+        w->wants_gap = true;
         break;
     default:
         write_update(w, step);
@@ -303,8 +355,10 @@ static void write_body(struct writer *w, const char *opening, const node_id *out
     if (must_round_as_written(w))
         text_add(w->out, "#pragma OPENCL FP_CONTRACT OFF\n");
     text_add(w->out, opening ? opening : "");
+    w->block_has_lines = w->wants_gap = opening && *opening;
     for (size_t i = 0; i < w->steps.count; i++)
         write_step(w, i);
+    w->wants_gap |= count > 1;
     for (size_t k = 0; k < count; k++)
         if (!is_array(w->e.graph, outputs[k]))
             write_output(w, outputs[k], destinations[k]);

@@ -2,24 +2,32 @@
 
 #include "support/number.h"
 
+static void describe_variable(const struct problem *problem, const struct variable *variable,
+                              struct text *out)
+{
+    uint32_t last = variable->offset + variable->size - 1;
+    if (variable->size == 1) {
+        text_printf(out, " *   x[%u] is ", variable->offset);
+        problem_scalar_name(problem, last, out);
+    } else if (variable->rank == 1 && variable->first[0] == 0) {
+        text_printf(out, " *   x[%u] to x[%u] are the array %s", variable->offset, last,
+                    variable->name);
+    } else {
+        text_printf(out, " *   x[%u] to x[%u] are the formula's ", variable->offset, last);
+        problem_scalar_name(problem, variable->offset, out);
+        text_add(out, " to ");
+        problem_scalar_name(problem, last, out);
+        text_add(out, variable->rank > 1 ? ", row-major" : "");
+    }
+    text_add(out, "\n");
+}
+
 static void list_variables(const struct problem *problem, struct text *out)
 {
-    text_printf(out, " * x and gradient have %u element%s:\n", problem->variable_count,
-                problem->variable_count == 1 ? "" : "s");
-    for (size_t i = 0; i < problem->variables.count; i++) {
-        const struct variable *variable = &problem->variables.items[i];
-        uint32_t last = variable->offset + variable->size - 1;
-        text_printf(out, " *   x[%u]", variable->offset);
-        if (variable->size > 1)
-            text_printf(out, " to x[%u]", last);
-        text_add(out, variable->size > 1 ? " are " : " is ");
-        problem_scalar_name(problem, variable->offset, out);
-        if (variable->size > 1) {
-            text_add(out, " to ");
-            problem_scalar_name(problem, last, out);
-        }
-        text_add(out, variable->rank > 1 ? ", row-major\n" : "\n");
-    }
+    text_printf(out, " * x and gradient have %u element%s%s\n", problem->variable_count,
+                problem->variable_count == 1 ? "" : "s", problem->variable_count ? ":" : ".");
+    for (size_t i = 0; i < problem->variables.count; i++)
+        describe_variable(problem, &problem->variables.items[i], out);
 }
 
 static void list_params(const struct problem *problem, struct text *out)

@@ -89,7 +89,7 @@ static void write_batch_call(struct author *a)
     size_t params = a->problem->param_names.count;
     text_printf(&a->body,
                 "{\n    const size_t row = get_global_id(0);\n"
-                "    if (row >= rows)\n        return;\n"
+                "    if (row >= rows)\n        return;\n\n"
                 "    %s point[%u], slope[%u];\n"
                 "    for (int i = 0; i < %u; i++)\n        point[i] = x[row * %u + i];\n",
                 a->real, n, n, n, n);
@@ -110,7 +110,7 @@ static void write_batch_in_place(struct author *a, struct function *gradient)
     uint32_t n = a->problem->variable_count;
     struct text opening = { 0 };
     text_printf(&opening,
-                "    const size_t row = get_global_id(0);\n    if (row >= rows)\n        return;\n"
+                "    const size_t row = get_global_id(0);\n    if (row >= rows)\n        return;\n\n"
                 "    x += row * %u;\n    gradient += row * %u;\n",
                 n, n);
     gradient->destinations.items[gradient->destinations.count - 1].statement = "value[row] = ";
@@ -134,8 +134,8 @@ static void write_gradient_and_batch(struct author *a)
                 "kernel void %s_batch(global const %s *x, global const %s *params,\n"
                 "    global %s *value, global %s *gradient, uint rows)\n",
                 a->name, real, real, real, real);
-    if (a->problem->variable_count <= MAX_PRIVATE_COPY &&
-        a->problem->param_names.count <= MAX_PRIVATE_COPY)
+    uint32_t n = a->problem->variable_count;
+    if (n > 0 && n <= MAX_PRIVATE_COPY && a->problem->param_names.count <= MAX_PRIVATE_COPY)
         write_batch_call(a);
     else if (!a->unit.graph->failed)
         write_batch_in_place(a, &function);
@@ -228,7 +228,7 @@ static void write_loss(struct author *a)
 
     write_loss_signature(a);
     text_add(&a->body, "{\n    const size_t row = get_global_id(0);\n"
-                       "    if (row >= rows)\n        return;\n"
+                       "    if (row >= rows)\n        return;\n\n"
                        "    const size_t first = row * columns;\n");
     if (by_row)
         text_printf(

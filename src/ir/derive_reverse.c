@@ -102,11 +102,18 @@ static bool keeps_infinity(const struct node *node, int operand)
     return op_table[node->op].traits & TRAIT_KEEPS_INF;
 }
 
+static bool is_steep(const struct graph *graph, const struct node *node)
+{
+    if (node->op == OP_POW)
+        return may_be_zero(graph, node->operand[0]);
+    return op_table[node->op].traits & TRAIT_STEEP;
+}
+
 static struct adjoint chain(struct graph *graph, struct adjoint adjoint, node_id id, int operand,
                             struct partial partial)
 {
     const struct node node = *node_at(graph, id);
-    bool steep = op_table[node.op].traits & TRAIT_STEEP;
+    bool steep = is_steep(graph, &node);
     bool explosive = node_at(graph, partial.slope)->flags & NODE_EXPLOSIVE;
     bool is_guard = node.op == OP_GATE || node.op == OP_ZERO_WINS;
 

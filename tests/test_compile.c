@@ -51,7 +51,8 @@ static bool open_rig(struct rig *rig, bool f64)
 static void build_rig(struct rig *rig)
 {
     struct error error;
-    MUST(build_source(&rig->program, rig->device, &rig->source, &error));
+    MUST(program_build(&rig->program, rig->device, text_string(&rig->source), &error));
+    text_free(&rig->source);
 }
 
 /* A null buffer where `count` is 0. */
@@ -346,7 +347,7 @@ START_TEST(source_matches_its_golden_file)
     load_problem_file(&problem, path);
     MUST(emit_standalone(&problem, &golden[_i], &out, &error));
     (void)snprintf(path, sizeof path, "tests/golden/%s.cl", golden[_i].name);
-    MUST(file_read_all(path, &expected, &error));
+    MUST(file_read_all(&expected, path, &error));
     ck_assert_msg(strcmp(text_string(&out), text_string(&expected)) == 0, "%s differs", path);
     text_free(&out);
     text_free(&expected);

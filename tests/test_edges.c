@@ -181,7 +181,7 @@ START_TEST(compiled_source_keeps_the_rules)
     struct program *program = NULL;
     struct kernel *kernel = NULL;
     struct buffer *buffer = NULL;
-    MUST(build_source(&program, device, &source, &error) &&
+    MUST(program_build(&program, device, text_string(&source), &error) &&
          program_kernel(&kernel, program, "run", &error) &&
          upload_reals(&buffer, device, f64, all, count * RESULTS, &error) &&
          kernel_launch(kernel, &BUFFER_ARGUMENT(buffer), 1, count, 1, &error) &&
@@ -192,6 +192,7 @@ START_TEST(compiled_source_keeps_the_rules)
         const double *got = &all[i * RESULTS];
         faults += count_edge_faults(&cases[i], f64, got[0], got + 1, got + 1 + N, N);
     }
+    text_free(&source);
     buffer_free(buffer);
     program_free(program);
     device_close(device);

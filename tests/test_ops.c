@@ -151,7 +151,8 @@ static void check_bound(uint64_t *state, enum op op)
         ranges[k] = (struct interval){ x[k], x[k] };
         for (int more = (int)draw_whole(state, 0, 2); more > 0; more--) {
             double other = draw_operand(state, op, k, true);
-            ranges[k] = (struct interval){ fmin(ranges[k].low, other), fmax(ranges[k].high, other) };
+            ranges[k] =
+                (struct interval){ fmin(ranges[k].low, other), fmax(ranges[k].high, other) };
         }
     }
     struct interval bound = op_bound(op, ranges, x[op_table[op].arity]);

@@ -143,7 +143,10 @@ static void declare_result(struct writer *w, node_id id)
     const struct node *node = node_at(graph, id);
     if (node->op != OP_LOAD || op_of(graph, node->operand[0]) != OP_INPUT ||
         op_of(graph, node->operand[1]) != OP_INDEX) {
-        declare(w, id, "const ", node->type == TYPE_BOOL ? "test" : is_whole(graph, id) ? "n" : "v");
+        declare(w, id, "const ",
+                node->type == TYPE_BOOL ? "test"
+                : is_whole(graph, id)   ? "n"
+                                        : "v");
         return;
     }
     struct text name = { 0 };
@@ -250,7 +253,8 @@ static void add_loop_limit(struct writer *w, node_id index)
         text_printf(w->out, " < %.0f", value_of(graph, last) + 1);
         return;
     }
-    bool stops_short = op_of(graph, last) == OP_SUB && is_value(graph, operand_of(graph, last, 1), 1);
+    bool stops_short =
+        op_of(graph, last) == OP_SUB && is_value(graph, operand_of(graph, last, 1), 1);
     bool is_plain = stops_short && op_table[op_of(graph, operand_of(graph, last, 0))].arity == 0;
     text_add(w->out, is_plain ? " < " : " <= ");
     add_plain(&w->e, is_plain ? operand_of(graph, last, 0) : last, BINDS_SUM, w->out);

@@ -12,6 +12,8 @@
 #define MAX_NAMED 64
 #define MAX_PRIVATE_COPY 16 /* A larger problem's kernel works in global memory. */
 #define MAX_WRITTEN_OUT_HESSIAN 8
+#define FIND_ROW                                                                                   \
+    "    const size_t row = get_global_id(0);\n    if (row >= rows)\n        return;\n\n"
 
 struct author {
     struct problem *problem;
@@ -88,9 +90,7 @@ static void write_batch_call(struct author *a)
     uint32_t n = a->problem->variable_count;
     size_t params = a->problem->param_names.count;
     text_printf(&a->body,
-                "{\n    const size_t row = get_global_id(0);\n"
-                "    if (row >= rows)\n        return;\n\n"
-                "    %s point[%u], slope[%u];\n"
+                "{\n" FIND_ROW "    %s point[%u], slope[%u];\n"
                 "    for (int i = 0; i < %u; i++)\n        point[i] = x[row * %u + i];\n",
                 a->real, n, n, n, n);
     if (params)
@@ -109,10 +109,7 @@ static void write_batch_in_place(struct author *a, struct function *gradient)
 {
     uint32_t n = a->problem->variable_count;
     struct text opening = { 0 };
-    text_printf(&opening,
-                "    const size_t row = get_global_id(0);\n    if (row >= rows)\n        return;\n\n"
-                "    x += row * %u;\n    gradient += row * %u;\n",
-                n, n);
+    text_printf(&opening, FIND_ROW "    x += row * %u;\n    gradient += row * %u;\n", n, n);
     gradient->destinations.items[gradient->destinations.count - 1].statement = "value[row] = ";
     write_block(a, gradient, text_string(&opening));
     a->body.failed |= opening.failed;
@@ -201,13 +198,27 @@ static void write_hessian(struct author *a)
         write_hessian_by_row(a);
 }
 
-static void write_loss_signature(struct author *a)
+static void write_row_call(struct author *a)
 {
-    text_printf(
-        &a->body,
-        "kernel void %s_loss(global const %s *y, global const %s *t, global const %s *params,\n"
-        "    global %s *loss, global %s *dy, uint rows, uint columns)\n",
-        a->name, a->real, a->real, a->real, a->real, a->real);
+    uint32_t least = a->problem->minimum_columns;
+    if (least > 1)
+        text_printf(&a->body,
+                    "    if (columns < %u) {\n"
+                    "        for (size_t at = first; at < first + columns; at++)\n"
+                    "            dy[at] = NAN;\n        loss[row] = NAN;\n        return;\n    }\n",
+                    least);
+    text_printf(&a->body,
+                "    loss[row] = %s%s_row(y + first, t + first, params, dy + first, columns);\n",
+                least > 1 ? "" : "columns == 0 ? NAN\n        : ", a->name);
+}
+
+static void write_element_calls(struct author *a)
+{
+    text_printf(&a->body,
+                "    %s total = 0;\n    for (size_t at = first; at < first + columns; at++)\n"
+                "        total += %s_element(y + at, t + at, params, dy + at);\n"
+                "    loss[row] = total;\n",
+                a->real, a->name);
 }
 
 static void write_loss(struct author *a)
@@ -219,31 +230,24 @@ static void write_loss(struct author *a)
     function_finish(&function, NULL);
     bool by_row = a->problem->loss_by_row;
     text_printf(&a->body,
-                "static %s %s_%s(global const %s *y, global const %s *t, global const %s *params,\n"
-                "    global %s *dy%s)\n",
+                "static %s %s_%s(global const %s *y, global const %s *t,\n"
+                "    global const %s *params, global %s *dy%s)\n",
                 real, a->name, by_row ? "row" : "element", real, real, real, real,
                 by_row ? ", int columns" : "");
     write_block(a, &function, "");
     function_free(&function);
 
-    write_loss_signature(a);
-    text_add(&a->body, "{\n    const size_t row = get_global_id(0);\n"
-                       "    if (row >= rows)\n        return;\n\n"
-                       "    const size_t first = row * columns;\n");
+    text_printf(
+        &a->body,
+        "kernel void %s_loss(global const %s *y, global const %s *t,\n"
+        "    global const %s *params, global %s *loss, global %s *dy, uint rows, uint columns)\n"
+        "{\n" FIND_ROW "    const size_t first = row * columns;\n",
+        a->name, real, real, real, real, real);
     if (by_row)
-        text_printf(
-            &a->body,
-            "    if (columns < %u) {\n"
-            "        for (size_t at = first; at < first + columns; at++)\n"
-            "            dy[at] = NAN;\n        loss[row] = NAN;\n        return;\n    }\n"
-            "    loss[row] = %s_row(y + first, t + first, params, dy + first, columns);\n}\n\n",
-            a->problem->minimum_columns ? a->problem->minimum_columns : 1, a->name);
+        write_row_call(a);
     else
-        text_printf(&a->body,
-                    "    %s total = 0;\n    for (size_t at = first; at < first + columns; at++)\n"
-                    "        total += %s_element(y + at, t + at, params, dy + at);\n"
-                    "    loss[row] = total;\n}\n\n",
-                    real, a->name);
+        write_element_calls(a);
+    text_add(&a->body, "}\n\n");
 }
 
 static void write_functions(struct author *a, bool hessian)

@@ -119,6 +119,13 @@ static struct adjoint chain(struct graph *graph, struct adjoint adjoint, node_id
 
     bool adjoint_wins = is_guard || adjoint.gated || (explosive && (steep || adjoint.absorbed));
     bool slope_wins = is_guard || adjoint.infinite;
+    if (node.op == OP_DIV && operand == 1 &&
+        (node_at(graph, node.operand[1])->flags & NODE_EXPLOSIVE)) {
+        /* -(adjoint / b) * y, since y / b underflows long before that does. */
+        adjoint.value = guarded_product(graph, adjoint.value, adjoint_wins,
+                                        node_inverse(graph, node.operand[1]), slope_wins);
+        partial.slope = node_neg(graph, id);
+    }
     adjoint.value = guarded_product(graph, adjoint.value, adjoint_wins, partial.slope, slope_wins);
     adjoint.gated |= is_guard;
     adjoint.infinite |= (steep || is_guard) && explosive;

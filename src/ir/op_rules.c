@@ -115,7 +115,8 @@ struct partial d_pow(const struct application *at, int operand)
     if (may_be_zero(g, at->a))
         log = node_select(g, node_equals(g, at->a, 0), node_const(g, 0), log);
     bool explodes = node_at(g, at->a)->flags & NODE_EXPLOSIVE;
-    return (struct partial){ node_binary(g, explodes ? OP_ZERO_WINS : OP_MUL, at->y, log), NO_NODE };
+    return (struct partial){ node_binary(g, explodes ? OP_ZERO_WINS : OP_MUL, at->y, log),
+                             NO_NODE };
 }
 
 struct partial d_select(const struct application *at, int operand)

@@ -60,7 +60,8 @@ static node_id simplify_add(struct graph *graph, node_id a, node_id b)
     return merge_offsets(graph, a, value_of(graph, b));
 }
 
-/* logsumexp is a large shift plus a small logarithm, whose digits last if the shift cancels first. */
+/* logsumexp is a large shift plus a small logarithm, whose digits last if the shift cancels first.
+ */
 static bool is_shifted_log(const struct graph *graph, node_id id)
 {
     return op_of(graph, id) == OP_ADD && op_of(graph, operand_of(graph, id, 1)) == OP_LOG &&

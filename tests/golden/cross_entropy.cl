@@ -8,8 +8,8 @@
  * params is unused, and may be null.
  */
 
-static float cross_entropy_row(global const float *y, global const float *t, global const float *params,
-    global float *dy, int columns)
+static float cross_entropy_row(global const float *y, global const float *t,
+    global const float *params, global float *dy, int columns)
 {
     for (int i = 0; i < columns; i++)
         dy[i] = 0;
@@ -46,19 +46,14 @@ static float cross_entropy_row(global const float *y, global const float *t, glo
     return sum7;
 }
 
-kernel void cross_entropy_loss(global const float *y, global const float *t, global const float *params,
-    global float *loss, global float *dy, uint rows, uint columns)
+kernel void cross_entropy_loss(global const float *y, global const float *t,
+    global const float *params, global float *loss, global float *dy, uint rows, uint columns)
 {
     const size_t row = get_global_id(0);
     if (row >= rows)
         return;
 
     const size_t first = row * columns;
-    if (columns < 1) {
-        for (size_t at = first; at < first + columns; at++)
-            dy[at] = NAN;
-        loss[row] = NAN;
-        return;
-    }
-    loss[row] = cross_entropy_row(y + first, t + first, params, dy + first, columns);
+    loss[row] = columns == 0 ? NAN
+        : cross_entropy_row(y + first, t + first, params, dy + first, columns);
 }

@@ -9,9 +9,18 @@
 
 #define INF INFINITY
 #define THIRD (1.0 / 3)
-#define UNSETTLED_SLOPES { ANY, ANY, ANY }
-#define UNSETTLED { ANY, ANY, ANY, ANY, ANY, ANY }
-#define FLAT { 0 }
+#define UNSETTLED_SLOPES                                                                           \
+    {                                                                                              \
+        ANY, ANY, ANY                                                                              \
+    }
+#define UNSETTLED                                                                                  \
+    {                                                                                              \
+        ANY, ANY, ANY, ANY, ANY, ANY                                                               \
+    }
+#define FLAT                                                                                       \
+    {                                                                                              \
+        0                                                                                          \
+    }
 
 struct edge_case *edge_cases(bool f64, size_t *count)
 {

@@ -90,7 +90,7 @@ static struct program *build_search(struct problem *problem, struct device *devi
     struct program *program = NULL;
     emit_for_descent(problem, problem->objective, code, &source);
     text_add(&source, search_kernel);
-    MUST(build_source(&program, device, &source, &error));
+    MUST(build_source(&program, device, &code->target, &source, &error));
     return program;
 }
 

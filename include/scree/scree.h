@@ -179,7 +179,7 @@ SCREE_API const double *scree_evaluation_values(const scree_evaluation *evaluati
 SCREE_API const double *scree_evaluation_gradients(const scree_evaluation *evaluation);
 SCREE_API const double *scree_evaluation_hessians(const scree_evaluation *evaluation);
 
-/* Whether the host did the work, because the device could not. */
+/* Whether the host did the work, for want of f64 on the device or of any variable. */
 SCREE_API bool scree_evaluation_on_host(const scree_evaluation *evaluation);
 SCREE_API void scree_evaluation_free(scree_evaluation *evaluation);
 

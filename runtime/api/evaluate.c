@@ -1,3 +1,4 @@
+#include "ir/evaluate.h"
 #include "api/handles.h"
 #include "io/matrix.h"
 #include "optim/points.h"
@@ -72,6 +73,23 @@ static bool write_output(struct matrix_writer *writer, const struct points *poin
     return ok && matrix_writer_commit(writer, error);
 }
 
+/* With no variables there is no gradient, and nothing for a kernel to vary. */
+static bool evaluate_without_variables(struct problem *problem, enum precision precision,
+                                       struct points *points, struct error *error)
+{
+    struct evaluator *evaluator = evaluator_create(&problem->graph, &problem->objective, 1);
+    if (!evaluator)
+        return fail_memory(error);
+    double value = 0;
+    evaluator_run(evaluator, &(struct bindings){ .input[INPUT_PARAMS] = problem->params },
+                  (double *[]){ &value });
+    evaluator_free(evaluator);
+    for (size_t r = 0; r < points->rows; r++)
+        points->values[r] = precision == PRECISION_F32 ? (float)value : value;
+    points->on_host = true;
+    return true;
+}
+
 static bool evaluate(struct points *points, scree_problem *problem, struct device *device,
                      const scree_options *options, struct error *error)
 {
@@ -79,8 +97,10 @@ static bool evaluate(struct points *points, scree_problem *problem, struct devic
     struct points_options how = { .precision = options->search.precision };
     struct matrix_writer *writer = NULL;
     /* The file is opened last, so that a run that is killed leaves no draft of it. */
-    bool ok = allocate_results(points, n, options->hessian, error) &&
-              evaluate_points(&problem->problem, device, &how, points, error) &&
+    bool ok = check_not_loss(&problem->problem, error) &&
+              allocate_results(points, n, options->hessian, error) &&
+              (n ? evaluate_points(&problem->problem, device, &how, points, error)
+                 : evaluate_without_variables(&problem->problem, how.precision, points, error)) &&
               (!options->output || open_output(&writer, problem, points, options->output, error)) &&
               (!writer || write_output(writer, points, n, error));
     matrix_writer_free(writer);

@@ -18,6 +18,8 @@ static bool generate_derivatives(struct problem *problem, const scree_options *o
 static bool generate_code(struct problem *problem, const scree_options *options, struct text *out,
                           struct error *error)
 {
+    if (problem->variable_count == 0 && problem->goal != GOAL_LOSS)
+        return fail_input(error, "there are no variables, so there is no function to compile");
     struct standalone_options standalone = { .name = options->name ? options->name : "f",
                                              .f64 = options->search.precision == PRECISION_F64,
                                              .hessian = options->hessian };

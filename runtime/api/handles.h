@@ -50,8 +50,10 @@ scree_status report_failure(scree_error **out, const struct error *cause,
 scree_status report_problem_failure(scree_error **out, const struct error *cause,
                                     const scree_problem *problem);
 
-/* Whether `length` bytes, spaces aside, are one decimal number that a double can hold, inf or nan.
- */
+/* Fails for a loss, whose targets only its compiled kernel is given. */
+bool check_not_loss(const struct problem *problem, struct error *error);
+
+/* Whether the bytes, spaces aside, are inf, nan or one decimal number that a double can hold. */
 bool read_number(double *out, const char *text, size_t length);
 
 #endif

@@ -257,7 +257,8 @@ static scree_status create(scree_points **out, filler *fill, const scree_problem
 {
     struct error cause;
     *out = ALLOCATE(scree_points, 1);
-    if (*out ? fill(*out, problem, from, &cause) : fail_memory(&cause))
+    if (*out ? check_not_loss(&problem->problem, &cause) && fill(*out, problem, from, &cause)
+             : fail_memory(&cause))
         return SCREE_OK;
     scree_points_free(*out);
     *out = NULL;

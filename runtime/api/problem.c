@@ -102,6 +102,16 @@ scree_status scree_problem_read(scree_problem **out, const char *path, const scr
     return status;
 }
 
+bool check_not_loss(const struct problem *problem, struct error *error)
+{
+    if (problem->goal != GOAL_LOSS)
+        return true;
+    (void)fail_input(error, "the source is a loss, which has no value without targets");
+    error_hint(error, "'scree compile' writes its kernel; for a plain function, use another name "
+                      "than 'loss'");
+    return false;
+}
+
 const char *scree_problem_warnings(const scree_problem *problem)
 {
     return text_string(&problem->warnings);

@@ -102,6 +102,10 @@ static bool run(scree_result *result, scree_problem *problem, struct device *dev
     search.end_points = options->output ? on_end_points : NULL;
     search.context = &listener;
 
+    if (!check_not_loss(&problem->problem, error))
+        return false;
+    if (variables == 0)
+        return fail_input(error, "there are no variables to search over");
     if (options->init && !take_init(&search, options, variables, error))
         return false;
     if (options->output &&

@@ -1,0 +1,172 @@
+/* The public API, as a caller of libscree sees it. */
+#include "scree/scree.h"
+#include "tests/support/scratch.h"
+#include "tests/support/suite.h"
+
+#include <math.h>
+
+#define BOWL "param k = 1\nvar x, y in [-4, 4]\nminimize k*(x - 1)^2 + (y + 2)^2 + 3\n"
+
+#define assert_ok(call) ck_assert_int_eq(call, SCREE_OK)
+
+/* From NAME, VALUE, ..., NULL. */
+static scree_options *make_options(const char *const *pairs)
+{
+    scree_options *options = NULL;
+    assert_ok(scree_options_create(&options, NULL));
+    for (; *pairs; pairs += 2)
+        assert_ok(scree_options_set(options, pairs[0], pairs[1], NULL));
+    return options;
+}
+
+#define OPTIONS(...) make_options((const char *[]){ __VA_ARGS__, NULL })
+
+static scree_problem *parse(const char *source, const scree_options *options)
+{
+    scree_problem *problem = NULL;
+    assert_ok(scree_problem_parse(&problem, "t", source, strlen(source), options, NULL));
+    return problem;
+}
+
+static scree_device *open_device(void)
+{
+    scree_device *device = NULL;
+    assert_ok(scree_device_open(&device, NULL, NULL));
+    return device;
+}
+
+START_TEST(a_failure_clears_the_output_and_explains)
+{
+    scree_problem *valid = parse("x", NULL);
+    scree_problem *problem = valid;
+    scree_error *error = NULL;
+    ck_assert_int_eq(scree_problem_parse(&problem, "t", "x +* 2", 6, NULL, &error),
+                     SCREE_BAD_INPUT);
+    ck_assert_ptr_null(problem);
+    assert_contains(scree_error_report(error), "t:1:4: error: ");
+    assert_contains(scree_error_report(error), scree_error_message(error));
+    ck_assert_ptr_null(strchr(scree_error_message(error), '\n'));
+    scree_error_free(error);
+    scree_problem_free(valid);
+
+    scree_device *device = NULL;
+    ck_assert_int_eq(scree_problem_read(&problem, "absent.expr", NULL, NULL), SCREE_BAD_INPUT);
+    ck_assert_int_eq(scree_device_open(&device, "abacus", NULL), SCREE_SYSTEM_FAILURE);
+    ck_assert_ptr_null(device);
+}
+END_TEST
+
+START_TEST(every_free_takes_null)
+{
+    scree_error_free(NULL);
+    scree_options_free(NULL);
+    scree_device_list_free(NULL);
+    scree_device_free(NULL);
+    scree_problem_free(NULL);
+    scree_text_free(NULL);
+    scree_points_free(NULL);
+    scree_evaluation_free(NULL);
+    scree_result_free(NULL);
+    ck_assert_str_eq(scree_version(), SCREE_VERSION);
+}
+END_TEST
+
+START_TEST(a_source_is_only_as_long_as_its_length)
+{
+    scree_problem *problem = NULL;
+    assert_ok(scree_problem_parse(&problem, "t", "x10*x2*z", strlen("x10*x2"), NULL, NULL));
+    ck_assert_uint_eq(scree_problem_variable_count(problem), 2);
+    ck_assert_str_eq(scree_problem_variable_name(problem, 0), "x2");
+    ck_assert_str_eq(scree_problem_variable_name(problem, 1), "x10");
+    ck_assert_ptr_null(scree_problem_variable_name(problem, 2));
+    ck_assert_str_eq(scree_problem_warnings(problem), "");
+    scree_problem_free(problem);
+}
+END_TEST
+
+START_TEST(a_bad_option_changes_nothing)
+{
+    scree_options *options = OPTIONS("name", "bowl");
+    scree_error *error = NULL;
+    ck_assert_int_eq(scree_options_set(options, "name", "2d", NULL), SCREE_BAD_INPUT);
+    ck_assert_int_eq(scree_options_set_matrix(options, "lr", &(double){ 1 }, 1, 1, NULL),
+                     SCREE_BAD_INPUT);
+    ck_assert_int_eq(scree_options_set(options, "stars", "5", &error), SCREE_BAD_INPUT);
+    assert_contains(scree_error_report(error), "did you mean 'starts'");
+
+    scree_problem *problem = parse(BOWL, options);
+    char *text = NULL;
+    assert_ok(scree_compile(&text, problem, options, NULL));
+    assert_contains(text, "float bowl_value(");
+    scree_text_free(text);
+    scree_problem_free(problem);
+    scree_error_free(error);
+    scree_options_free(options);
+}
+END_TEST
+
+START_TEST(the_default_device_is_listed)
+{
+    scree_device_list *list = NULL;
+    scree_device *device = open_device();
+    assert_ok(scree_device_list_create(&list, NULL));
+    bool listed = false;
+    const scree_device_info *info = NULL;
+    for (size_t i = 0; (info = scree_device_list_get(list, i)); i++)
+        listed = listed || strcmp(info->name, scree_device_name(device)) == 0;
+    ck_assert(listed);
+    scree_device_list_free(list);
+    scree_device_free(device);
+}
+END_TEST
+
+START_TEST(one_problem_serves_many_calls)
+{
+    scree_options *options = OPTIONS("param", "k=2", "hessian", "true");
+    scree_problem *problem = parse(BOWL, options);
+    scree_device *device = open_device();
+    for (int round = 0; round < 2; round++) {
+        char *text = NULL;
+        scree_evaluation *at = NULL;
+        assert_ok(scree_diff(&text, problem, NULL, NULL));
+        assert_contains(text, "df_dy = 2*(y + 2)\n");
+        assert_ok(
+            scree_evaluate(&at, problem, device, (double[]){ 0, 0, 1, -2 }, 2, options, NULL));
+        assert_same_bits(scree_evaluation_values(at), (double[]){ 9, 3 }, 2 * sizeof(double));
+        assert_same_bits(scree_evaluation_gradients(at), (double[]){ -4, 4, 0, 0 },
+                         4 * sizeof(double));
+        for (int k = 0; k < 8; k++)
+            ck_assert_double_eq(scree_evaluation_hessians(at)[k],
+                                ((double[]){ 4, 0, 0, 2 })[k % 4]);
+        scree_evaluation_free(at);
+        scree_text_free(text);
+    }
+    scree_device_free(device);
+    scree_problem_free(problem);
+    scree_options_free(options);
+}
+END_TEST
+
+START_TEST(a_loss_is_not_evaluated)
+{
+    scree_problem *problem = parse("loss = mse", NULL);
+    scree_device *device = open_device();
+    scree_evaluation *at = NULL;
+    ck_assert_int_eq(scree_evaluate(&at, problem, device, &(double){ 1 }, 1, NULL, NULL),
+                     SCREE_BAD_INPUT);
+    ck_assert_ptr_null(at);
+    scree_device_free(device);
+    scree_problem_free(problem);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_failure_clears_the_output_and_explains);
+    tcase_add_test(tests, every_free_takes_null);
+    tcase_add_test(tests, a_source_is_only_as_long_as_its_length);
+    tcase_add_test(tests, a_bad_option_changes_nothing);
+    tcase_add_test(tests, the_default_device_is_listed);
+    tcase_add_test(tests, one_problem_serves_many_calls);
+    tcase_add_test(tests, a_loss_is_not_evaluated);
+}

@@ -69,7 +69,7 @@ static const struct flag flags[] = {
     { "--no-polish", NULL, NULL, FOR_SEARCHES, ROLE_NONE, "polish",
       "leave out the f64 refinement" },
     { "--top", NULL, "N", FOR_MINIMIZE, ROLE_TOP, "top", "how many minima to list (default 10)" },
-    { "--top", NULL, "N", FOR_SOLVE, ROLE_TOP, "top", "the most roots to list" },
+    { "--top", NULL, "N", FOR_SOLVE, ROLE_TOP, "top", "the most roots to list (default 100)" },
 
     { "--device", NULL, "DEVICE", FOR_ALL, ROLE_DEVICE, NULL,
       "cpu, gpu, an index or a name (also SCREE_DEVICE)" },

@@ -9,8 +9,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define MAX_LISTED_SOLUTIONS 50
-#define MAX_COORDINATES 5
+#define SAMPLE_OF_ROOTS 10
+#define MAX_COORDINATES 8
+#define SAMPLE_OF_COORDINATES 4
 #define BEST_DIGITS 12
 #define VALUE_DIGITS 10
 #define COORDINATE_DIGITS 7
@@ -88,26 +89,38 @@ static struct cell best_cell(const void *context, size_t row, size_t column)
     return rounded_cell(scree_result_best(view->result)->x[row], BEST_DIGITS);
 }
 
-static void print_best(const struct view *view)
+static const char *verdict_of(const struct view *view)
 {
     static const char *const verdicts[] = {
         [SCREE_CONVERGED] = "converged", [SCREE_NOT_CONVERGED] = "not converged",
         [SCREE_UNBOUNDED] = "unbounded", [SCREE_NO_ROOT] = "no root found",
         [SCREE_UNDEFINED] = "undefined", [SCREE_INTERRUPTED] = "interrupted"
     };
-    const char *verdict = verdicts[scree_result_summary(view->result)->outcome];
+    return verdicts[scree_result_summary(view->result)->outcome];
+}
+
+static void print_best(const struct view *view)
+{
     const scree_solution *best = scree_result_best(view->result);
     if (!best) {
-        printf("%s: no start ended at a number\n", verdict);
+        printf("%s: no start ended at a number\n", verdict_of(view));
         return;
     }
-    if (view->quarry == ROOTS)
-        printf("%s: least residual %s at\n", verdict, rounded_cell(best->residual, 3).text);
+    if (view->quarry == MINIMA)
+        printf("%s: best value %s at\n", verdict_of(view),
+               rounded_cell(best->value, BEST_DIGITS).text);
     else
-        printf("%s: best value %s at\n", verdict, rounded_cell(best->value, BEST_DIGITS).text);
+        printf("%s: %s residual %s at\n", verdict_of(view),
+               scree_result_summary(view->result)->solution_count ? "a root with" : "least",
+               rounded_cell(best->residual, RESIDUAL_DIGITS).text);
     size_t shown = at_most(view->variables, MAX_LISTED_VARIABLES);
     print_table(&(struct table){ shown, 2, 1, best_cell, view });
     print_omitted(shown, view->variables, "variables");
+}
+
+static size_t coordinates_shown(const struct view *view)
+{
+    return view->variables <= MAX_COORDINATES ? view->variables : SAMPLE_OF_COORDINATES;
 }
 
 /* The columns: the value or residual, the hits, the first coordinates, and a remark. */
@@ -125,7 +138,7 @@ static struct cell solution_cell(const void *context, size_t row, size_t column)
         return solution ? count_cell(solution->hits) : text_cell("hits");
 
     size_t variable = column - 2;
-    if (variable < at_most(view->variables, MAX_COORDINATES))
+    if (variable < coordinates_shown(view))
         return solution ? rounded_cell(solution->x[variable], COORDINATE_DIGITS)
                         : text_cell(scree_problem_variable_name(view->job->problem, variable));
     if (solution && !solution->converged && !roots)
@@ -135,14 +148,34 @@ static struct cell solution_cell(const void *context, size_t row, size_t column)
 
 static void print_solutions(const struct view *view)
 {
-    size_t count = scree_result_summary(view->result)->solution_count;
-    if (count == 0)
-        return;
-    size_t shown = view->job->top ? count : at_most(count, MAX_LISTED_SOLUTIONS);
-    size_t remark = 2 + at_most(view->variables, MAX_COORDINATES);
-    putchar('\n');
+    const scree_summary *summary = scree_result_summary(view->result);
+    size_t count = summary->solution_count;
+    /* So many roots mostly lie on a curve or a surface, which a few show as well. */
+    bool sample = view->quarry == ROOTS && summary->more_solutions && !view->job->top;
+    size_t shown = sample ? at_most(count, SAMPLE_OF_ROOTS) : count;
+    size_t remark = 2 + coordinates_shown(view);
     print_table(&(struct table){ shown + 1, remark + 1, 1U << remark, solution_cell, view });
-    print_omitted(shown, count, view->quarry == ROOTS ? "roots" : "minima");
+    if (view->quarry == ROOTS && summary->more_solutions)
+        printf("  ... %s--top N lists more\n", sample ? "a sample; " : "");
+    print_omitted(coordinates_shown(view), view->variables, "variables");
+}
+
+/* A table of one row would only repeat the best, and no root is better than another. */
+static void print_answer(const struct view *view)
+{
+    const scree_summary *summary = scree_result_summary(view->result);
+    bool several =
+        summary->solution_count > 1 || (view->quarry == ROOTS && summary->more_solutions);
+    if (view->quarry == ROOTS && several) {
+        printf("%s: %s%zu root%s\n", verdict_of(view), summary->more_solutions ? "more than " : "",
+               summary->solution_count, summary->solution_count == 1 ? "" : "s");
+    } else {
+        print_best(view);
+    }
+    if (several) {
+        putchar('\n');
+        print_solutions(view);
+    }
 }
 
 static void print_counts(const struct view *view)
@@ -165,15 +198,14 @@ static void print_result(const struct view *view)
     if (job->json) {
         print_json(view);
     } else if (!job_output_is_stdout(job)) {
-        print_best(view);
-        print_solutions(view);
+        print_answer(view);
         print_counts(view);
     }
     if (job->quiet)
         return;
     (void)fflush(stdout); /* so that the notes come last, where they are seen */
     print_notes(scree_result_advice(view->result));
-    if (view->quarry == ROOTS && scree_result_summary(view->result)->more_solutions)
+    if (job->json && view->quarry == ROOTS && scree_result_summary(view->result)->more_solutions)
         print_notes("there are more roots than those listed; --top N sets the limit\n");
 }
 

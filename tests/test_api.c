@@ -3,8 +3,6 @@
 #include "tests/support/scratch.h"
 #include "tests/support/suite.h"
 
-#include <math.h>
-
 #define BOWL "param k = 1\nvar x, y in [-4, 4]\nminimize k*(x - 1)^2 + (y + 2)^2 + 3\n"
 
 #define assert_ok(call) ck_assert_int_eq(call, SCREE_OK)
@@ -160,6 +158,53 @@ START_TEST(a_loss_is_not_evaluated)
 }
 END_TEST
 
+static bool count_and_go_on(void *calls, const scree_progress *progress)
+{
+    ck_assert(progress->fraction >= 0 && progress->fraction <= 1);
+    ++*(int *)calls;
+    return true;
+}
+
+static bool stop(void *context, const scree_progress *progress)
+{
+    (void)context, (void)progress;
+    return false;
+}
+
+START_TEST(a_search_reports_progress_and_can_be_stopped)
+{
+    scree_problem *problem = parse(BOWL, NULL);
+    scree_device *device = open_device();
+    scree_options *options = OPTIONS("starts", "17");
+    scree_result *result = NULL;
+    int calls = 0;
+    scree_options_set_progress(options, count_and_go_on, &calls);
+    assert_ok(scree_minimize(&result, problem, device, options, NULL));
+    ck_assert_int_gt(calls, 0);
+    ck_assert_str_eq(scree_outcome_name(scree_result_summary(result)->outcome), "converged");
+    ck_assert_double_eq_tol(scree_result_best(result)->value, 3, 1e-12);
+    ck_assert_double_eq_tol(scree_result_best(result)->x[1], -2, 1e-7);
+    ck_assert_uint_eq(scree_result_solution(result, 0)->hits, 17);
+    ck_assert_ptr_null(scree_result_solution(result, 1));
+    ck_assert_str_eq(scree_result_advice(result), "");
+    scree_result_free(result);
+
+    scree_options_set_progress(options, stop, NULL);
+    assert_ok(scree_options_set(options, "starts", "1e12", NULL));
+    assert_ok(scree_minimize(&result, problem, device, options, NULL));
+    ck_assert_int_eq(scree_result_summary(result)->outcome, SCREE_INTERRUPTED);
+    ck_assert_ptr_nonnull(scree_result_best(result));
+    scree_result_free(result);
+
+    assert_ok(scree_options_set_matrix(options, "init", (double[]){ 0, 0, 0 }, 1, 3, NULL));
+    ck_assert_int_eq(scree_minimize(&result, problem, device, options, NULL), SCREE_BAD_INPUT);
+    ck_assert_ptr_null(result);
+    scree_options_free(options);
+    scree_device_free(device);
+    scree_problem_free(problem);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_failure_clears_the_output_and_explains);
@@ -169,4 +214,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_default_device_is_listed);
     tcase_add_test(tests, one_problem_serves_many_calls);
     tcase_add_test(tests, a_loss_is_not_evaluated);
+    tcase_add_test(tests, a_search_reports_progress_and_can_be_stopped);
 }

@@ -62,10 +62,18 @@ maximi[sz]e                 return TOKEN_MAXIMIZE;
 "subject"                   return TOKEN_SUBJECT;
 
 {NAME}                      return scan_name(yyextra, token, yytext, (size_t)yyleng);
-(np|numpy|math)"."{NAME}    {
-    const char *name = strchr(yytext, '.') + 1;
+((np|numpy)(".linalg")?|math)"."{NAME} {
+    const char *name = strrchr(yytext, '.') + 1;
     token->qualified = true;
     return scan_name(yyextra, token, name, strlen(name));
+}
+"s.t."                      {
+    return reject_text(yyextra, token, "'s.t.' is not a statement", "write 'subject to'");
+}
+{NAME}"."{LETTER}           {
+    KEEP_ONLY((int)strcspn(yytext, ".") + 1);
+    return reject_text(yyextra, token, "only 'np.', 'numpy.' and 'math.' can stand before a name",
+                       "leave this prefix out, or write '*' to multiply");
 }
 "∞"                         { token->qualified = true; return scan_name(yyextra, token, "inf", 3); }
 \"[^"\n]*\"                 return TOKEN_STRING;
@@ -91,9 +99,9 @@ maximi[sz]e                 return TOKEN_MAXIMIZE;
 }
 
 "+"                         return '+';
-"-"|"−"|"–"                 return '-';
-"*"|"×"|"·"|"⋅"|"∗"         return '*';
-"/"|"÷"                     return '/';
+"-"|"−"|"–"|"‐"|"‑"         return '-';
+"*"|"×"|"·"|"⋅"|"∙"|"∗"     return '*';
+"/"|"÷"|"∕"                 return '/';
 "^"|"**"                    return '^';
 "<="|"≤"                    return TOKEN_LE;
 ">="|"≥"                    return TOKEN_GE;
@@ -111,7 +119,7 @@ maximi[sz]e                 return TOKEN_MAXIMIZE;
     return reject_text(yyextra, token, "there are three dots here", "a range is written 1..n");
 }
 \"                          return reject_text(yyextra, token, "this '\"' is never closed", "");
-.{TAIL}*                    return reject_character(yyextra, token->span, yytext);
+.{TAIL}*                    return reject_character(yyextra, token->span);
 <<EOF>>                     return TOKEN_YYEOF;
 
 %%

@@ -6,14 +6,9 @@
 
 #define EXCERPT_HALF 44
 
-static struct name **bucket_of(const struct syntax *syntax, const char *text, size_t length)
-{
-    return &syntax->buckets[XXH3_64bits(text, length) & (syntax->bucket_count - 1)];
-}
-
 static void add_to_bucket(struct syntax *syntax, struct name *name)
 {
-    struct name **bucket = bucket_of(syntax, name->text, name->length);
+    struct name **bucket = &syntax->buckets[name->hash & (syntax->bucket_count - 1)];
     name->next_in_bucket = *bucket;
     *bucket = name;
 }
@@ -38,17 +33,26 @@ static bool grow_buckets(struct syntax *syntax)
     return true;
 }
 
-struct name *syntax_find_name(const struct syntax *syntax, const char *text, size_t length)
+static struct name *find_hashed(const struct syntax *syntax, const char *text, size_t length,
+                                uint32_t hash)
 {
-    struct name *name = syntax->bucket_count ? *bucket_of(syntax, text, length) : NULL;
-    while (name && (name->length != length || memcmp(name->text, text, length) != 0))
+    struct name *name =
+        syntax->bucket_count ? syntax->buckets[hash & (syntax->bucket_count - 1)] : NULL;
+    while (name &&
+           (name->hash != hash || name->length != length || memcmp(name->text, text, length) != 0))
         name = name->next_in_bucket;
     return name;
 }
 
+struct name *syntax_find_name(const struct syntax *syntax, const char *text, size_t length)
+{
+    return find_hashed(syntax, text, length, (uint32_t)XXH3_64bits(text, length));
+}
+
 struct name *syntax_intern_name(struct syntax *syntax, const char *text, size_t length)
 {
-    struct name *name = syntax_find_name(syntax, text, length);
+    uint32_t hash = (uint32_t)XXH3_64bits(text, length);
+    struct name *name = find_hashed(syntax, text, length, hash);
     if (name)
         return name;
     if (syntax->name_count == syntax->bucket_count && !grow_buckets(syntax))
@@ -57,8 +61,9 @@ struct name *syntax_intern_name(struct syntax *syntax, const char *text, size_t 
     char *copy = ARENA_NEW(&syntax->arena, char, length + 1);
     if (!name || !copy)
         return NULL;
-    name->text = memcpy(copy, text, length);
+    name->spelling = name->text = memcpy(copy, text, length);
     name->length = (uint32_t)length;
+    name->hash = hash;
     add_to_bucket(syntax, name);
     syntax->name_count++;
     return name;

@@ -9,14 +9,17 @@
 /* No tree is taller, so a walk may recurse. */
 #define MAX_NESTING 2000
 
-/* There is one for each spelling, so names compare by address. */
+/* Names are interned, so they compare by address. */
 struct name {
-    const char *text;
-    uint32_t length;
+    const char *text;     /* normalised */
+    const char *spelling; /* as first typed, which is how the user will ask for it */
+    uint32_t length, hash;
     struct name *next_in_bucket;
+    bool is_index; /* of some generator or family */
 
-    struct declared *declared;      /* what the file declares by this name */
+    bool is_argument;               /* of the function that gives the file its variables */
     uint32_t local;                 /* while names are resolved: 1 + the slot that it is bound to */
+    struct declared *declared;      /* what the file declares by this name */
     const struct builtin *function; /* the built-in of this name, once it has been called */
 };
 

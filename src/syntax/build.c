@@ -82,6 +82,7 @@ struct ast *build_applied(struct parsing *parsing, enum ast_kind kind, struct sp
     if (!list)
         return NULL;
     name->kind = (uint8_t)kind;
+    name->name->is_index |= kind == AST_FOR;
     name->span = recorded_span(parsing, span);
     name->first = list->first;
     name->last = list->last;
@@ -143,11 +144,17 @@ static bool check_implicit_product(struct parsing *parsing, struct ast *left,
         factor = factor->first;
     if (!is_open(factor, AST_POWER))
         return true;
-    if (!(factor->flags & AST_SUPERSCRIPT))
-        return fail_ambiguous(parsing, factor->span, factor->last->span, right->span);
-    if (is_open(factor->first, AST_NAME))
-        factor->first->flags |= AST_LIKE_CALL;
-    return true;
+    struct ast *base = is_open(factor->first, AST_NAME) ? factor->first : NULL;
+    if (factor->flags & AST_SUPERSCRIPT) {
+        if (base)
+            base->flags |= AST_LIKE_CALL;
+        return true;
+    }
+    (void)fail_ambiguous(parsing, factor->span, factor->last->span, right->span);
+    if (base && base->name->length > 2)
+        error_hint(parsing->error, "a function is raised to a power as in %s(x)^2",
+                   base->name->text);
+    return false;
 }
 
 struct ast *build_chain(struct parsing *parsing, enum ast_kind kind, struct ast *left,
@@ -230,7 +237,12 @@ struct statement *build_definition(struct parsing *parsing, struct ast *head, st
                                                             .head = head, .value = value });
     error_set(parsing->error, ERROR_INPUT, head->span,
               "only a name, or a function such as f(x, y), can be defined");
-    error_hint(parsing->error, "an equation begins with 'solve'");
+    if (head->kind == AST_ELEMENT)
+        error_hint(parsing->error,
+                   "write a function, %s(i) = ..., or begin an equation with 'solve'",
+                   head->name->text);
+    else
+        error_hint(parsing->error, "an equation begins with 'solve'");
     return NULL;
 }
 

@@ -12,6 +12,11 @@ struct token {
     struct name *name;
 };
 
+struct bracket {
+    struct span span;
+    bool opens_table;
+};
+
 struct statement_list {
     struct statement *first, *last;
 };
@@ -29,8 +34,16 @@ struct parsing {
 
     struct token previous, current; /* the last two that the parser was given */
     struct token ahead[2];
-    LIST(struct span) open_brackets;
+    struct token opening; /* the first of the statement */
+    LIST(struct bracket) open_brackets;
 };
+
+/* NULL outside all brackets. */
+static inline const struct bracket *innermost_bracket(const struct parsing *parsing)
+{
+    size_t count = parsing->open_brackets.count;
+    return count ? &parsing->open_brackets.items[count - 1] : NULL;
+}
 
 static inline struct span span_between(struct span first, struct span last)
 {
@@ -47,15 +60,15 @@ int scan_name(struct parsing *parsing, struct token *token, const char *text, si
 int scan_number(struct parsing *parsing, struct token *token, const char *text);
 int scan_superscript(struct token *token, const char *text);
 int reject_number(struct parsing *parsing, const struct token *token, const char *hint);
-int reject_character(struct parsing *parsing, struct span span, const char *text);
 int reject_text(struct parsing *parsing, const struct token *token, const char *message,
                 const char *hint);
 
 /* tokens.c: the next token for the parser, which also becomes `current`. */
 int next_token(struct parsing *parsing);
-bool token_ends_value(int kind);
 
-/* syntax_error.c: `current` is not among the `expected`, which are token kinds. */
+/* syntax_error.c. This one gives the error token. */
+int reject_character(struct parsing *parsing, struct span span);
+/* `current` is not among the `expected`, which are token kinds. */
 void report_unexpected(struct parsing *parsing, const int *expected, size_t count);
 void report_too_deep(struct parsing *parsing, struct span span);
 

@@ -68,6 +68,12 @@ static int32_t read_character(struct reader *reader)
     return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
 }
 
+/* Besides CR, editors break a line at NEL and at the line and paragraph separators. */
+static bool breaks_line(int32_t character)
+{
+    return character == '\r' || character == 0x85 || character == 0x2028 || character == 0x2029;
+}
+
 static void append(struct source *source, int32_t character)
 {
     uint8_t *end = (uint8_t *)source->text + source->length;
@@ -111,7 +117,7 @@ bool source_decode(struct source *source, const char *name, const void *bytes, s
         bool skipped = (character == BYTE_ORDER_MARK && source->length == 0) ||
                        (character == '\n' && previous == '\r');
         if (!skipped)
-            append(source, character == '\r' ? '\n' : character);
+            append(source, breaks_line(character) ? '\n' : character);
         previous = character;
     }
     return true;

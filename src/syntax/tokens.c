@@ -13,7 +13,7 @@ static void advance(struct parsing *parsing)
     parsing->ahead[1].kind = scanner_next(&parsing->ahead[1], parsing->scanner);
 }
 
-bool token_ends_value(int kind)
+static bool ends_value(int kind)
 {
     return kind == TOKEN_NAME || kind == TOKEN_NUMBER || kind == TOKEN_SUPERSCRIPT ||
            kind == TOKEN_STRING || kind == ')' || kind == ']';
@@ -29,6 +29,8 @@ static bool continues_statement(int kind)
     case TOKEN_EQ:
     case TOKEN_NE:
     case TOKEN_FOR:
+    case TOKEN_IN:
+    case TOKEN_IF:
     case TOKEN_WEIGHTED_BY:
         return true;
     default:
@@ -39,7 +41,7 @@ static bool continues_statement(int kind)
 static bool statement_ends_before(const struct parsing *parsing, const struct token *token)
 {
     return token->starts_line && parsing->open_brackets.count == 0 &&
-           token_ends_value(parsing->current.kind) &&
+           ends_value(parsing->current.kind) &&
            !(token->indented && continues_statement(token->kind));
 }
 
@@ -90,11 +92,25 @@ static int track_brackets(struct parsing *parsing, const struct token *token)
         report_too_deep(parsing, token->span);
         return TOKEN_YYerror;
     }
-    if (!LIST_PUSH(&parsing->open_brackets, token->span)) {
+    int before = parsing->previous.kind;
+    bool opens_table = token->kind == '[' && before != TOKEN_NAME && before != TOKEN_IN;
+    if (!LIST_PUSH(&parsing->open_brackets, (struct bracket){ token->span, opens_table })) {
         (void)fail_memory(parsing->error);
         return TOKEN_YYerror;
     }
     return token->kind;
+}
+
+/* `[1 -2]` is two entries to MATLAB, and a row that lacks a comma at a line's end looks the same.
+ */
+static bool sign_may_start_entry(const struct parsing *parsing)
+{
+    const struct bracket *bracket = innermost_bracket(parsing);
+    const struct token *sign = &parsing->ahead[0];
+    const struct token *after = &parsing->ahead[1];
+    return bracket && bracket->opens_table && (sign->kind == '-' || sign->kind == '+') &&
+           parsing->current.kind == TOKEN_NUMBER && after->kind == TOKEN_NUMBER &&
+           parsing->current.span.end < sign->span.begin && sign->span.end == after->span.begin;
 }
 
 int next_token(struct parsing *parsing)
@@ -111,7 +127,12 @@ int next_token(struct parsing *parsing)
         unwritten.kind = TOKEN_END;
     } else if (multiplies(parsing->current.kind, token->kind)) {
         unwritten = (struct token){ .kind = TOKEN_BESIDE, .span = token->span };
+    } else if (sign_may_start_entry(parsing)) {
+        return reject_text(parsing, token, "this sign may begin an entry or go on with the last",
+                           "write a comma before it, or a space after it");
     } else {
+        if (parsing->current.kind == TOKEN_END)
+            parsing->opening = *token;
         parsing->current = *token;
         advance(parsing);
         return track_brackets(parsing, &parsing->current);

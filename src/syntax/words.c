@@ -1,4 +1,4 @@
-/* What the scanner does with the text of a name or a number, and with text that is neither. */
+/* What the scanner does with the text of a name or a number. */
 #include "parser.h"
 #include "support/number.h"
 
@@ -11,6 +11,7 @@
 #define GREEK_MU 0x3BC
 #define UNICODE_MINUS "−"
 #define EXACT_DIGITS 15
+#define MAX_WIDE_NAME 1024 /* bytes; normalising a run of accents takes quadratic time */
 
 static int32_t take_character(const char **text)
 {
@@ -26,12 +27,13 @@ static int out_of_memory(struct parsing *parsing)
     return TOKEN_YYerror;
 }
 
-/* A subscript may be part of a name, but `eˣ` is no name. */
+/* A subscript may be part of a name. `eˣ` is no name, and nor is `xˆ2`, as copied from a PDF. */
 static bool belongs_in_name(int32_t character, bool first)
 {
     const utf8proc_property_t *property = utf8proc_get_property(character);
     int category = property->category;
-    if (property->decomp_type == UTF8PROC_DECOMP_TYPE_SUPER)
+    bool is_modifier = character >= 0x2B0 && character <= 0x2FF;
+    if (is_modifier || property->decomp_type == UTF8PROC_DECOMP_TYPE_SUPER)
         return false;
     if (character == '_' || (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO))
         return true;
@@ -41,32 +43,64 @@ static bool belongs_in_name(int32_t character, bool first)
                        property->decomp_type == UTF8PROC_DECOMP_TYPE_SUB));
 }
 
+/* Equation editors set every letter in italics, and Euler's number in a type of its own. */
+static bool is_italic(int32_t character)
+{
+    return (character >= 0x1D434 && character <= 0x1D467) ||
+           (character >= 0x1D6E2 && character <= 0x1D71B) || character == 0x210E ||
+           character == 0x212F || character == 0x2147;
+}
+
 static int32_t merge_lookalikes(int32_t character, void *unused)
 {
     (void)unused;
-    return character == MICRO_SIGN ? GREEK_MU : character;
+    int32_t upright = character;
+    int boundary = 0;
+    if (is_italic(character))
+        (void)utf8proc_decompose_char(character, &upright, 1, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT,
+                                      &boundary);
+    return character == MICRO_SIGN ? GREEK_MU : upright;
+}
+
+static struct name *intern_normalised(struct syntax *syntax, const char *text, size_t length)
+{
+    uint8_t *composed = NULL;
+    utf8proc_ssize_t size =
+        utf8proc_map_custom((const uint8_t *)text, (utf8proc_ssize_t)length, &composed,
+                            UTF8PROC_STABLE | UTF8PROC_COMPOSE, merge_lookalikes, NULL);
+    struct name *name =
+        size >= 0 ? syntax_intern_name(syntax, (const char *)composed, (size_t)size) : NULL;
+    free(composed);
+    return name;
 }
 
 /* Spellings that look the same are one name. */
 static int scan_wide_name(struct parsing *parsing, struct token *token, const char *text,
                           size_t length)
 {
+    if (length > MAX_WIDE_NAME)
+        return reject_text(parsing, token, "this name is too long", "");
+    bool italic = false;
     for (const char *at = text; at < text + length;) {
         const char *start = at;
-        if (!belongs_in_name(take_character(&at), start == text)) {
+        int32_t character = take_character(&at);
+        if (!belongs_in_name(character, start == text)) {
             uint32_t end = token->span.end - (uint32_t)(text + length - at);
-            return reject_character(parsing, (struct span){ end - (uint32_t)(at - start), end },
-                                    start);
+            return reject_character(parsing, (struct span){ end - (uint32_t)(at - start), end });
         }
+        italic |= is_italic(character);
     }
-    uint8_t *composed = NULL;
-    utf8proc_ssize_t size =
-        utf8proc_map_custom((const uint8_t *)text, (utf8proc_ssize_t)length, &composed,
-                            UTF8PROC_STABLE | UTF8PROC_COMPOSE, merge_lookalikes, NULL);
-    if (size >= 0)
-        token->name = syntax_intern_name(parsing->syntax, (const char *)composed, (size_t)size);
-    free(composed);
-    return token->name ? TOKEN_NAME : out_of_memory(parsing);
+    size_t known = parsing->syntax->name_count;
+    token->name = intern_normalised(parsing->syntax, text, length);
+    if (!token->name)
+        return out_of_memory(parsing);
+    if (parsing->syntax->name_count == known || italic)
+        return TOKEN_NAME;
+    char *spelling = ARENA_NEW(&parsing->syntax->arena, char, length + 1);
+    if (!spelling)
+        return out_of_memory(parsing);
+    token->name->spelling = memcpy(spelling, text, length);
+    return TOKEN_NAME;
 }
 
 int scan_name(struct parsing *parsing, struct token *token, const char *text, size_t length)
@@ -133,47 +167,5 @@ int reject_number(struct parsing *parsing, const struct token *token, const char
     error_set(parsing->error, ERROR_INPUT, token->span, "'%s' is not a number in this language",
               excerpt_of(parsing->text, token->span).text);
     error_hint(parsing->error, "%s", hint);
-    return TOKEN_YYerror;
-}
-
-static const char *hint_for_character(int32_t character)
-{
-    switch (character) {
-    case '&':
-        return "write 'and'";
-    case '|':
-        return "write abs(x) for a magnitude, and 'or' between conditions";
-    case '!':
-        return "write 'not' before a condition, and gamma(n + 1) for a factorial";
-    case '{':
-    case '}':
-        return "group with ( and )";
-    case ':':
-        return "a range is written 1..n";
-    case '?':
-        return "write if(condition, a, b)";
-    case '\'':
-        return "write diff(f, x) for a derivative";
-    case '\\':
-        return "a statement goes on inside brackets, or after an operator";
-    case 0x221A:
-        return "write sqrt(x)";
-    default:
-        return "";
-    }
-}
-
-int reject_character(struct parsing *parsing, struct span span, const char *text)
-{
-    const char *end = text;
-    int32_t character = take_character(&end);
-    utf8proc_category_t category = utf8proc_category(character);
-    if (category == UTF8PROC_CATEGORY_CN || category >= UTF8PROC_CATEGORY_ZS)
-        error_set(parsing->error, ERROR_INPUT, span, "unexpected character U+%04X",
-                  (unsigned)character);
-    else
-        error_set(parsing->error, ERROR_INPUT, span, "unexpected character '%.*s'",
-                  (int)(end - text), text);
-    error_hint(parsing->error, "%s", hint_for_character(character));
     return TOKEN_YYerror;
 }

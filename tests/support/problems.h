@@ -16,4 +16,25 @@ bool try_problem(struct problem *problem, const char *text,
 /* The objective by the host evaluator, with the params' own values. `gradient` may be NULL. */
 double objective_at(struct problem *problem, const double *point, double *gradient);
 
+#define MAX_SAMPLE_VARIABLES 6
+
+/* A source, and the value and gradient that its objective must have at a point. */
+struct sample {
+    const char *text;
+    double at[MAX_SAMPLE_VARIABLES];
+    double value;
+    double gradient[MAX_SAMPLE_VARIABLES];
+};
+
+/* Also fails on a warning. */
+void check_sample(const struct sample *sample);
+
+/* `place` is "line:column", or NULL for none. The other two are parts of what is printed. */
+struct diagnosis {
+    const char *text, *place, *message, *hint;
+};
+
+void check_error(const struct diagnosis *expected, const struct definition_override *override);
+void check_warning(const struct diagnosis *expected);
+
 #endif

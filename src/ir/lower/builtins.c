@@ -25,11 +25,13 @@ static const struct builtin special_forms[] = {
 static const struct {
     const char *alias, *name;
 } aliases[] = {
-    { "ln", "log" },        { "fabs", "abs" },      { "absolute", "abs" },  { "Abs", "abs" },
-    { "where", "if" },      { "maximum", "max" },   { "minimum", "min" },   { "Max", "max" },
-    { "Min", "min" },       { "power", "pow" },     { "clip", "clamp" },    { "arcsin", "asin" },
-    { "arccos", "acos" },   { "arctan", "atan" },   { "arctan2", "atan2" }, { "arcsinh", "asinh" },
-    { "arccosh", "acosh" }, { "arctanh", "atanh" },
+    { "ln", "log" },        { "fabs", "abs" },      { "absolute", "abs" },
+    { "Abs", "abs" },       { "where", "if" },      { "maximum", "max" },
+    { "minimum", "min" },   { "Max", "max" },       { "Min", "min" },
+    { "power", "pow" },     { "clip", "clamp" },    { "arcsin", "asin" },
+    { "arccos", "acos" },   { "arctan", "atan" },   { "arctan2", "atan2" },
+    { "arcsinh", "asinh" }, { "arccosh", "acosh" }, { "arctanh", "atanh" },
+    { "Mod", "mod" },       { "ceiling", "ceil" },  { "loggamma", "lgamma" },
 };
 
 static const struct {

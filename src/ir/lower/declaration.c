@@ -118,7 +118,7 @@ static bool lay_out(struct lowering *lowering, const struct declared *declared,
 {
     const struct statement *statement = declared->statement;
     *layout = (struct layout){
-        .shape = { .name = (char *)declared->name->text, .size = 1, .span = declared->span }
+        .shape = { .name = (char *)declared->name->spelling, .size = 1, .span = declared->span }
     };
     if (!statement)
         return true;
@@ -268,7 +268,7 @@ bool lower_params(struct lowering *lowering)
         size_t position = problem->param_names.count;
         if (param->kind != STATEMENT_PARAM)
             continue;
-        if (!LIST_PUSH(&problem->param_names, strdup(param->name->text)) ||
+        if (!LIST_PUSH(&problem->param_names, strdup(param->name->spelling)) ||
             !problem->param_names.items[position])
             return fail_memory(lowering->error);
         if (!begin_statement(lowering, param) ||
@@ -332,6 +332,19 @@ static bool check_scalar(struct lowering *lowering, const struct statement *stat
     return false;
 }
 
+static bool check_bounds_form(struct lowering *lowering, const struct statement *statement,
+                              const struct variable *variable)
+{
+    if (statement->lower->kind != AST_LIST || statement->upper->kind != AST_LIST ||
+        variable->size != 2)
+        return true;
+    error_set(lowering->error, ERROR_INPUT,
+              (struct span){ statement->lower->span.begin, statement->upper->span.end },
+              "these can be read as a pair for each element, or as lower and upper bounds");
+    error_hint(lowering->error, "name the two tables with 'const', and write 'in [lower, upper]'");
+    return false;
+}
+
 static bool fill_variable(struct lowering *lowering, const struct declared *declared,
                           const struct variable *variable)
 {
@@ -348,6 +361,8 @@ static bool fill_variable(struct lowering *lowering, const struct declared *decl
         return true;
     if (!lay_out(lowering, declared, &layout) ||
         (statement->value && !fill(lowering, statement->value, &layout, problem->guess + offset)))
+        return false;
+    if (statement->lower && !check_bounds_form(lowering, statement, variable))
         return false;
     if (statement->lower && (!fill(lowering, statement->lower, &layout, problem->lower + offset) ||
                              !fill(lowering, statement->upper, &layout, problem->upper + offset)))

@@ -4,6 +4,20 @@
 
 #include <stdlib.h>
 
+#define STEPS_FOR_EACH_NEW_NODE 2
+
+/* Each order can be many times the size of the last, so the nodes that it adds count as steps. */
+static bool differentiate(struct lowering *lowering, const struct ast *call, node_id source,
+                          node_id position, node_id *node)
+{
+    struct graph *graph = lowering->graph;
+    size_t before = graph->nodes.count;
+    graph->span = call->span;
+    *node = derive_tangent(graph, *node, source, position);
+    return spend_steps(lowering, (double)(graph->nodes.count - before) * STEPS_FOR_EACH_NEW_NODE,
+                       call->span);
+}
+
 /* The argument is marked, so that what merely has the same value is held still. */
 static bool diff_by_argument(struct lowering *lowering, const struct ast *call, node_id *out)
 {
@@ -17,9 +31,15 @@ static bool diff_by_argument(struct lowering *lowering, const struct ast *call, 
     lowering->open_marks--;
     if (!lowered)
         return false;
-    graph->span = call->span;
-    *out = derive_tangent(graph, *out, mark, NO_NODE);
-    return fold_if_closed(lowering, out, call->span);
+    const struct ast *subject = call->first;
+    if (subject->kind == AST_NAME && subject->name != call->last->name &&
+        is_lane_or_param(graph, *out) &&
+        !warn_about(lowering->outline, subject->name, subject->span,
+                    "a value that does not change with the argument, so its derivative is 0",
+                    "differentiate a call, as in diff(g(t), t), or by a variable"))
+        return false;
+    return differentiate(lowering, call, mark, NO_NODE, out) &&
+           fold_if_closed(lowering, out, call->span);
 }
 
 /* An argument is lowered before the call, so its loops may already have been hoisted. */
@@ -58,9 +78,7 @@ static bool diff_by_element(struct lowering *lowering, const struct ast *call, n
         error_hint(lowering->error, "write the sum inside diff, or as a definition of its own");
         return false;
     }
-    graph->span = call->span;
-    *out = derive_tangent(graph, *out, input, position);
-    return true;
+    return differentiate(lowering, call, input, position, out);
 }
 
 bool lower_diff(struct lowering *lowering, const struct ast *call, node_id *out)

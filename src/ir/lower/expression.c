@@ -188,8 +188,12 @@ static bool lower_subscripted(struct lowering *lowering, const struct ast *node,
 {
     if (!lower_name(lowering, node, out))
         return false;
-    if (out->kind != VALUE_ARRAY)
-        return fail_at(lowering->error, node->span, "'%s' is not an array", node->name->text);
+    if (out->kind != VALUE_ARRAY) {
+        const char *name = node->name->text;
+        error_set(lowering->error, ERROR_INPUT, node->span, "'%s' is not an array", name);
+        error_hint(lowering->error, "an array is declared with its size, as in 'var %s[10]'", name);
+        return false;
+    }
     const struct array *array = out->array;
     *out = number_value(NO_NODE);
     return lower_element(lowering, node, array, &out->node);
@@ -235,6 +239,18 @@ static bool lower_by_kind(struct lowering *lowering, const struct ast *node, str
     }
 }
 
+bool spend_steps(struct lowering *lowering, double steps, struct span span)
+{
+    lowering->steps_left -= steps;
+    if (lowering->steps_left >= 0 && lowering->graph->nodes.count <= MAX_GRAPH_NODES)
+        return true;
+    error_set(lowering->error, ERROR_INPUT, span,
+              "the formula grows too large here, once its definitions and derivatives are "
+              "written out");
+    error_hint(lowering->error, "write repeated terms as a sum over an index");
+    return false;
+}
+
 bool lower_value(struct lowering *lowering, const struct ast *node, struct value *out)
 {
     struct graph *graph = lowering->graph;
@@ -243,12 +259,8 @@ bool lower_value(struct lowering *lowering, const struct ast *node, struct value
     if (lowering->depth == MAX_DEPTH)
         return fail_at(lowering->error, node->span,
                        "calls and expressions are nested more than %d deep here", MAX_DEPTH);
-    if (--lowering->steps_left < 0 || graph->nodes.count > MAX_GRAPH_NODES) {
-        error_set(lowering->error, ERROR_INPUT, node->span,
-                  "the formula grows too large here, once its definitions are written out");
-        error_hint(lowering->error, "write repeated terms as a sum over an index");
+    if (!spend_steps(lowering, 1, node->span))
         return false;
-    }
 
     node_id condition = lowering->context.condition;
     *out = number_value(NO_NODE);

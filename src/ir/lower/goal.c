@@ -32,7 +32,7 @@ static bool fail_stray_expression(struct outline *outline, const struct declared
     char sign = outline->text[stray->span.begin];
     error_set(outline->error, ERROR_INPUT, stray->span,
               "an expression can stand alone only as the file's one statement");
-    if (first->span.begin > stray->span.begin && sign != '(')
+    if (sign == '+' || (first->span.begin > stray->span.begin && sign != '('))
         error_hint(outline->error, "indent this line to go on with the statement above");
     else
         error_hint(outline->error, "begin it with 'minimize', 'maximize', 'solve' or 'f ='");
@@ -132,6 +132,7 @@ static bool make_arguments_variables(struct outline *outline)
         struct declared *variable = outline_add_variable(outline, name, argument->span);
         if (!variable)
             return false;
+        name->is_argument = true;
         if (!name->declared && !builtin_constant(name->text, &unused))
             name->declared = variable;
     }
@@ -183,6 +184,14 @@ bool find_goal(struct outline *outline)
 {
     for (size_t k = 0; k < outline->statements.count; k++) {
         const struct declared *declared = outline->statements.items[k];
+        if (declared->kind == STATEMENT_EXPRESSION &&
+            declared->statement->value->kind == AST_COMPARISON) {
+            error_set(outline->error, ERROR_INPUT, declared->span,
+                      "a comparison cannot stand alone");
+            error_hint(outline->error,
+                       "begin an equation with 'solve', and a constraint with 'subject to'");
+            return false;
+        }
         if (declared->kind == STATEMENT_EXPRESSION && outline->statements.count > 1) {
             /* A line that begins with a sign is the likelier slip, so it is the one shown. */
             const struct declared *second = outline->statements.items[1];

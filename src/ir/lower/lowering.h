@@ -47,6 +47,7 @@ struct lowering {
     const char *index_names[MAX_LOOP_DEPTH + 1]; /* by depth; at 0, the length of a loss's row */
     unsigned reliance;
     bool blames_reach; /* the error may not hold where less is reached */
+    unsigned open_generators, failed_retries;
     unsigned open_marks;
 
     LIST(struct value) slots;
@@ -84,6 +85,8 @@ bool lower_number(struct lowering *lowering, const struct ast *node, node_id *ou
 bool lower_condition(struct lowering *lowering, const struct ast *node, struct value *out);
 bool lower_choice(struct lowering *lowering, const struct ast *call, struct value *out);
 bool expect_number(struct lowering *lowering, struct value value, struct span span);
+/* Refuses a formula that has taken too many steps to write out. */
+bool spend_steps(struct lowering *lowering, double steps, struct span span);
 /* From here on, `condition` is known to hold. The caller restores the context. */
 void assume(struct lowering *lowering, node_id condition);
 

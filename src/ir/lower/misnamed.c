@@ -1,12 +1,13 @@
-/* Errors and warnings about names, with the likeliest mend for each. */
+/* Errors about names, with the likeliest mend for each. */
 #include "ir/lower/outline.h"
 #include "support/suggest.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define MAX_SPLIT_LENGTH 64
-#define MAX_WARNINGS 20
 #define PI_LETTER "π"
+#define TWIN_HINT "it has a Cyrillic or Greek letter in place of a Latin one: type it again"
 
 static bool is_factor(const struct outline *outline, const char *text, size_t length)
 {
@@ -21,16 +22,17 @@ static bool split_into_factors(const struct outline *outline, const struct name 
                                char product[2 * MAX_SPLIT_LENGTH])
 {
     size_t length = name->length;
-    size_t came_from[MAX_SPLIT_LENGTH + 1] = { 0 };
+    uint8_t came_from[MAX_SPLIT_LENGTH + 1] = { 0 };
     bool ends_factor[MAX_SPLIT_LENGTH + 1] = { true };
     if (length > MAX_SPLIT_LENGTH)
         return false;
     for (size_t begin = 0; begin < length; begin++) {
         for (size_t end = begin + 1; ends_factor[begin] && end <= length; end++) {
-            if (!ends_factor[end] && end - begin < length &&
+            bool before_digit = name->text[end] >= '0' && name->text[end] <= '9';
+            if (!ends_factor[end] && !before_digit && end - begin < length &&
                 is_factor(outline, name->text + begin, end - begin)) {
                 ends_factor[end] = true;
-                came_from[end] = begin;
+                came_from[end] = (uint8_t)begin;
             }
         }
     }
@@ -47,6 +49,24 @@ static bool split_into_factors(const struct outline *outline, const struct name 
     }
     *product = '\0';
     return true;
+}
+
+/* Whether another name has a value, and differs only in letters that look the same. */
+static bool has_latin_twin(const struct outline *outline, const struct name *name)
+{
+    static const char foreign[] = "аеорсхуАВЕКМНОРСТХοΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"; /* two bytes each */
+    static const char latin[] = "aeopcxyABEKMHOPCTXoABEZHIKMNOPTYX";
+    char twin[MAX_SPLIT_LENGTH];
+    size_t length = 0;
+    if (name->length > MAX_SPLIT_LENGTH)
+        return false;
+    for (const char *at = name->text; *at; at++) {
+        bool starts_wide = (unsigned char)*at >= 0xC0;
+        const char *found = starts_wide ? strstr(foreign, (char[]){ at[0], at[1], 0 }) : NULL;
+        twin[length++] = *(found ? &latin[(found - foreign) / 2] : at);
+        at += found != NULL;
+    }
+    return length < name->length && is_factor(outline, twin, length);
 }
 
 static void offer_declared(const struct outline *outline, struct suggestion *suggestion,
@@ -77,14 +97,80 @@ bool fail_unknown_name(struct outline *outline, const struct name *name, struct 
     offer_builtin_constants(&suggestion);
 
     error_set(error, ERROR_INPUT, span, "'%s' is not declared", name->text);
-    if (split_into_factors(outline, name, product))
+    if (has_latin_twin(outline, name))
+        error_hint(error, TWIN_HINT);
+    else if (name->is_index)
+        error_hint(error, "an index exists only in its generator, so pass it as an argument");
+    else if (split_into_factors(outline, name, product))
         error_hint(error, "write %s to multiply, or declare '%s'", product, name->text);
     else if (builtin_function(name->text, &function))
         error_hint(error, "the function takes brackets, as in %s(x)", name->text);
+    else if (strcmp(name->text, "E") == 0)
+        error_hint(error, "write exp(x) for the exponential, or declare 'E'");
     else if (suggestion.best && suggestion.distance > 0)
         suggestion_hint(&suggestion, error);
     else
         error_hint(error, "declare it with 'var', 'param' or 'const'");
+    return false;
+}
+
+/* For a function that other languages have, what to write here. Else NULL. */
+static const char *replacement_for(const char *name)
+{
+    static const struct {
+        const char *name, *replacement;
+    } foreign[] = { { "sec", "1/cos(x)" },
+                    { "csc", "1/sin(x)" },
+                    { "cot", "1/tan(x)" },
+                    { "sech", "1/cosh(x)" },
+                    { "csch", "1/sinh(x)" },
+                    { "coth", "1/tanh(x)" },
+                    { "square", "x^2" },
+                    { "sqr", "x^2 or sqrt(x)" },
+                    { "sgn", "sign(x)" },
+                    { "lg", "log10(x) or log2(x)" },
+                    { "expit", "sigmoid(x)" },
+                    { "gammaln", "lgamma(x)" },
+                    { "factorial", "gamma(n + 1)" },
+                    { "fmod", "mod(a, b), which takes the sign of b" },
+                    { "rem", "mod(a, b), which takes the sign of b" },
+                    { "Rational", "a/b" },
+                    { "Heaviside", "if(x > 0, 1, 0)" },
+                    { "heaviside", "if(x > 0, 1, 0)" },
+                    { "Piecewise", "if(condition, a, b)" },
+                    { "Derivative", "diff(f, x)" },
+                    { "Eq", "solve L = R" },
+                    { "len", "the const that gives the array its size" } };
+    for (size_t k = 0; k < COUNT_OF(foreign); k++) {
+        if (strcmp(foreign[k].name, name) == 0)
+            return foreign[k].replacement;
+    }
+    return NULL;
+}
+
+/* The length of `x` in `xsin`, or 0. */
+static size_t leading_factor(const struct outline *outline, const struct name *name)
+{
+    struct builtin unused;
+    for (size_t length = 1; length < name->length && length <= MAX_SPLIT_LENGTH; length++) {
+        if (is_factor(outline, name->text, length) &&
+            builtin_function(name->text + length, &unused))
+            return length;
+    }
+    return 0;
+}
+
+bool fail_undeclared_array(struct outline *outline, const struct ast *element)
+{
+    const char *name = element->name->text;
+    struct suggestion suggestion = { .typed = name };
+    offer_builtin_functions(&suggestion);
+    error_set(outline->error, ERROR_INPUT, element->span, "the array '%s' is not declared", name);
+    if (suggestion.best && strcasecmp(suggestion.best, name) == 0)
+        error_hint(outline->error, "a function's arguments go in round brackets, as in %s(x)",
+                   suggestion.best);
+    else
+        error_hint(outline->error, "declare it and the other variables, as in 'var %s[10]'", name);
     return false;
 }
 
@@ -116,7 +202,13 @@ bool fail_unknown_function(struct outline *outline, const struct ast *call, bool
     error_set(error, ERROR_INPUT, call->span, "there is no function named '%s'", name);
     if (could_multiply && !(call->flags & AST_QUALIFIED))
         error_hint(error, "define it, or write %s*(%s) to multiply", name, inside.text);
-    if (suggestion.distance > 0)
+    size_t factor = leading_factor(outline, call->name);
+    if (replacement_for(name))
+        error_hint(error, "write %s", replacement_for(name));
+    else if (factor > 0)
+        error_hint(error, "write %.*s*%s(%s) to multiply", (int)factor, name, name + factor,
+                   inside.text);
+    else if (suggestion.distance > 0)
         suggestion_hint(&suggestion, error);
     return false;
 }
@@ -129,35 +221,26 @@ static bool begins_with_pi(const struct name *name)
            !strchr("0123456789_", name->text[length]);
 }
 
-bool check_free_names(struct outline *outline)
+bool check_free_name(struct outline *outline, const struct declared *variable)
 {
-    for (size_t k = 0; k < outline->variables.count; k++) {
-        const struct declared *variable = outline->variables.items[k];
-        const char *name = variable->name->text;
-        char product[2 * MAX_SPLIT_LENGTH];
-        if (!variable->reached)
-            return fail_unknown_name(outline, variable->name, variable->span, (struct locals){ 0 });
-        if (split_into_factors(outline, variable->name, product))
-            return fail_at(outline->error, variable->span,
-                           "'%s' can be read in two ways: write %s to multiply, or declare the "
-                           "variables with 'var' to keep %s as one name",
-                           name, product, name);
-        if (begins_with_pi(variable->name))
-            return fail_at(outline->error, variable->span,
-                           "'%s' can be read in two ways: write π*%s to multiply, or declare the "
-                           "variables with 'var' to keep %s as one name",
-                           name, name + strlen(PI_LETTER), name);
-    }
-    return true;
-}
-
-bool add_warning(struct outline *outline, const struct error *warning)
-{
-    struct problem *problem = outline->problem;
-    for (size_t k = 0; k < problem->warnings.count; k++) {
-        if (strcmp(problem->warnings.items[k].message, warning->message) == 0)
-            return true;
-    }
-    return problem->warnings.count == MAX_WARNINGS || LIST_PUSH(&problem->warnings, *warning) ||
-           fail_memory(outline->error);
+    const char *name = variable->name->text;
+    char product[2 * MAX_SPLIT_LENGTH];
+    if (!variable->reached)
+        return fail_unknown_name(outline, variable->name, variable->span, (struct locals){ 0 });
+    if (split_into_factors(outline, variable->name, product))
+        return fail_at(outline->error, variable->span,
+                       "'%s' can be read in two ways: write %s to multiply, or declare the "
+                       "variables with 'var' to keep %s as one name",
+                       name, product, name);
+    if (begins_with_pi(variable->name))
+        return fail_at(outline->error, variable->span,
+                       "'%s' can be read in two ways: write π*%s to multiply, or declare the "
+                       "variables with 'var' to keep %s as one name",
+                       name, name + strlen(PI_LETTER), name);
+    if (!has_latin_twin(outline, variable->name))
+        return true;
+    error_set(outline->error, ERROR_INPUT, variable->span,
+              "'%s' looks like another name here, but is not the same", name);
+    error_hint(outline->error, TWIN_HINT);
+    return false;
 }

@@ -109,37 +109,52 @@ bool order_statements(struct outline *outline)
     return ordered;
 }
 
-static size_t count_digits(const char *text)
+/* Steps over a digit, plain or subscript, and gives its value. -1 at anything else. */
+static int take_digit(const char **text)
 {
-    size_t count = 0;
-    while (text[count] >= '0' && text[count] <= '9')
-        count++;
-    return count;
+    const unsigned char *at = (const unsigned char *)*text;
+    bool subscript = at[0] == 0xE2 && at[1] == 0x82 && at[2] <= 0x89;
+    if (!subscript && (*at < '0' || *at > '9'))
+        return -1;
+    *text += subscript ? 3 : 1;
+    return subscript ? at[2] - 0x80 : *at - '0';
+}
+
+static bool starts_with_digit(const char *text)
+{
+    return take_digit(&text) >= 0;
+}
+
+static int take_first_significant_digit(const char **text)
+{
+    int digit = take_digit(text);
+    while (digit == 0)
+        digit = take_digit(text);
+    return digit;
+}
+
+/* Steps over both runs of digits if they are equal. */
+static int compare_numbers(const char **a, const char **b)
+{
+    int order = 0;
+    int a_digit = take_first_significant_digit(a);
+    int b_digit = take_first_significant_digit(b);
+    for (; a_digit >= 0 && b_digit >= 0; a_digit = take_digit(a), b_digit = take_digit(b))
+        order = order ? order : a_digit - b_digit;
+    return a_digit == b_digit ? order : a_digit - b_digit;
 }
 
 /* Runs of digits compare as numbers. */
 static int compare_naturally(const char *a, const char *b)
 {
-    while (*a && *b) {
-        if (count_digits(a) == 0 || count_digits(b) == 0) {
-            if (*a != *b)
-                break;
-            a++, b++;
-            continue;
-        }
-        a += strspn(a, "0");
-        b += strspn(b, "0");
-        size_t a_digits = count_digits(a);
-        size_t b_digits = count_digits(b);
-        if (a_digits != b_digits)
-            return a_digits < b_digits ? -1 : 1;
-        int order = strncmp(a, b, a_digits);
-        if (order != 0)
-            return order;
-        a += a_digits;
-        b += b_digits;
+    int order = 0;
+    while (order == 0 && (*a || *b)) {
+        if (starts_with_digit(a) && starts_with_digit(b))
+            order = compare_numbers(&a, &b);
+        else
+            order = (unsigned char)*a++ - (unsigned char)*b++;
     }
-    return (unsigned char)*a - (unsigned char)*b;
+    return order;
 }
 
 static int compare_variables(const void *left, const void *right)
@@ -152,7 +167,12 @@ static int compare_variables(const void *left, const void *right)
 
 void sort_variables_naturally(struct outline *outline)
 {
-    if (outline->variables.count > 1)
-        qsort((void *)outline->variables.items, outline->variables.count,
-              sizeof *outline->variables.items, compare_variables);
+    struct declared **variables = outline->variables.items;
+    size_t count = outline->variables.count;
+    size_t sorted = 1;
+    while (sorted < count && compare_variables((const void *)&variables[sorted - 1],
+                                               (const void *)&variables[sorted]) < 0)
+        sorted++;
+    if (sorted < count)
+        qsort((void *)variables, count, sizeof *variables, compare_variables);
 }

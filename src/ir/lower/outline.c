@@ -116,15 +116,35 @@ static bool parse_override(struct outline *outline, struct declared *declared)
     return true;
 }
 
+static struct declared *find_declared(const struct outline *outline, const char *spelling)
+{
+    const struct name *name = syntax_find_name(&outline->syntax, spelling, strlen(spelling));
+    for (size_t k = 0; !name && k < outline->statements.count; k++) {
+        const struct name *candidate = outline->statements.items[k]->name;
+        if (candidate && strcmp(candidate->spelling, spelling) == 0)
+            name = candidate;
+    }
+    return name ? name->declared : NULL;
+}
+
 static bool apply_override(struct outline *outline, struct definition_override override)
 {
-    const struct name *name =
-        syntax_find_name(&outline->syntax, override.name, strlen(override.name));
-    struct declared *declared = name ? name->declared : NULL;
+    struct declared *declared = find_declared(outline, override.name);
     if (!declared || declared->kind != STATEMENT_CONST)
         return fail_no_such_const(outline, override.name, declared);
     declared->override = override.text;
     return parse_override(outline, declared) || blame_override(declared, outline->error);
+}
+
+static bool accept_free_names(struct outline *outline)
+{
+    for (size_t k = 0; k < outline->variables.count; k++) {
+        const struct declared *variable = outline->variables.items[k];
+        if (!check_free_name(outline, variable) || !warn_if_doubtful(outline, variable))
+            return false;
+    }
+    sort_variables_naturally(outline);
+    return true;
 }
 
 bool outline_read(struct outline *outline, const struct definition_override *overrides,
@@ -150,15 +170,16 @@ bool outline_read(struct outline *outline, const struct definition_override *ove
     }
     if (!order_statements(outline))
         return false;
-    if (outline->takes_free_names) {
-        if (!check_free_names(outline))
-            return false;
-        sort_variables_naturally(outline);
-    }
-    if (outline->first_data.end)
-        return fail_at(outline->error, outline->first_data,
-                       "this needs a data file, and no command takes one in this version of scree");
-    return true;
+    if (outline->takes_free_names && !accept_free_names(outline))
+        return false;
+    if (!outline->first_data.end)
+        return true;
+    error_set(outline->error, ERROR_INPUT, outline->first_data,
+              "this needs a data file, but no data was given");
+    error_hint(outline->error,
+               "this version of scree reads none: put the columns in const tables, and minimize "
+               "a sum over them");
+    return false;
 }
 
 void outline_free(struct outline *outline)

@@ -117,9 +117,14 @@ struct locals {
 
 bool fail_unknown_name(struct outline *outline, const struct name *name, struct span span,
                        struct locals locals);
+bool fail_undeclared_array(struct outline *outline, const struct ast *element);
 bool fail_unknown_function(struct outline *outline, const struct ast *call, bool is_value);
-bool check_free_names(struct outline *outline);
-/* Only the first warning with each message is kept. */
-bool add_warning(struct outline *outline, const struct error *warning);
+/* Refuses a free name that is likely to be a slip for others. */
+bool check_free_name(struct outline *outline, const struct declared *variable);
+
+/* warnings.c. Says "'name' here is `meaning`", once for each message. */
+bool warn_about(struct outline *outline, const struct name *name, struct span span,
+                const char *meaning, const char *hint);
+bool warn_if_doubtful(struct outline *outline, const struct declared *free_variable);
 
 #endif

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Each level of nesting doubles the tries at a subscript that is out of range wherever it stands.
+ */
+#define MAX_FAILED_RETRIES 1024
+
 static node_id reduce(struct graph *graph, const struct terms *terms, enum op op, node_id body)
 {
     node_id identity = node_const(graph, reduction_identity(op));
@@ -139,10 +143,12 @@ static bool lower_generator_in(struct lowering *lowering, const struct ast *call
 
     struct terms terms;
     lowering->context = context;
+    lowering->open_generators++;
     bool lowered = open_clauses(lowering, generator->first, &terms) &&
                    (!terms.body || lower_number(lowering, generator->last, &terms.body)) &&
                    check_not_empty(lowering, call, &terms, context.condition) &&
                    reduce_terms(lowering, call, &terms, out);
+    lowering->open_generators--;
     lowering->context = outer;
     memcpy((void *)lowering->index_names, (const void *)names, names_size);
     free((void *)names);
@@ -164,15 +170,21 @@ static bool lower_generator(struct lowering *lowering, const struct ast *call, n
         hoisted.condition = lowering->one;
 
     lowering->reliance |= RELIES_ON_FLOOR;
+    if (lowering->open_generators == 0)
+        lowering->failed_retries = 0;
     if (lower_generator_in(lowering, call, hoisted, out))
         return true;
-    if (!lowering->blames_reach || hoisted.loop == lowering->context.loop)
+    if (!lowering->blames_reach || hoisted.loop == lowering->context.loop ||
+        lowering->failed_retries >= MAX_FAILED_RETRIES)
         return false;
     struct context in_place = lowering->context;
     in_place.floor = in_place.loop;
     lowering->blames_reach = false;
     lowering->reliance |= RELIES_ON_REACH;
-    return lower_generator_in(lowering, call, in_place, out);
+    if (lower_generator_in(lowering, call, in_place, out))
+        return true;
+    lowering->failed_retries++;
+    return false;
 }
 
 static bool open_array_loops(struct lowering *lowering, const struct array *array, struct span span,
@@ -219,7 +231,7 @@ static bool fail_not_array(struct lowering *lowering, const struct ast *call, st
     if (call->name->function->form == FORM_DOT)
         return fail_at(lowering->error, span, "'%s' takes two arrays", name);
     error_set(lowering->error, ERROR_INPUT, span, "'%s' takes an array or a generator", name);
-    error_hint(lowering->error, "write, for one, %s(x[i] for i in 1..n)", name);
+    error_hint(lowering->error, "give it one, as in %s(x[i] for i in 1..n)", name);
     return false;
 }
 
@@ -265,6 +277,10 @@ static node_id extreme_of_several(struct lowering *lowering, enum op op, const n
 static bool lower_extreme_of_several(struct lowering *lowering, const struct ast *call,
                                      node_id first, node_id *out)
 {
+    if (call->count == 1 && !warn_about(lowering->outline, call->name, call->span,
+                                        "a function of one number, which it leaves as it is",
+                                        "a goal begins with 'minimize' or 'maximize'"))
+        return false;
     node_id *terms = ALLOCATE(node_id, call->count);
     if (!terms)
         return fail_memory(lowering->error);

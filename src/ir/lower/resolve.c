@@ -97,21 +97,7 @@ static bool is_local(const struct ast *node)
 static bool warn(struct resolver *resolver, const struct ast *node, const char *meaning,
                  const char *hint)
 {
-    struct error warning;
-    error_set(&warning, ERROR_INPUT, node->span, "'%s' here is %s", node->name->text, meaning);
-    error_hint(&warning, "%s", hint);
-    return add_warning(resolver->outline, &warning);
-}
-
-static bool is_argument_of_function(const struct outline *outline, const struct name *name)
-{
-    const struct ast *head = outline->function ? outline->function->statement->head : NULL;
-    for (const struct ast *argument = head ? head->first : NULL; argument;
-         argument = argument->next) {
-        if (argument->name == name)
-            return true;
-    }
-    return false;
+    return warn_about(resolver->outline, node->name, node->span, meaning, hint);
 }
 
 static bool use_constant(struct resolver *resolver, struct ast *node)
@@ -124,7 +110,7 @@ static bool use_constant(struct resolver *resolver, struct ast *node)
         strcmp(node->name->text, "e") == 0 && !(node->flags & AST_EXPONENTIAL))
         return warn(resolver, node, "Euler's number, 2.718..., not a variable",
                     "write exp(1) if you mean that number; for a variable, use another name");
-    if (resolver->declared != outline->function && is_argument_of_function(outline, node->name))
+    if (resolver->declared != outline->function && node->name->is_argument)
         return warn(resolver, node, "the built-in constant, not the last definition's argument",
                     "declare the variables with 'var' to use them in every definition");
     return true;
@@ -138,23 +124,19 @@ static bool is_free_variable(const struct declared *declared)
 static bool use_free_name(struct resolver *resolver, struct ast *node)
 {
     struct outline *outline = resolver->outline;
-    if (!outline->takes_free_names || is_declaration(resolver->declared->kind) ||
-        (node->flags & AST_QUALIFIED))
+    struct builtin function;
+    bool can_be_free = outline->takes_free_names && !is_declaration(resolver->declared->kind) &&
+                       !(node->flags & AST_QUALIFIED);
+    if (node->kind == AST_ELEMENT && (can_be_free || builtin_function(node->name->text, &function)))
+        return fail_undeclared_array(outline, node);
+    if (node->flags & AST_QUALIFIED)
+        return fail_at(resolver->error, node->span, "there is no built-in constant named '%s'",
+                       node->name->text);
+    if (!can_be_free)
         return fail_unknown_name(outline, node->name, node->span,
                                  (struct locals){ resolver->names.items, resolver->names.count });
-    if (node->kind == AST_ELEMENT) {
-        error_set(resolver->error, ERROR_INPUT, node->span, "the array '%s' is not declared",
-                  node->name->text);
-        error_hint(resolver->error, "declare it and the other variables, as in 'var %s[10]'",
-                   node->name->text);
-        return false;
-    }
     node->name->declared = outline_add_variable(outline, node->name, node->span);
-    if (!node->name->declared || !use_declared(resolver, node))
-        return false;
-    return strcmp(node->name->text, "E") != 0 ||
-           warn(resolver, node, "a variable, not Euler's number",
-                "write exp(x) for the exponential; for a variable, declare it with 'var'");
+    return node->name->declared && use_declared(resolver, node);
 }
 
 static bool fail_raised_function(struct resolver *resolver, const struct ast *node)
@@ -162,7 +144,9 @@ static bool fail_raised_function(struct resolver *resolver, const struct ast *no
     const char *name = node->name->text;
     error_set(resolver->error, ERROR_INPUT, node->span,
               "'%s' can be read as a function or as a factor here", name);
-    error_hint(resolver->error, "write %s(x)^2 or %s^2*x", name, name);
+    error_hint(resolver->error,
+               "write %s(x)^2 for a power of the function, and asin(x) or the like for an inverse",
+               name);
     return false;
 }
 
@@ -248,7 +232,9 @@ static bool resolve_call(struct resolver *resolver, struct ast *call)
     const struct builtin *builtin = call->name->function;
     if (!defined && !builtin)
         return fail_unknown_function(resolver->outline, call, is_value);
-    if (is_value && call->count == 1 &&
+    bool is_free =
+        !is_local(call) && is_free_variable(declared) && resolver->outline->takes_free_names;
+    if (is_value && !is_free && call->count == 1 &&
         !warn(resolver, call, "the function, not the value of that name",
               "write '*' before the bracket to multiply"))
         return false;

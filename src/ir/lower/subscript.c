@@ -120,9 +120,12 @@ bool lower_whole(struct lowering *lowering, const struct ast *node, const char *
     *out = value;
     if (is_whole(graph, value))
         return true;
-    if (is_lane_or_param(graph, value))
-        return fail_at(lowering->error, node->span, "%s cannot depend on a variable or a param",
-                       role);
+    if (is_lane_or_param(graph, value)) {
+        error_set(lowering->error, ERROR_INPUT, node->span,
+                  "%s cannot depend on a variable or a param", role);
+        error_hint(lowering->error, "declare a size with 'const', as in 'const n = 10'");
+        return false;
+    }
 
     struct fraction fraction = fraction_of(graph, value, 0);
     if (fraction.top) {

@@ -19,8 +19,10 @@ struct step {
     struct node node;
     uint32_t operand[MAX_OPERANDS]; /* as steps */
     bool on_path, matters;
+    bool holds; /* wherever the goal does */
     bool exact; /* its value is the same all over the box */
     struct interval value;
+    struct interval allowed; /* where the goal holds */
 };
 
 /* All that a goal and the loops around it are computed from. Step 0 is NO_NODE. */
@@ -67,6 +69,25 @@ static void mark_what_matters(struct query *query, node_id fault)
     }
 }
 
+/* Intervals alone prove `x[i + j]` safe under `i + j < n` only a pass at a time along the edge. */
+static void note_what_goal_allows(struct query *query)
+{
+    query->steps[query->goal].holds = true;
+    for (size_t k = query->nodes.count; k > 0; k--) {
+        const struct step *step = &query->steps[k];
+        struct step *a = &query->steps[step->operand[0]];
+        struct step *b = &query->steps[step->operand[1]];
+        enum op op = step->node.op;
+        if (step->holds && op == OP_AND)
+            a->holds = b->holds = true;
+        if (!step->holds || (op != OP_LT && op != OP_LE) || a->node.type != TYPE_WHOLE ||
+            b->node.type != TYPE_WHOLE)
+            continue;
+        a->allowed.high = fmin(a->allowed.high, b->node.range.high - (op == OP_LT));
+        b->allowed.low = fmax(b->allowed.low, a->node.range.low + (op == OP_LT));
+    }
+}
+
 static bool query_create(struct query *query, struct lowering *lowering, node_id loop, node_id goal,
                          const struct question *question)
 {
@@ -83,6 +104,7 @@ static bool query_create(struct query *query, struct lowering *lowering, node_id
     for (size_t k = 0; k < query->nodes.count; k++) {
         struct step *step = &query->steps[k + 1];
         step->node = *node_at(graph, query->nodes.items[k]);
+        step->allowed = WHOLE_LINE;
         for (int j = 0; j < MAX_OPERANDS; j++)
             step->operand[j] = step_of(query, step->node.operand[j]);
         query->symbolic |= step->node.op == OP_SYMBOL;
@@ -95,6 +117,7 @@ static bool query_create(struct query *query, struct lowering *lowering, node_id
     }
     query->goal = step_of(query, goal);
     mark_what_matters(query, question->fault);
+    note_what_goal_allows(query);
     return true;
 }
 
@@ -153,7 +176,8 @@ static struct interval bound_step(const struct query *query, const struct step *
     return value;
 }
 
-/* Narrows the box to the loops' ends, and bounds every step. False if no pass is in the box. */
+/* Narrows the box to the loops' ends, and bounds every step. False if the goal cannot hold there.
+ */
 static bool evaluate(struct query *query, struct box *box)
 {
     struct step *steps = query->steps;
@@ -174,6 +198,12 @@ static bool evaluate(struct query *query, struct box *box)
                           steps[step->operand[1]].exact && steps[step->operand[2]].exact;
             step->value = bound_step(query, step);
         }
+        if (step->node.type != TYPE_WHOLE)
+            continue;
+        step->value.low = fmax(step->value.low, step->allowed.low);
+        step->value.high = fmin(step->value.high, step->allowed.high);
+        if (step->value.low > step->value.high)
+            return false;
     }
     return true;
 }

@@ -1,5 +1,6 @@
 """Momentum descent: scree beside JAX, a hand-written kernel and the device's peak rate."""
 
+import math
 from functools import partial
 
 import hand_descent
@@ -48,14 +49,29 @@ def trial_steps(steps: int) -> int:
     return STEPS_UNIT * max(steps // (TRIAL_SHARE * STEPS_UNIT), 1)
 
 
+def per_step(timer: Timer, starts: int, steps: int) -> Timer:
+    return lambda: timer() / (starts * steps)
+
+
 def prepare_jax(
-    bench: Bench, problem: Problem, starts: Points, steps: int, ends: Points
-) -> tuple[Timer, Spelling]:
-    compiled = partial(JaxDescent, bench.device_kind, problem)
-    trials = {each: compiled(each, starts, trial_steps(steps)).time for each in SPELLINGS}
-    best = fastest(trials, 2)
-    check_agreement("JAX", ends, compiled(best, starts[: len(ends)], CHECKED_STEPS).ends())
-    return compiled(best, starts, steps).time, best
+    bench: Bench, problem: Problem, starts: int, steps: int, ends: Points
+) -> tuple[Timer, str]:
+    """JAX's rate depends on how much state a step passes over, so it gets its best size too."""
+
+    def timer(spelling: Spelling, rows: int, length: int) -> Timer:
+        points = random_points(rows, problem.variables)
+        descent = JaxDescent(bench.device_kind, problem, spelling, points, length)
+        return per_step(descent.time, rows, length)
+
+    short = trial_steps(steps)
+    spelling = fastest({each: timer(each, starts, short) for each in SPELLINGS}, 2)
+    sizes = {rows: timer(spelling, rows, short) for rows in (starts // 4, starts, 2 * starts)}
+    rows = fastest(sizes, 2)
+    checked = random_points(len(ends), problem.variables)
+    descent = JaxDescent(bench.device_kind, problem, spelling, checked, CHECKED_STEPS)
+    check_agreement("JAX", ends, descent.ends())
+    length = STEPS_UNIT * math.ceil(bench.run_seconds / (sizes[rows]() * rows * STEPS_UNIT))
+    return timer(spelling, rows, length), f"{spelling}, {rows} starts, version {VERSION}"
 
 
 def prepare_hand(
@@ -67,7 +83,7 @@ def prepare_hand(
     }
     best = fastest(trials, bench.repeats)
     check_agreement("hand-written", ends, hand.ends(best, CHECKED_STEPS))
-    return partial(hand.time, best, steps), best
+    return per_step(partial(hand.time, best, steps), len(starts), steps), best
 
 
 def measure(bench: Bench, problem: Problem) -> None:
@@ -77,24 +93,23 @@ def measure(bench: Bench, problem: Problem) -> None:
     steps = long_enough(scree, bench.run_seconds, STEPS_UNIT)
     show("starts x steps", f"{len(starts)} x {steps}")
 
-    timers: dict[str, Timer] = {"scree": partial(scree, steps)}
-    timers["JAX"], spelling = prepare_jax(bench, problem, starts, steps, ends)
-    remarks = {"scree": "", "JAX": f", {spelling}, version {VERSION}"}
+    timers = {"scree": per_step(partial(scree, steps), len(starts), steps)}
+    remarks = {"scree": ""}
+    timers["JAX"], remarks["JAX"] = prepare_jax(bench, problem, len(starts), steps, ends)
     if bench.baseline.is_file():
         timers["hand-written"], tuning = prepare_hand(bench, problem, starts, steps, ends)
-        remarks["hand-written"] = f", {tuning}"
+        remarks["hand-written"] = str(tuning)
     else:
         show("hand-written", "skipped", f"there is no {bench.baseline}")
     timers["peak"], peak_instructions = prepare_peak(bench)
     times = best_times(timers, bench.repeats)
 
-    work = len(starts) * steps
     for name, remark in remarks.items():
-        show(name, f"{work / times[name]:.3e} steps/s", f"{times[name]:.2f} s{remark}")
+        show(name, f"{1 / times[name]:.3e} steps/s", remark)
     peak = peak_instructions / times["peak"]
-    share = work / times["scree"] * problem.instructions / peak
+    needed = problem.multiplications if bench.on_cpu else problem.instructions
     show("peak", f"{peak:.3e} FMA/s")
-    show("share of peak", f"{share:.0%}", f"aim 90%, at {problem.instructions} instructions a step")
+    show("share of peak", f"{needed / times['scree'] / peak:.0%}", f"aim 90%, at {needed} a step")
     for peer, target in (("JAX", 4.0 if bench.on_cpu else 2.5), ("hand-written", 1.0)):
         if peer in times:
             ratio = times[peer] / times["scree"]

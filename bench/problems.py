@@ -19,7 +19,8 @@ class Problem:
     variables: int
     lr: float
     hand_kernel: str
-    instructions: int  # the fewest that one step of one start needs
+    instructions: int  # the fewest known for one step of one start
+    multiplications: int  # those of them that multiply
 
     def arguments(self, steps: int) -> list[object]:
         """For `scree minimize`: every step is run, and nothing else."""
@@ -28,14 +29,16 @@ class Problem:
         return [BENCH / f"{self.name}.expr", *method, *extent]
 
 
-# Each variable takes 4 instructions: an FMA for the momentum, an FMA for the move, and a minimum
-# and a maximum for the bounds. The gradient adds:
-#   cubic       17 for the polynomial and its three slopes, sharing terms      3 * 4 + 17 = 29
-#   rosenbrock  4 for each of the 9 terms, and 1 at each end                  10 * 4 + 38 = 78
-#   rastrigin   for each variable, 10 for the sine and 2 to add the parabola  10 * 4 + 120 = 160
-CUBIC = Problem("cubic", 3, 0.01, "cubic", 29)
-ROSENBROCK = Problem("rosenbrock", 10, 0.001, "rosen", 78)
-RASTRIGIN = Problem("rastrigin", 10, 0.002, "rastrigin", 160)
+# Each variable takes an FMA for the momentum, an FMA for the move, and one clamp. The gradient:
+#   cubic       8 for the polynomial and 9 for the slopes of its square; one is an addition
+#   rosenbrock  1 for each of the 9 terms, 3 for each inner variable, and 2 for the first
+#   rastrigin   for each variable, a rounding, 2 additions and 5 multiplications for the sine,
+#               and an FMA for the parabola
+# A GPU issues one instruction of any kind where it could an FMA. A CPU may have other pipes for
+# those that do not multiply, so there only the multiplications are set against the peak.
+CUBIC = Problem("cubic", 3, 0.01, "cubic", 26, 22)
+ROSENBROCK = Problem("rosenbrock", 10, 0.001, "rosen", 65, 55)
+RASTRIGIN = Problem("rastrigin", 10, 0.002, "rastrigin", 120, 80)
 PROBLEMS = (CUBIC, ROSENBROCK, RASTRIGIN)
 
 

@@ -1,6 +1,6 @@
 /* Splits decoded text into tokens. src/syntax/tokens.c then finds the ends of statements, the
  * products with no sign, and the words that are keywords only in their places. */
-%option reentrant never-interactive batch 8bit warn nodefault
+%option reentrant never-interactive batch full ecs 8bit warn nodefault
 %option noyywrap noinput nounput noyyalloc noyyrealloc noyyfree
 %option extra-type="struct parsing *"
 

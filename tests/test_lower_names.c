@@ -104,6 +104,7 @@ static const struct diagnosis doubts[] = {
     { "gamma(x + 1) + gamma", "1:16", "a variable, not the function", NULL },
     { "var gamma, x; minimize gamma(x + 1)", "1:24", "the function, not the value", "'*'" },
     { "g = e; f(e) = g*e", "1:5", "the built-in constant", "'var'" },
+    { "f(x) = a*x\na = 2", "1:8", "so it is the file's function", "state a goal" },
     { "max (x*y)", "1:1", "a function of one number", "'maximize'" },
     { "g = x^2; h(x) = diff(g, x); minimize h(x)", "1:22", "its derivative is 0", NULL },
 };

@@ -72,6 +72,12 @@ static bool use_slot(struct resolver *resolver, struct ast *node)
     return true;
 }
 
+static bool warn(struct resolver *resolver, const struct ast *node, const char *meaning,
+                 const char *hint)
+{
+    return warn_about(resolver->outline, node->name, node->span, meaning, hint);
+}
+
 static bool use_declared(struct resolver *resolver, struct ast *node)
 {
     struct use *use = ARENA_NEW(&resolver->outline->syntax.arena, struct use, 1);
@@ -80,7 +86,11 @@ static bool use_declared(struct resolver *resolver, struct ast *node)
     *use = (struct use){ node->name->declared, node->span, resolver->declared->uses };
     resolver->declared->uses = use;
     node->meaning = MEANS_DECLARED;
-    return true;
+    const struct outline *outline = resolver->outline;
+    if (use->declared != outline->function || outline->problem->goal != GOAL_FUNCTION)
+        return true;
+    return warn(resolver, node, "the last definition, so it is the file's function",
+                "put the function that you mean last, or state a goal");
 }
 
 static const struct declared *visible(const struct resolver *resolver, const struct ast *node)
@@ -92,12 +102,6 @@ static const struct declared *visible(const struct resolver *resolver, const str
 static bool is_local(const struct ast *node)
 {
     return node->name->local && !(node->flags & AST_QUALIFIED);
-}
-
-static bool warn(struct resolver *resolver, const struct ast *node, const char *meaning,
-                 const char *hint)
-{
-    return warn_about(resolver->outline, node->name, node->span, meaning, hint);
 }
 
 static bool use_constant(struct resolver *resolver, struct ast *node)

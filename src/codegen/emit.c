@@ -214,6 +214,8 @@ static void write_clear(struct writer *w, node_id array)
 {
     struct emitter *e = &w->e;
     uint32_t size = node_at(e->graph, array)->size;
+    if (!size && !e->frame->symbols[SYMBOL_COLUMNS])
+        return; /* the gradient of a function with no variables */
     if (!e->phrases[array].length) {
         declare(w, array, "", "stored");
         text_printf(w->out, "[%u];\n", size);

@@ -12,6 +12,7 @@ struct unit {
     struct target target;
     const char *prefix; /* of the names of tables and routines */
     node_list tables;
+    LIST(uint32_t) table_numbers; /* by place in graph.tables: where in `tables`, counted from 1 */
     LIST(const char *) routines;
 };
 

@@ -92,13 +92,17 @@ void add_real(struct emitter *e, node_id id, enum binding needed, struct text *o
 
 static void add_table_name(struct emitter *e, node_id table, struct text *out)
 {
-    node_list *tables = &e->unit->tables;
-    size_t at = 0;
-    while (at < tables->count && tables->items[at] != table)
-        at++;
-    if (at == tables->count)
-        e->graph->failed |= !LIST_PUSH(tables, table);
-    text_printf(out, "%s_table%zu", e->unit->prefix, at + 1);
+    struct unit *unit = e->unit;
+    size_t at = (size_t)value_of(e->graph, table);
+    while (!e->graph->failed && unit->table_numbers.count <= at)
+        e->graph->failed = !LIST_PUSH(&unit->table_numbers, 0);
+    if (e->graph->failed)
+        return;
+    if (!unit->table_numbers.items[at]) {
+        e->graph->failed = !LIST_PUSH(&unit->tables, table);
+        unit->table_numbers.items[at] = (uint32_t)unit->tables.count;
+    }
+    text_printf(out, "%s_table%u", unit->prefix, unit->table_numbers.items[at]);
 }
 
 void add_element(struct emitter *e, node_id array, node_id position, struct text *out)

@@ -24,8 +24,8 @@ static void describe_variable(const struct problem *problem, const struct variab
 
 static void list_variables(const struct problem *problem, struct text *out)
 {
-    text_printf(out, " * x and gradient have %u element%s%s\n", problem->variable_count,
-                problem->variable_count == 1 ? "" : "s", problem->variable_count ? ":" : ".");
+    text_printf(out, " * x and gradient have %u element%s:\n", problem->variable_count,
+                problem->variable_count == 1 ? "" : "s");
     for (size_t i = 0; i < problem->variables.count; i++)
         describe_variable(problem, &problem->variables.items[i], out);
 }

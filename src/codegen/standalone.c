@@ -131,8 +131,8 @@ static void write_gradient_and_batch(struct author *a)
                 "kernel void %s_batch(global const %s *x, global const %s *params,\n"
                 "    global %s *value, global %s *gradient, uint rows)\n",
                 a->name, real, real, real, real);
-    uint32_t n = a->problem->variable_count;
-    if (n > 0 && n <= MAX_PRIVATE_COPY && a->problem->param_names.count <= MAX_PRIVATE_COPY)
+    if (a->problem->variable_count <= MAX_PRIVATE_COPY &&
+        a->problem->param_names.count <= MAX_PRIVATE_COPY)
         write_batch_call(a);
     else if (!a->unit.graph->failed)
         write_batch_in_place(a, &function);

@@ -64,5 +64,6 @@ void emit_shared(struct unit *unit, struct text *out)
 void unit_free(struct unit *unit)
 {
     free(unit->tables.items);
+    free(unit->table_numbers.items);
     free(unit->routines.items);
 }

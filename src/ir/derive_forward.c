@@ -77,8 +77,8 @@ node_id derive_tangent(struct graph *graph, node_id output, node_id source, node
 
     node_list reached = { 0 };
     graph_reach(graph, &output, 1, 0, &reached);
-    node_id *tangents = ALLOCATE(node_id, graph->nodes.count);
-    graph->failed |= !tangents;
+    struct node_map borrowed = graph_borrow_map(graph);
+    node_id *tangents = borrowed.of;
     for (size_t i = 0; tangents && i < reached.count; i++) {
         node_id id = reached.items[i];
         node_id tangent = id == source ? seed : tangent_of(graph, id, tangents);
@@ -86,7 +86,7 @@ node_id derive_tangent(struct graph *graph, node_id output, node_id source, node
     }
     node_id result = tangents && tangents[output] ? tangents[output] : zero_like(graph, output);
     free(reached.items);
-    free(tangents);
+    graph_return_map(graph, borrowed);
     if (!position)
         graph_map(graph, &result, 1, drop_mark, &source);
     return result;

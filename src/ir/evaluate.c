@@ -119,7 +119,8 @@ struct evaluator *evaluator_create(struct graph *graph, const node_id *outputs, 
     schedule_outputs(graph, outputs, count, &steps);
     graph_reach(graph, outputs, count, 0, &reached);
 
-    uint32_t *slot_of = ALLOCATE(uint32_t, graph->nodes.count);
+    struct node_map borrowed = graph_borrow_map(graph);
+    uint32_t *slot_of = borrowed.of;
     struct evaluator *evaluator = ALLOCATE(struct evaluator, 1);
     bool ok = evaluator && slot_of && !graph->failed;
     if (ok) {
@@ -136,7 +137,7 @@ struct evaluator *evaluator_create(struct graph *graph, const node_id *outputs, 
 
     free(steps.items);
     free(reached.items);
-    free(slot_of);
+    graph_return_map(graph, borrowed);
     if (ok)
         return evaluator;
     evaluator_free(evaluator);

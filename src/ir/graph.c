@@ -14,7 +14,7 @@
 bool graph_init(struct graph *graph)
 {
     struct node nothing = { .op = OP_CONST, .value = NAN, .range = { -INFINITY, INFINITY } };
-    *graph = (struct graph){ .slots = ALLOCATE(node_id, FIRST_SLOT_COUNT),
+    *graph = (struct graph){ .slots = ALLOCATE(struct slot_entry, FIRST_SLOT_COUNT),
                              .slot_count = FIRST_SLOT_COUNT };
     graph->failed = !graph->slots || !LIST_PUSH(&graph->nodes, nothing);
     return !graph->failed;
@@ -29,7 +29,10 @@ void graph_free(struct graph *graph)
     free(graph->tables.items);
     free(graph->nodes.items);
     free(graph->slots);
-    free(graph->visited);
+    free(graph->visited.of);
+    for (size_t i = 0; i < graph->spare_maps.count; i++)
+        free(graph->spare_maps.items[i].of);
+    free(graph->spare_maps.items);
     *graph = (struct graph){ 0 };
 }
 
@@ -55,39 +58,75 @@ static uint64_t operand_pair(const struct node *node)
     return swap ? b << 32 | a : a << 32 | b;
 }
 
-static size_t hash_node(const struct node *node)
+static const struct table *table_of(const struct graph *graph, const struct node *node)
 {
-    uint64_t value = bits_of(node->value);
-    uint64_t hash = mix((uint64_t)node->operand[2] << 8 | node->op, operand_pair(node) << 1);
-    return (size_t)mix(mix(hash, value ^ value >> 32), 0);
+    return &graph->tables.items[(size_t)node->value];
 }
 
-static bool same_node(const struct node *a, const struct node *b)
+static uint32_t hash_node(const struct graph *graph, const struct node *node)
 {
+    uint64_t value = node->op == OP_TABLE ? table_of(graph, node)->hash : bits_of(node->value);
+    uint64_t hash = mix((uint64_t)node->operand[2] << 8 | node->op, operand_pair(node) << 8);
+    return (uint32_t)mix(mix(hash, value ^ value >> 32), 0);
+}
+
+static bool same_table(const struct table *a, const struct table *b)
+{
+    uint32_t same = 0;
+    while (a->size == b->size && same < a->size &&
+           bits_of(a->values[same]) == bits_of(b->values[same]))
+        same++;
+    return a->size == b->size && same == a->size;
+}
+
+static bool same_node(const struct graph *graph, const struct node *a, const struct node *b)
+{
+    if (a->op == OP_TABLE && b->op == OP_TABLE)
+        return same_table(table_of(graph, a), table_of(graph, b));
     return a->op == b->op && operand_pair(a) == operand_pair(b) && a->operand[2] == b->operand[2] &&
            bits_of(a->value) == bits_of(b->value) && (a->op != OP_INPUT || a->size == b->size);
 }
 
-static node_id *find_slot(const struct graph *graph, const struct node *node)
-{
-    size_t mask = graph->slot_count - 1;
-    size_t at = hash_node(node) & mask;
-    while (graph->slots[at] && !same_node(node_at(graph, graph->slots[at]), node))
-        at = (at + 1) & mask;
-    return &graph->slots[at];
-}
-
 static bool grow_slots(struct graph *graph)
 {
-    node_id *slots = ALLOCATE(node_id, graph->slot_count * 4);
+    size_t count = graph->slot_count * 4;
+    struct slot_entry *slots = ALLOCATE(struct slot_entry, count);
     if (!slots)
         return false;
+    for (size_t i = 0; i < graph->slot_count; i++) {
+        if (!graph->slots[i].node)
+            continue;
+        size_t at = graph->slots[i].hash & (count - 1);
+        while (slots[at].node)
+            at = (at + 1) & (count - 1);
+        slots[at] = graph->slots[i];
+    }
     free(graph->slots);
     graph->slots = slots;
-    graph->slot_count *= 4;
-    for (node_id id = 1; id < graph->nodes.count; id++)
-        *find_slot(graph, node_at(graph, id)) = id;
+    graph->slot_count = count;
     return true;
+}
+
+/* Where the node's id is kept, or is to be. Most nodes are their newest operand's first user, and
+ * that operand is in the cache, which the hash table of a large graph is not. */
+static node_id *find_place(struct graph *graph, const struct node *node)
+{
+    node_id newest = NO_NODE;
+    for (int k = 0; k < MAX_OPERANDS; k++)
+        newest = node->operand[k] > newest ? node->operand[k] : newest;
+    node_id *first = &graph->nodes.items[newest].first_user;
+    if (newest && (!*first || same_node(graph, node_at(graph, *first), node)))
+        return first;
+
+    uint32_t hash = hash_node(graph, node);
+    size_t mask = graph->slot_count - 1;
+    struct slot_entry *slot = &graph->slots[hash & mask];
+    while (slot->node &&
+           (slot->hash != hash || !same_node(graph, node_at(graph, slot->node), node)))
+        slot = &graph->slots[(size_t)(slot - graph->slots + 1) & mask];
+    slot->hash = hash;
+    graph->slots_used += !slot->node;
+    return &slot->node;
 }
 
 static node_id give_up(struct graph *graph)
@@ -108,20 +147,21 @@ static node_id intern(struct graph *graph, struct node node)
 {
     if (graph->failed)
         return NO_NODE;
-    if (graph->nodes.count * 2 > graph->slot_count && !grow_slots(graph))
-        return give_up(graph);
-    node_id *slot = find_slot(graph, &node);
-    if (*slot)
-        return *slot;
-
     node_id id = (node_id)graph->nodes.count;
+    if (id >= MAX_NODES ||
+        !reserve(&graph->nodes.items, &graph->nodes.capacity, id + 1, sizeof node) ||
+        (graph->slots_used * 2 > graph->slot_count && !grow_slots(graph)))
+        return give_up(graph);
+    node_id *place = find_place(graph, &node);
+    if (*place)
+        return *place;
+
     node.span = graph->span;
     analyse_node(graph, &node, id);
     if (is_decided(&node))
         return node_const(graph, node.range.low);
-    if (id >= MAX_NODES || !LIST_PUSH(&graph->nodes, node))
-        return give_up(graph);
-    *slot = id;
+    graph->nodes.items[graph->nodes.count++] = node;
+    *place = id;
     return id;
 }
 
@@ -140,36 +180,23 @@ node_id node_input(struct graph *graph, enum input input, uint32_t size)
     return intern(graph, (struct node){ .op = OP_INPUT, .value = input, .size = size });
 }
 
-static size_t find_table(const struct graph *graph, const double *values, uint32_t size)
-{
-    size_t at = 0;
-    for (; at < graph->tables.count; at++) {
-        const struct table *table = &graph->tables.items[at];
-        uint32_t same = 0;
-        while (table->size == size && same < size &&
-               bits_of(table->values[same]) == bits_of(values[same]))
-            same++;
-        if (table->size == size && same == size)
-            break;
-    }
-    return at;
-}
-
 node_id node_table(struct graph *graph, const double *values, uint32_t size)
 {
-    size_t number = find_table(graph, values, size);
-    if (number == graph->tables.count) {
-        struct table table = { ALLOCATE(double, size), size, true };
-        for (uint32_t i = 0; table.values && i < size; i++) {
-            table.values[i] = values[i];
-            table.whole = table.whole && is_whole_number(values[i]);
-        }
-        if (!table.values || !LIST_PUSH(&graph->tables, table)) {
-            free(table.values);
-            return give_up(graph);
-        }
+    struct table table = { ALLOCATE(double, size), size, true, size };
+    for (uint32_t i = 0; table.values && i < size; i++) {
+        table.values[i] = values[i];
+        table.whole = table.whole && is_whole_number(values[i]);
+        table.hash = mix(table.hash, bits_of(values[i]) ^ bits_of(values[i]) >> 32);
     }
-    return intern(graph, (struct node){ .op = OP_TABLE, .value = (double)number, .size = size });
+    double number = (double)graph->tables.count;
+    if (!table.values || !LIST_PUSH(&graph->tables, table)) {
+        free(table.values);
+        return give_up(graph);
+    }
+    node_id id = intern(graph, (struct node){ .op = OP_TABLE, .value = number, .size = size });
+    if (id && node_at(graph, id)->value != number)
+        free(graph->tables.items[--graph->tables.count].values);
+    return id;
 }
 
 node_id node_make(struct graph *graph, enum op op, const node_id operand[MAX_OPERANDS],
@@ -206,59 +233,4 @@ node_id node_with_value(struct graph *graph, enum op op, node_id a, node_id b, d
 node_id deeper_scope(const struct graph *graph, node_id a, node_id b)
 {
     return node_at(graph, a)->depth >= node_at(graph, b)->depth ? a : b;
-}
-
-static bool begin_visit(struct graph *graph)
-{
-    size_t known = graph->visited_capacity;
-    if (!reserve(&graph->visited, &graph->visited_capacity, graph->nodes.count, sizeof(uint32_t)))
-        return false;
-    if (++graph->visit == 0) {
-        graph->visit = 1;
-        known = 0;
-    }
-    memset(graph->visited + known, 0, (graph->visited_capacity - known) * sizeof(uint32_t));
-    return true;
-}
-
-static void visit(struct graph *graph, node_id id, unsigned depth, node_list *out)
-{
-    if (id == NO_NODE || graph->visited[id] == graph->visit || node_at(graph, id)->depth < depth)
-        return;
-    graph->visited[id] = graph->visit;
-    if (!LIST_PUSH(out, id))
-        graph->failed = true;
-}
-
-static int compare_ids(const void *left, const void *right)
-{
-    node_id a = *(const node_id *)left;
-    node_id b = *(const node_id *)right;
-    return (a > b) - (a < b);
-}
-
-void graph_reach(struct graph *graph, const node_id *roots, size_t count, unsigned depth,
-                 node_list *out)
-{
-    out->count = 0;
-    if (graph->failed || !begin_visit(graph)) {
-        graph->failed = true;
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        visit(graph, roots[i], depth, out);
-    for (size_t i = 0; i < out->count; i++)
-        for (int k = 0; k < MAX_OPERANDS; k++)
-            visit(graph, node_at(graph, out->items[i])->operand[k], depth, out);
-
-    if (graph->failed) {
-        out->count = 0;
-    } else if (out->count > graph->nodes.count / 64) { /* Then a scan beats a sort. */
-        size_t found = 0;
-        for (node_id id = 1; found < out->count; id++)
-            if (graph->visited[id] == graph->visit)
-                out->items[found++] = id;
-    } else if (out->count > 1) {
-        qsort(out->items, out->count, sizeof *out->items, compare_ids);
-    }
 }

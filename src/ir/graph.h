@@ -147,6 +147,7 @@ struct node {
     node_id scope;
     node_id operand[MAX_OPERANDS]; /* NO_NODE where unused */
     uint32_t size;                 /* of an array; 0 if it is known only at run time */
+    node_id first_user;            /* the first node to have this one as its newest operand */
     double value;
     struct interval range;
     struct span span; /* the source text that first made it */
@@ -156,6 +157,18 @@ struct table {
     double *values;
     uint32_t size;
     bool whole;
+    uint64_t hash;
+};
+
+struct slot_entry {
+    node_id node;
+    uint32_t hash;
+};
+
+/* A number for each node. */
+struct node_map {
+    uint32_t *of;
+    size_t capacity;
 };
 
 struct graph {
@@ -164,10 +177,13 @@ struct graph {
     struct span span; /* given to new nodes */
     bool failed;
 
-    node_id *slots; /* the interning hash table */
-    size_t slot_count;
-    uint32_t *visited, visit; /* lets a walk cost only as much as it reaches */
-    size_t visited_capacity;
+    struct slot_entry *slots; /* the hash table that interns all but first users */
+    size_t slot_count, slots_used;
+
+    /* These let a walk cost only as much as it reaches. */
+    struct node_map visited;
+    uint32_t visit;
+    LIST(struct node_map) spare_maps;
 };
 
 bool graph_init(struct graph *graph);
@@ -219,5 +235,10 @@ node_id deeper_scope(const struct graph *graph, node_id a, node_id b);
 /* Replaces `out` with all that `roots` need whose depth is at least `depth`, in order of id. */
 void graph_reach(struct graph *graph, const node_id *roots, size_t count, unsigned depth,
                  node_list *out);
+
+/* A map for the nodes so far that is 0 at NO_NODE and otherwise uncleared, so set before reading.
+ * If memory runs out, `failed` is set and `of` is NULL. Give it back in either case. */
+struct node_map graph_borrow_map(struct graph *graph);
+void graph_return_map(struct graph *graph, struct node_map map);
 
 #endif

@@ -19,7 +19,7 @@ struct scheduler {
     struct graph *graph;
     schedule *steps;
     uint32_t *stages;
-    bool *stored; /* arrays that have a place in memory */
+    uint32_t *stored; /* whether an array has a place in memory */
 };
 
 double reduction_identity(enum op reduction)
@@ -57,6 +57,16 @@ static void store_array(struct scheduler *s, node_id array, job_list *sinks)
     add_job(s, sinks, (struct job){ .node = array, .target = array });
 }
 
+static void store_outputs(struct scheduler *s, const node_list *reached, const node_id *outputs,
+                          size_t count, job_list *sinks)
+{
+    for (size_t i = 0; i < reached->count; i++)
+        s->stored[reached->items[i]] = false;
+    for (size_t i = 0; i < count && !s->graph->failed; i++)
+        if (is_array(s->graph, outputs[i]))
+            store_array(s, outputs[i], sinks);
+}
+
 static uint32_t stage_of(const struct scheduler *s, node_id id, unsigned depth)
 {
     return id && node_at(s->graph, id)->depth >= depth ? s->stages[id] : 0;
@@ -90,7 +100,7 @@ static void add_computations(struct scheduler *s, const node_list *reached, unsi
 /* Takes sums of arrays apart, down to single scatters and loops of them. */
 static void add_sinks(struct scheduler *s, job_list *sinks, unsigned depth, job_list *jobs)
 {
-    for (size_t i = 0; i < sinks->count; i++) {
+    for (size_t i = 0; i < sinks->count && !s->graph->failed; i++) {
         struct job sink = sinks->items[i];
         const struct node *node = node_at(s->graph, sink.node);
         if (node->type != TYPE_ARRAY) {
@@ -98,7 +108,7 @@ static void add_sinks(struct scheduler *s, job_list *sinks, unsigned depth, job_
         } else if (node->op == OP_ADD) {
             add_job(s, sinks, (struct job){ .node = node->operand[0], .target = sink.target });
             add_job(s, sinks, (struct job){ .node = node->operand[1], .target = sink.target });
-        } else {
+        } else if (node->op == OP_SUM || !is_value(s->graph, node->operand[1], 0)) {
             sink.loop = node->op == OP_SUM ? node->operand[0] : NO_NODE;
             sink.stage = stage_of(s, sink.node, depth);
             add_job(s, jobs, sink);
@@ -152,6 +162,8 @@ static void schedule_block(struct scheduler *s, unsigned depth, const node_id *r
     node_list reached = { 0 };
     job_list jobs = { 0 };
     graph_reach(s->graph, roots, count, depth, &reached);
+    if (depth == 0)
+        store_outputs(s, &reached, roots, count, sinks);
     add_computations(s, &reached, depth, sinks, &jobs);
     add_sinks(s, sinks, depth, &jobs);
     free(reached.items);
@@ -177,18 +189,13 @@ static void schedule_block(struct scheduler *s, unsigned depth, const node_id *r
 
 void schedule_outputs(struct graph *graph, const node_id *outputs, size_t count, schedule *steps)
 {
-    struct scheduler s = { graph, steps, ALLOCATE(uint32_t, graph->nodes.count),
-                           ALLOCATE(bool, graph->nodes.count) };
+    struct node_map stages = graph_borrow_map(graph);
+    struct node_map stored = graph_borrow_map(graph);
     job_list sinks = { 0 };
-    if (!s.stages || !s.stored) {
-        graph->failed = true;
-    } else {
-        for (size_t i = 0; i < count; i++)
-            if (is_array(graph, outputs[i]))
-                store_array(&s, outputs[i], &sinks);
-        schedule_block(&s, 0, outputs, count, &sinks);
-    }
+    if (stages.of && stored.of)
+        schedule_block(&(struct scheduler){ graph, steps, stages.of, stored.of }, 0, outputs, count,
+                       &sinks);
     free(sinks.items);
-    free(s.stages);
-    free(s.stored);
+    graph_return_map(graph, stages);
+    graph_return_map(graph, stored);
 }

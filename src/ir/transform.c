@@ -19,8 +19,8 @@ void graph_map(struct graph *graph, node_id *roots, size_t count, map_rule *rule
 {
     node_list reached = { 0 };
     graph_reach(graph, roots, count, 0, &reached);
-    node_id *map = ALLOCATE(node_id, graph->nodes.count);
-    graph->failed |= !map;
+    struct node_map borrowed = graph_borrow_map(graph);
+    node_id *map = borrowed.of;
     for (size_t i = 0; map && i < reached.count && !graph->failed; i++) {
         node_id old = reached.items[i];
         node_id operand[MAX_OPERANDS];
@@ -30,10 +30,10 @@ void graph_map(struct graph *graph, node_id *roots, size_t count, map_rule *rule
         node_id replacement = rule(context, graph, old, operand);
         map[old] = replacement ? replacement : node_rebuild(graph, old, operand);
     }
-    for (size_t i = 0; map && i < count; i++)
-        roots[i] = map[roots[i]];
+    for (size_t i = 0; i < count; i++)
+        roots[i] = map && !graph->failed ? map[roots[i]] : NO_NODE;
     free(reached.items);
-    free(map);
+    graph_return_map(graph, borrowed);
 }
 
 uint32_t *count_uses(struct graph *graph, const node_id *roots, size_t count)

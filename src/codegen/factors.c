@@ -142,7 +142,7 @@ void fold_factors(struct graph *graph, node_id *roots, size_t count, double *sca
 {
     node_list reached = { 0 };
     graph_reach(graph, roots, count, 0, &reached);
-    bool *verbatim = find_verbatim(graph, roots, count, false);
+    bool *verbatim = find_verbatim(graph, roots, count, EXACT_JUMPS);
     struct scaled *map = ALLOCATE(struct scaled, graph->nodes.count);
     if (verbatim && map) {
         for (size_t i = 0; i < reached.count; i++)

@@ -266,7 +266,7 @@ void regroup_sums(struct graph *graph, node_id *roots, size_t count, enum regrou
     uint32_t *uses = count_uses(graph, roots, count);
     struct horner h = { .graph = graph,
                         .regrouping = regrouping,
-                        .verbatim = find_verbatim(graph, roots, count, true),
+                        .verbatim = find_verbatim(graph, roots, count, EXACT_COMPARISONS),
                         .spine = ALLOCATE(uint32_t, graph->nodes.count) };
     if (uses && h.verbatim && h.spine) {
         measure_spines(&h, roots, count, uses);

@@ -88,8 +88,9 @@ static node_id fuse(void *context, struct graph *graph, node_id old, const node_
 static void map_with_uses(struct graph *graph, node_id *roots, size_t count,
                           const struct target *target, map_rule *rule)
 {
+    enum exactness exact = target->searching ? EXACT_JUMPS : EXACT_TIES;
     struct selector selector = { target, count_uses(graph, roots, count),
-                                 find_verbatim(graph, roots, count, !target->searching) };
+                                 find_verbatim(graph, roots, count, exact) };
     if (selector.uses && selector.verbatim)
         graph_map(graph, roots, count, rule, &selector);
     free(selector.uses);

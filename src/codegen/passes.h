@@ -5,9 +5,12 @@
 #include "codegen/target.h"
 #include "ir/graph.h"
 
+/* What must come out as the host has it. Each includes those before it. */
+enum exactness { EXACT_JUMPS, EXACT_COMPARISONS, EXACT_TIES };
+
 /* Marks the nodes that must round as written, because a jump or the edge of a domain would
- * magnify the difference. Comparisons count as jumps only if asked. The caller frees it. */
-bool *find_verbatim(struct graph *graph, const node_id *roots, size_t count, bool comparisons);
+ * magnify the difference. The caller frees it. */
+bool *find_verbatim(struct graph *graph, const node_id *roots, size_t count, enum exactness exact);
 
 /* Puts sums of monomials that share factors into Horner's form. */
 node_id apply_horner(struct graph *graph, node_id root);

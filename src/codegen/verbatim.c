@@ -10,10 +10,12 @@ static bool is_sum(const struct graph *graph, node_id id)
     return op_of(graph, id) == OP_ADD || op_of(graph, id) == OP_SUB;
 }
 
-static bool jumps(enum op op, bool comparisons)
+static bool jumps(enum op op, enum exactness exact)
 {
+    if (op == OP_TIED)
+        return exact >= EXACT_TIES;
     bool compares = (op_table[op].traits & TRAIT_CONDITION) || op == OP_SIGN;
-    return (op_table[op].traits & TRAIT_JUMPS) && (comparisons || !compares);
+    return (op_table[op].traits & TRAIT_JUMPS) && (exact >= EXACT_COMPARISONS || !compares);
 }
 
 /* sqrt(x^2 - y^2) is 0 at x = y only if both products are rounded. */
@@ -31,7 +33,7 @@ static bool is_gap_to_extreme(const struct graph *graph, node_id id)
                                           NODE_CHOSEN);
 }
 
-bool *find_verbatim(struct graph *graph, const node_id *roots, size_t count, bool comparisons)
+bool *find_verbatim(struct graph *graph, const node_id *roots, size_t count, enum exactness exact)
 {
     node_list reached = { 0 };
     graph_reach(graph, roots, count, 0, &reached);
@@ -42,7 +44,7 @@ bool *find_verbatim(struct graph *graph, const node_id *roots, size_t count, boo
     for (size_t i = reached.count; verbatim && below_jump && i-- > 0;) {
         node_id id = reached.items[i];
         const struct node *node = node_at(graph, id);
-        bool passes_jump = below_jump[id] || jumps(node->op, comparisons);
+        bool passes_jump = below_jump[id] || jumps(node->op, exact);
         bool passes_edge = (verbatim[id] && is_sum(graph, id)) || may_cancel_at_edge(graph, node);
         for (int k = 0; k < MAX_OPERANDS; k++) {
             node_id operand = node->operand[k];

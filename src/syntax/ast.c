@@ -104,3 +104,12 @@ struct excerpt excerpt_of(const char *text, struct span span)
     copy_on_one_line(out, text, span.begin, span.end);
     return excerpt;
 }
+
+char character_before(const char *text, struct span span)
+{
+    for (uint32_t at = span.begin; at > 0; at--) {
+        if (text[at - 1] != ' ')
+            return text[at - 1];
+    }
+    return 0;
+}

@@ -141,4 +141,7 @@ struct excerpt {
 
 struct excerpt excerpt_of(const char *text, struct span span);
 
+/* Passes over spaces. 0 at the start of the text. */
+char character_before(const char *text, struct span span);
+
 #endif

@@ -68,8 +68,8 @@ int next_token(struct parsing *parsing);
 
 /* syntax_error.c. This one gives the error token. */
 int reject_character(struct parsing *parsing, struct span span);
-/* `current` is not among the `expected`, which are token kinds. */
-void report_unexpected(struct parsing *parsing, const int *expected, size_t count);
+/* `current` is none of the expected `kinds` of token. */
+void report_unexpected(struct parsing *parsing, const int *kinds, size_t count);
 void report_too_deep(struct parsing *parsing, struct span span);
 
 /* build.c. After setting the error each gives NULL, and passes on a NULL that it is given. */

@@ -184,14 +184,6 @@ static void hint_at_keyword(const char *word, struct error *error)
     }
 }
 
-static bool follows_percent_sign(const struct parsing *parsing)
-{
-    uint32_t at = parsing->previous.span.begin;
-    while (at > 0 && parsing->text[at - 1] == ' ')
-        at--;
-    return at > 0 && parsing->text[at - 1] == '%';
-}
-
 static void report_missing_operator(struct parsing *parsing)
 {
     const struct token *before = &parsing->previous;
@@ -201,7 +193,7 @@ static void report_missing_operator(struct parsing *parsing)
         hint = TABLE_HINT;
     else if (before->kind == TOKEN_NUMBER)
         hint = "a number has no spaces and at most one '.'; write '*' to multiply";
-    else if (before->kind == TOKEN_NAME && follows_percent_sign(parsing))
+    else if (before->kind == TOKEN_NAME && character_before(parsing->text, before->span) == '%')
         hint = COMMENT_HINT;
     else if (before->kind == TOKEN_NAME)
         hint = "write '*' to multiply; a function's arguments go in brackets, as in sin(x)";

@@ -173,10 +173,10 @@ static bool lower_operation(struct lowering *lowering, const struct ast *call, n
     for (const struct ast *argument = call->first; argument; argument = argument->next) {
         if (!lower_number(lowering, argument, &operand[count++]))
             return false;
+        if (builtin->form == FORM_POLYGAMMA && argument == call->first &&
+            !check_polygamma_order(lowering, argument, operand[0]))
+            return false;
     }
-    if (builtin->form == FORM_POLYGAMMA &&
-        !check_polygamma_order(lowering, call->first, operand[0]))
-        return false;
     lowering->graph->span = call->span;
     *out = node_make(lowering->graph, builtin->op, operand, 0);
     return true;

@@ -308,7 +308,8 @@ static bool check_scalar(struct lowering *lowering, const struct statement *stat
     double lower = problem->lower[position];
     double upper = problem->upper[position];
     double guess = problem->guess[position];
-    bool bounds_hold = lower <= upper && lower < INFINITY && upper > -INFINITY;
+    bool bounds_hold =
+        !statement->lower || (lower <= upper && lower < INFINITY && upper > -INFINITY);
     if (bounds_hold && (!statement->value || (isfinite(guess) && guess >= lower && guess <= upper)))
         return true;
 

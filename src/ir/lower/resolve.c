@@ -99,9 +99,9 @@ static const struct declared *visible(const struct resolver *resolver, const str
     return hidden ? NULL : node->name->declared;
 }
 
-static bool is_local(const struct ast *node)
+static bool is_local(const struct resolver *resolver, const struct ast *node)
 {
-    return node->name->local && !(node->flags & AST_QUALIFIED);
+    return resolver->slots.count > 0 && node->name->local && !(node->flags & AST_QUALIFIED);
 }
 
 static bool use_constant(struct resolver *resolver, struct ast *node)
@@ -159,7 +159,7 @@ static bool resolve_value(struct resolver *resolver, struct ast *node)
     const struct declared *declared = visible(resolver, node);
     struct builtin function;
     double constant = 0;
-    if (is_local(node))
+    if (is_local(resolver, node))
         return use_slot(resolver, node);
     if ((node->flags & AST_LIKE_CALL) && is_free_variable(declared) &&
         builtin_function(node->name->text, &function))
@@ -230,14 +230,14 @@ static bool resolve_call(struct resolver *resolver, struct ast *call)
     const struct declared *declared = visible(resolver, call);
     bool defined = declared && declared->kind == STATEMENT_DEFINITION &&
                    declared->statement->head->kind == AST_CALL;
-    bool is_value = is_local(call) || (declared && !defined);
+    bool is_value = is_local(resolver, call) || (declared && !defined);
     if (!defined && !look_up_builtin(resolver, call->name))
         return false;
     const struct builtin *builtin = call->name->function;
     if (!defined && !builtin)
         return fail_unknown_function(resolver->outline, call, is_value);
-    bool is_free =
-        !is_local(call) && is_free_variable(declared) && resolver->outline->takes_free_names;
+    bool is_free = !is_local(resolver, call) && is_free_variable(declared) &&
+                   resolver->outline->takes_free_names;
     if (is_value && !is_free && call->count == 1 &&
         !warn(resolver, call, "the function, not the value of that name",
               "write '*' before the bracket to multiply"))

@@ -50,13 +50,6 @@ static size_t leading_function(const struct outline *outline, const char *name)
     return 0;
 }
 
-static char character_before(const char *text, uint32_t at)
-{
-    while (at > 0 && text[at - 1] == ' ')
-        at--;
-    return at > 0 ? text[at - 1] : (char)0;
-}
-
 bool warn_if_doubtful(struct outline *outline, const struct declared *free_variable)
 {
     static const struct {
@@ -85,7 +78,7 @@ bool warn_if_doubtful(struct outline *outline, const struct declared *free_varia
         return warn_of_variable(outline, free_variable, "the function of that name",
                                 "a function's arguments go in brackets");
 
-    char before = character_before(outline->text, free_variable->span.begin);
+    char before = character_before(outline->text, free_variable->span);
     if (before == '%' && name->length > 2)
         return warn_of_variable(outline, free_variable, "a comment",
                                 "'%' is the remainder, and a comment begins with '#'");

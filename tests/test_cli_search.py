@@ -1,6 +1,7 @@
 """scree minimize and scree solve, with the default method."""
 
 import math
+import os
 import signal
 
 import numpy as np
@@ -120,6 +121,17 @@ class Interruption(ProgramTest):
         self.assertIn("'ends.npy' was not written", shown)
         self.assertEqual((self.folder / "ends.npy").read_text(), "old")
         self.assertEqual(self.files(), ["ends.npy"])
+
+    def test_a_killed_search_leaves_no_file(self):
+        try:
+            os.close(os.open(self.folder, os.O_TMPFILE | os.O_WRONLY))
+        except OSError:
+            self.skipTest("this file system has no nameless files")
+        process, terminal = self.start_on_terminal(*ENDLESS, "--output=ends.npy")
+        read_terminal(terminal, until=b"starts")
+        process.kill()
+        self.finish(process, code=-signal.SIGKILL)
+        self.assertEqual(self.files(), [])
 
     def test_the_bar_needs_a_terminal_and_no_quiet(self):
         self.assertEqual(self.scree(*ENDLESS, "--time=0.5").stderr, "")

@@ -180,12 +180,13 @@ static void compare_at(struct pair *pair, const double *x, const char *label)
 static void compare_at_seeded_points(struct pair *pair, int count, uint64_t seed, const char *label)
 {
     static const double round_numbers[] = { 0, 0, 1, 1, -1, 0.5, 2 };
+    size_t choices = COUNT_OF(round_numbers);
     double *x = ALLOCATE(double, pair->original.variable_count);
     ck_assert_ptr_nonnull(x);
     for (int p = 0; p < count; p++) {
         for (size_t i = 0; i < pair->original.variable_count; i++) {
             double u = random_uniform(&seed);
-            x[i] = p % 2 ? round_numbers[(size_t)(u * COUNT_OF(round_numbers))] : 4 * u - 2;
+            x[i] = p % 2 ? round_numbers[(size_t)(u * (double)choices)] : 4 * u - 2;
         }
         compare_at(pair, x, label);
     }

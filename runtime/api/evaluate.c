@@ -96,12 +96,11 @@ static bool evaluate(struct points *points, scree_problem *problem, struct devic
     size_t n = problem->problem.variable_count;
     struct points_options how = { .precision = options->search.precision };
     struct matrix_writer *writer = NULL;
-    /* The file is opened last, so that a run that is killed leaves no draft of it. */
     bool ok = check_not_loss(&problem->problem, error) &&
               allocate_results(points, n, options->hessian, error) &&
+              (!options->output || open_output(&writer, problem, points, options->output, error)) &&
               (n ? evaluate_points(&problem->problem, device, &how, points, error)
                  : evaluate_without_variables(&problem->problem, how.precision, points, error)) &&
-              (!options->output || open_output(&writer, problem, points, options->output, error)) &&
               (!writer || write_output(writer, points, n, error));
     matrix_writer_free(writer);
     return ok;

@@ -1,5 +1,6 @@
 #include "io/file.h"
 
+#include "io/nameless.h"
 #include "support/memory.h"
 
 #include <errno.h>
@@ -16,6 +17,7 @@ enum { MAX_LINKS = 40, MAX_DRAFT_ATTEMPTS = 1000, MAX_DRAFT_STEM = 200, READ_BYT
 struct output_file {
     FILE *stream;
     bool broken;           /* a write failed, so a commit must */
+    bool nameless;         /* the draft gets its name only at the commit */
     char target[PATH_MAX]; /* with its links followed */
     char draft[PATH_MAX];  /* the file beside it; empty where there is none */
     char path[];           /* as the caller spelt it */
@@ -104,8 +106,8 @@ static bool follow_links(char target[PATH_MAX], const char *path)
     return false;
 }
 
-/* These three return a descriptor, or -1 with errno set. */
-static int create_draft(struct output_file *file, mode_t mode)
+/* These four return a descriptor, or -1 with errno set. */
+static int name_draft(struct output_file *file, mode_t mode)
 {
     char draft[sizeof file->draft];
     int stem = (int)folder_length(file->target) + MAX_DRAFT_STEM;
@@ -116,13 +118,24 @@ static int create_draft(struct output_file *file, mode_t mode)
             errno = ENAMETOOLONG;
             return -1;
         }
-        int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        int descriptor = file->nameless
+                             ? nameless_link(fileno(file->stream), draft)
+                             : open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         if (descriptor >= 0)
             memcpy(file->draft, draft, (size_t)length + 1);
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor;
     }
     return -1;
+}
+
+static int create_draft(struct output_file *file, mode_t mode)
+{
+    char folder[sizeof file->target + 1];
+    (void)snprintf(folder, sizeof folder, "%.*s.", (int)folder_length(file->target), file->target);
+    int descriptor = nameless_open(folder, mode);
+    file->nameless = descriptor >= 0;
+    return file->nameless ? descriptor : name_draft(file, mode);
 }
 
 static int create_replacement(struct output_file *file, const struct stat *old)
@@ -203,7 +216,7 @@ bool output_file_write(struct output_file *file, const void *bytes, size_t count
 
 bool output_file_can_rewrite(const struct output_file *file)
 {
-    return file->draft[0] != '\0';
+    return file->nameless || file->draft[0] != '\0';
 }
 
 bool output_file_rewrite_start(struct output_file *file, const void *bytes, size_t count,
@@ -224,7 +237,8 @@ bool output_file_commit(struct output_file *file, struct error *error)
     bool has_draft = output_file_can_rewrite(file);
     /* The bytes reach the disk before the name does. EINVAL is a file system with no fsync. */
     if (fflush(file->stream) != 0 ||
-        (has_draft && fsync(fileno(file->stream)) != 0 && errno != EINVAL))
+        (has_draft && fsync(fileno(file->stream)) != 0 && errno != EINVAL) ||
+        (file->nameless && name_draft(file, 0) < 0))
         return fail_write(file, error);
 
     int closed = fclose(file->stream);

@@ -7,6 +7,7 @@
 #include "tests/support/samples.h"
 #include "tests/support/suite.h"
 
+#include <glob.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -113,6 +114,11 @@ static void check_rows(const struct rig *rig, const char *kernel, const char *fo
     double *x = ALLOCATE(double, rows *n);
     ck_assert_ptr_nonnull(x);
     random_points(rows, rows * n, x);
+    for (size_t i = 0; i < rows * n; i++) { /* Into the box, if there is one. */
+        double width = problem.upper[i % n] - problem.lower[i % n];
+        if (isfinite(width))
+            x[i] = problem.lower[i % n] + (x[i] + 2) / 4 * width;
+    }
     struct points expected = samples_create(x, rows, n, hessians);
     struct points got = samples_create(x, rows, n, hessians);
     sample_on_host(&problem, problem.objective, &expected);
@@ -122,6 +128,13 @@ static void check_rows(const struct rig *rig, const char *kernel, const char *fo
                               { NULL, got.gradients, rows * n },
                               { NULL, got.hessians, rows * n * n } };
     run(rig, kernel, arrays, hessians ? 5 : 4, &rows, 1, items);
+    for (size_t r = 0; !hessians && r < rows; r++) {
+        if (!isnan(got.values[r]) || !isnan(expected.values[r]))
+            continue;
+        got.values[r] = expected.values[r] = 0; /* Both find the point outside the domain. */
+        memset(&got.gradients[r * n], 0, n * sizeof(double));
+        memset(&expected.gradients[r * n], 0, n * sizeof(double));
+    }
     assert_samples_agree(&got, &expected, n, rig->f64 ? 1e-11 : 3e-4, formula);
     samples_free(&expected);
     samples_free(&got);
@@ -159,6 +172,45 @@ START_TEST(batch_kernels_share_a_program_and_take_any_global_size)
     check_rows(&rig, "cluster_batch", cluster, 17, 17 + SPARE, false);
     check_rows(&rig, "chain_batch", chain, 100, 1 << 16, false);
     close_rig(&rig);
+}
+END_TEST
+
+static void check_files(struct rig *rig, const glob_t *files)
+{
+    for (int built = 0; built < 2; built++) {
+        for (size_t k = 0; k < files->gl_pathc; k++) {
+            char name[64];
+            struct error error;
+            struct text formula = { 0 };
+            MUST(file_read_all(&formula, files->gl_pathv[k], &error));
+            (void)snprintf(name, sizeof name, "problem%zu%s", k, built ? "_batch" : "");
+            if (built)
+                check_rows(rig, name, text_string(&formula), 200, 256, false);
+            else
+                add_compiled(&rig->source, text_string(&formula),
+                             (struct standalone_options){ name, rig->f64, false });
+            text_free(&formula);
+        }
+        if (!built)
+            build_rig(rig);
+    }
+}
+
+START_TEST(published_problems_run_as_batch_kernels)
+{
+    const char *shared = getenv("SCREE_SHARED");
+    struct text pattern = { 0 };
+    glob_t files = { 0 };
+    struct rig rig;
+    text_printf(&pattern, "%s/problems/minimize/*.expr", shared ? shared : "../shared");
+    if (glob(text_string(&pattern), 0, NULL, &files) != 0) {
+        printf("skipped: there is no %s\n", text_string(&pattern));
+    } else if (open_rig(&rig, true)) {
+        check_files(&rig, &files);
+        close_rig(&rig);
+    }
+    globfree(&files);
+    text_free(&pattern);
 }
 END_TEST
 
@@ -311,6 +363,23 @@ START_TEST(source_does_not_grow_with_the_problem)
 }
 END_TEST
 
+/* Check gives each test the usual stack, which recursion over these would overflow. */
+START_TEST(long_formulas_compile)
+{
+    struct text formula = { 0 };
+    struct text out = { 0 };
+    text_add(&formula, "1");
+    for (int k = 1; k < 20000; k++)
+        text_printf(&formula, " + %d*x^%d*y^%d*z%d", k, k % 28, k / 28 % 28, k / 784);
+    for (int k = 0; k < 100000; k++)
+        text_printf(&formula, " + u%d", k);
+    add_compiled(&out, text_string(&formula), (struct standalone_options){ .name = "f" });
+    ck_assert_ptr_nonnull(strstr(text_string(&out), "gradient[99999] += 1.0f;"));
+    text_free(&formula);
+    text_free(&out);
+}
+END_TEST
+
 START_TEST(row_losses_have_no_loop_inside_another)
 {
     static const char *const losses[] = {
@@ -360,7 +429,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, batch_kernels_share_a_program_and_take_any_global_size, 0, 2);
     tcase_add_loop_test(tests, functions_can_be_called_from_the_users_kernel, 0, seed_count(2));
     tcase_add_loop_test(tests, loss_kernels_give_each_rows_loss_and_its_derivative, 0, 2);
+    tcase_add_test(tests, published_problems_run_as_batch_kernels);
     tcase_add_test(tests, source_does_not_grow_with_the_problem);
+    tcase_add_test(tests, long_formulas_compile);
     tcase_add_test(tests, row_losses_have_no_loop_inside_another);
     tcase_add_loop_test(tests, source_matches_its_golden_file, 0, COUNT_OF(golden));
 }

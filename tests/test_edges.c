@@ -6,6 +6,8 @@
 #include "tests/support/samples.h"
 #include "tests/support/suite.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,6 +108,9 @@ static void check_together(bool f64, int lanes, bool searching)
     int faults = 0;
     for (size_t r = 0; r < count; r++) {
         size_t at = r * n + first[r];
+        /* A search flushes subnormals, which drivers use to scale the very largest numbers. */
+        if (searching && fabs(cases[r].at[0]) * (f64 ? DBL_MIN : FLT_MIN) > 1)
+            continue;
         faults += count_edge_faults(&cases[r], f64, got.values[r], &got.gradients[at],
                                     searching ? NULL : &got.hessians[at * n + first[r]], n);
     }
@@ -202,6 +207,26 @@ START_TEST(compiled_source_keeps_the_rules)
 }
 END_TEST
 
+/* Fusing the products would round the two sides differently. A search is free to. */
+START_TEST(a_tie_of_rounded_terms_is_a_tie_in_kernels)
+{
+    enum { ROWS = 64 };
+    double x[ROWS][2];
+    for (int r = 0; r < ROWS; r++)
+        x[r][0] = x[r][1] = (r + 1) / 7.0;
+    struct problem problem;
+    load_problem(&problem, "max(0.1*x + 0.7*y, 0.7*x + 0.1*y)");
+    struct device *device = open_test_device();
+    struct points got = samples_create(x[0], ROWS, 2, false);
+    sample_in_kernel(&problem, device, false, 0, &got);
+    for (int i = 0; i < 2 * ROWS; i++)
+        ck_assert_double_eq_tol(got.gradients[i], 0.4, 1e-6);
+    samples_free(&got);
+    device_close(device);
+    problem_free(&problem);
+}
+END_TEST
+
 static const struct {
     const char *source;
     int guards;
@@ -238,6 +263,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_host_keeps_the_rules);
     tcase_add_loop_test(tests, guards_are_only_where_an_edge_can_be_reached, 0, COUNT_OF(guarded));
+    tcase_add_test(tests, a_tie_of_rounded_terms_is_a_tie_in_kernels);
     tcase_add_loop_test(tests, vector_kernels_keep_the_rules, 0, 2);
     tcase_add_loop_test(tests, search_functions_keep_the_rules, 0, 2);
     tcase_add_loop_test(tests, compiled_source_keeps_the_rules, 0, 2);

@@ -127,7 +127,7 @@ static struct adjoint chain(struct graph *graph, struct adjoint adjoint, node_id
         partial.slope = node_neg(graph, id);
     }
     adjoint.value = guarded_product(graph, adjoint.value, adjoint_wins, partial.slope, slope_wins);
-    adjoint.gated |= is_guard;
+    adjoint.gated |= is_guard || (node.op == OP_XLOGY && operand == 1);
     adjoint.infinite |= (steep || is_guard) && explosive;
     adjoint.absorbed |= !keeps_infinity(&node, operand);
     if (partial.condition && !is_value(graph, partial.condition, 1))

@@ -25,6 +25,7 @@
 struct edge_case *edge_cases(bool f64, size_t *count)
 {
     const double huge = f64 ? 1e300 : 0x1p100; /* whose square overflows */
+    const double most = f64 ? 0x1p1023 : 0x1p127;
     const double tiny = 1 / huge;
     const double far = f64 ? 400 : 60; /* exp(far) is finite, and its square is not */
     const double odd = (float)1.2345678e12;
@@ -96,6 +97,7 @@ struct edge_case *edge_cases(bool f64, size_t *count)
         { "X^Y", { 0, 0 }, 1, FLAT, UNSETTLED },
         { "X^Y", { -2, 3 }, -8, { 12, ANY }, { -12, ANY, ANY } },
         { "X^Y", { -8, 0.25 }, NAN, UNSETTLED_SLOPES, UNSETTLED },
+        { "xlogy(zero, sin(sqrt(X))) + zero*cbrt(Y) + Z*acosh(Y + 1)", { -1 }, 0, FLAT, UNSETTLED },
         { "xlogy(zero, X) + xlogy(Y, Z)", { 0, 0, 1 }, 0, FLAT, { 0, 0, 0, 0, 1, 0 } },
         { "xlogy(zero, X) + xlogy(Y, Z)", { -1, 0, 0 }, 0, { 0, -INF, 0 }, { 0, 0, 0, 0, ANY } },
         { "prod(V[i] for i in 0..2)", { 3, 0, -2 }, 0, { 0, -6 }, { 0, -2, 0, 0, 3, 0 } },
@@ -119,26 +121,34 @@ struct edge_case *edge_cases(bool f64, size_t *count)
         /* Nothing overflows on the way to a result that fits. */
         { "sigmoid(X)", { huge }, 1, FLAT, FLAT },
         { "sigmoid(X)", { -huge }, 0, FLAT, FLAT },
+        { "sigmoid(X)", { -most }, 0, FLAT, FLAT },
         { "sigmoid(X)", { 40 }, 1, { s }, { -s } },
         { "sigmoid(X)", { -40 }, s, { s }, { s } },
         { "sigmoid(X)", { 0 }, 0.5, { 0.25 }, FLAT },
         { "softplus(X)", { huge }, huge, { 1 }, FLAT },
+        { "softplus(X)", { most }, most, { 1 }, FLAT },
         { "softplus(X)", { -huge }, 0, FLAT, FLAT },
         { "softplus(X)", { -40 }, s, { s }, { s } },
         { "softplus(X)", { 0 }, M_LN2, { 0.5 }, { 0.25 } },
         { "tanh(X)", { huge }, 1, FLAT, FLAT },
+        { "tanh(X)", { -most }, -1, FLAT, FLAT },
         { "tanh(X)", { -1000 }, -1, FLAT, FLAT },
         { "tanh(X)", { far / 2 }, 1, { 4 * exp(-far) }, { -8 * exp(-far) } },
         { "tanh(X)", { tiny }, tiny, { 1 }, { -2 * tiny } },
         { "asinh(X)", { -huge }, -log(2 * huge), { tiny }, FLAT },
+        { "asinh(X)", { 1.5 * most }, log(most) + log(3), FLAT, FLAT },
         { "asinh(X)", { tiny }, tiny, { 1 }, { -tiny } },
         { "asinh(exp(X))", { far }, far + M_LN2, { 1 }, FLAT },
         { "log(1 + exp(X))", { far }, far, { 1 }, FLAT },
+        { "X/(1 + exp(-X)) + exp(-1/Y^2) + 1/(1 + (2/Z)^2)", { -1000 }, 0, FLAT,
+          { 0, 0, 0, 0, 0, ANY } },
         { "sigmoid(exp(X)) + tanh(sinh(Y))", { 1000, 1000 }, 2, FLAT, FLAT },
         { "atan2(X, Y)", { huge, huge }, M_PI_4, { tiny / 2, -tiny / 2 }, FLAT },
         { "atan2(X, Y)", { tiny, -tiny }, 3 * M_PI_4, { -huge / 2, -huge / 2 }, { ANY, ANY, ANY } },
         { "atan2(X, Y)", { huge, tiny }, M_PI_2, { 0, -tiny }, FLAT },
+        { "atan2(X, Y)", { 1.5 * most, -1.5 * most }, 3 * M_PI_4, FLAT, FLAT },
         { "atan2(X, Y)", { 0, 0 }, 0, FLAT, FLAT },
+        { "hypot(X, Y)", { most, most }, M_SQRT2 * most, { M_SQRT1_2, M_SQRT1_2 }, FLAT },
         { "hypot(X, Y)", { 0, 0 }, 0, FLAT, FLAT },
         { "hypot(X, Y)", { 3 * huge, -4 * huge }, 5 * huge, { 0.6, -0.8 },
           { 0.128 * tiny, 0.096 * tiny, 0.072 * tiny } },
@@ -148,6 +158,7 @@ struct edge_case *edge_cases(bool f64, size_t *count)
           { 0.25, 0, 0, -0.25, 0, 0.25 } },
         { "logsumexp(V[i] for i in 0..2)", { -huge, -huge, -INF }, -huge, { 0.5, 0.5 },
           { 0.25, -0.25, 0.25 } },
+        { "logsumexp(V[i] for i in 0..2)", { most, -most }, most, { 1 }, FLAT },
         { "logsumexp(V[i] for i in 0..2)", { INF, 0, 1 }, INF, UNSETTLED_SLOPES, UNSETTLED },
         { "logsumexp(V[i] for i in 0..2)", { -INF, -INF, -INF }, -INF, UNSETTLED_SLOPES, UNSETTLED },
         { "logsumexp(V[i] for i in 0..2)", { 0, NAN, 1 }, NAN, UNSETTLED_SLOPES, UNSETTLED },

@@ -159,6 +159,15 @@ class Solve(ProgramTest):
         answer = self.json("solve", "-e", source, "--param=c=-1", code=1)
         self.assertEqual((answer["status"], answer["roots"]), ("no_root", []))
 
+    def test_an_underflow_is_no_root(self):
+        def roots(equation, code=0):
+            source = f"var x in [-10, 2000]; solve {equation}"
+            return [root["x"][0] for root in self.json("solve", "-e", source, code=code)["roots"]]
+
+        self.assertEqual(roots("exp(-x) = 0", code=1), [])
+        assert_allclose(roots("exp(-x^2) + x = 100"), [100])
+        self.assertGreater(max(roots("relu(5 - x) = 0")), 1000)
+
     def test_the_goal_must_suit_the_command(self):
         self.assert_fails(["solve", HIMMELBLAU], "minimize")
         self.assert_fails(["minimize", EXAMPLES / "cubic.expr"], "solve")

@@ -4,6 +4,8 @@
 #include "ir/derive.h"
 #include "ir/uncertainty.h"
 
+#include <fenv.h>
+#include <float.h>
 #include <stdlib.h>
 
 static bool check_goal(const struct problem *problem, bool solve, struct error *error)
@@ -66,11 +68,11 @@ void goal_free(struct search_goal *goal)
 }
 
 static double evaluate_at(const struct search_goal *goal, struct evaluator *evaluator,
-                          const double *x, double *gradient)
+                          const double *x, double *second_output)
 {
     double value = 0;
     evaluator_run(evaluator, &(struct bindings){ .input = { x, goal->problem->params } },
-                  (double *[]){ &value, gradient });
+                  (double *[]){ &value, second_output });
     return value;
 }
 
@@ -85,17 +87,25 @@ double goal_gradient(struct search_goal *goal, const double *x, double *gradient
     return evaluate_at(goal, goal->gradient, x, gradient);
 }
 
-static node_id count_misses(struct graph *graph, const struct relation *equation,
-                            const struct input_error *input_error)
+/* Counts of equations: those that are not met, and those that are 0 all about the point. */
+enum { ROOT_MISSES, ROOT_FLATS, ROOT_COUNTS };
+
+static void count_equation(struct graph *graph, const struct relation *equation,
+                           const struct input_error *input_error, node_id counts[ROOT_COUNTS])
 {
     node_id residual = node_sub(graph, equation->left, equation->right);
-    node_id met = node_binary(graph, OP_LE, node_unary(graph, OP_ABS, residual),
-                              derive_uncertainty(graph, residual, input_error));
-    node_id misses = node_select(graph, met, node_const(graph, 0), node_const(graph, 1));
-    misses = node_where(graph, equation->filter, misses);
-    for (node_id loop = equation->scope; loop; loop = operand_of(graph, loop, 0))
-        misses = node_binary(graph, OP_SUM, loop, misses);
-    return misses;
+    node_id uncertainty = derive_uncertainty(graph, residual, input_error);
+    const node_id exempt[ROOT_COUNTS] = {
+        [ROOT_MISSES] = node_binary(graph, OP_LE, node_unary(graph, OP_ABS, residual), uncertainty),
+        [ROOT_FLATS] = node_binary(graph, OP_LE, node_const(graph, DBL_MIN), uncertainty),
+    };
+    for (int k = 0; k < ROOT_COUNTS; k++) {
+        node_id count = node_select(graph, exempt[k], node_const(graph, 0), node_const(graph, 1));
+        count = node_where(graph, equation->filter, count);
+        for (node_id loop = equation->scope; loop; loop = operand_of(graph, loop, 0))
+            count = node_binary(graph, OP_SUM, loop, count);
+        counts[k] = node_add(graph, counts[k], count);
+    }
 }
 
 struct evaluator *goal_root_test(struct search_goal *goal, double relative, double absolute)
@@ -111,17 +121,24 @@ struct evaluator *goal_root_test(struct search_goal *goal, double relative, doub
                                        node_table(graph, floors, problem->variable_count) };
     free(floors);
 
-    node_id misses = node_const(graph, 0);
+    node_id zero = node_const(graph, 0);
+    node_id counts[ROOT_COUNTS] = { zero, zero };
     if (problem->goal == GOAL_FUNCTION)
-        misses = count_misses(
-            graph, &(struct relation){ .left = problem->objective, .right = misses }, &input_error);
+        count_equation(graph, &(struct relation){ .left = problem->objective, .right = zero },
+                       &input_error, counts);
     for (size_t i = 0; i < problem->equations.count; i++)
-        misses = node_add(graph, misses,
-                          count_misses(graph, &problem->equations.items[i], &input_error));
-    return graph->failed ? NULL : evaluator_create(graph, &misses, 1);
+        count_equation(graph, &problem->equations.items[i], &input_error, counts);
+    return graph->failed ? NULL : evaluator_create(graph, counts, ROOT_COUNTS);
 }
 
+/* exp(-x) is 0 beyond 745 only because it underflows, whereas relu(-x) truly is. */
 bool goal_passes(const struct search_goal *goal, struct evaluator *root_test, const double *x)
 {
-    return evaluate_at(goal, root_test, x, NULL) == 0;
+    fenv_t callers;
+    double flats = 0;
+    (void)feholdexcept(&callers);
+    double misses = evaluate_at(goal, root_test, x, &flats);
+    bool underflowed = fetestexcept(FE_UNDERFLOW);
+    (void)fesetenv(&callers);
+    return misses == 0 && !(flats > 0 && underflowed);
 }

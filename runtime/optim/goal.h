@@ -27,9 +27,9 @@ double goal_value(struct search_goal *goal, const double *x);
 /* Returns the value. */
 double goal_gradient(struct search_goal *goal, const double *x, double *gradient);
 
-/* Makes an evaluator whose one result is 0 at a root, and above 0 elsewhere. A root is where no
- * residual is greater than an error in x could make it: `relative` times x, plus `absolute` times
- * its scale. NULL if memory ran out. */
+/* Makes the evaluator that goal_passes needs. A root is where no residual is greater than an
+ * error in x could make it: `relative` times x, plus `absolute` times its scale.
+ * NULL if memory ran out. */
 struct evaluator *goal_root_test(struct search_goal *goal, double relative, double absolute);
 bool goal_passes(const struct search_goal *goal, struct evaluator *root_test, const double *x);
 

@@ -6,13 +6,12 @@
 /* Odd, so that a start that hops between two points is seen to move. */
 #define REVIEW_PERIOD 31
 
+// clang-format off
 /* Up to LEAPING, a start is running. CALM has passed the convergence test once; LEAPING has just
  * crossed the whole box. DEAD went NaN, and so did HALTED, but keeps its last position. */
-#define OUTCOMES(X)                                                                                \
-    X(OUTCOME_RUNNING)                                                                             \
-    X(OUTCOME_CALM)                                                                                \
-    X(OUTCOME_LEAPING) X(OUTCOME_CONVERGED) X(OUTCOME_HALTED) X(OUTCOME_DEAD) X(OUTCOME_DIVERGED)  \
-        X(OUTCOME_UNDEFINED) X(OUTCOME_ABSENT)
+#define OUTCOMES(X) \
+    X(OUTCOME_RUNNING) X(OUTCOME_CALM) X(OUTCOME_LEAPING) X(OUTCOME_CONVERGED) X(OUTCOME_HALTED) \
+    X(OUTCOME_DEAD) X(OUTCOME_DIVERGED) X(OUTCOME_UNDEFINED) X(OUTCOME_ABSENT)
 
 #define STAGES(X) X(STAGE_DRAW) X(STAGE_GIVEN) X(STAGE_END)
 
@@ -20,15 +19,14 @@
 #define PLANES(X) X(PLANE_END) X(PLANE_M) X(PLANE_SQUARES) X(PLANE_X) X(PLANE_GRADIENT)
 #define RECORDS(X) X(RECORD_VALUE_AT_START) X(RECORD_VALUE) X(RECORD_LONGEST_MOVE)
 #define COUNTS(X) X(COUNT_CONVERGED) X(COUNT_DIVERGED) X(COUNT_UNDEFINED) X(COUNT_STEPS)
-#define BOX_ROWS(X)                                                                                \
-    X(BOX_LOWER)                                                                                   \
-    X(BOX_UPPER)                                                                                   \
-    X(BOX_GUESS) X(BOX_FROM) X(BOX_TO) X(BOX_OPEN) X(BOX_SCALE) X(BOX_INVERSE_SCALE) X(BOX_LEAP)
-#define SETTINGS(X)                                                                                \
-    X(SETTING_RATE)                                                                                \
-    X(SETTING_FIRST_RATE)                                                                          \
-    X(SETTING_FIRST_GAIN) X(SETTING_BETA) X(SETTING_SQUARE_BETA) X(SETTING_EPSILON)                \
-        X(SETTING_DECAY) X(SETTING_TOLERANCE) X(SETTING_CENTRED)
+#define BOX_ROWS(X) \
+    X(BOX_LOWER) X(BOX_UPPER) X(BOX_GUESS) X(BOX_FROM) X(BOX_TO) X(BOX_OPEN) X(BOX_SCALE) \
+    X(BOX_INVERSE_SCALE) X(BOX_LEAP)
+#define SETTINGS(X) \
+    X(SETTING_RATE) X(SETTING_FIRST_RATE) X(SETTING_FIRST_GAIN) X(SETTING_BETA) \
+    X(SETTING_SQUARE_BETA) X(SETTING_EPSILON) X(SETTING_DECAY) X(SETTING_TOLERANCE) \
+    X(SETTING_CENTRED)
+// clang-format on
 
 #define ENUMERATOR(name) name,
 enum outcome { OUTCOMES(ENUMERATOR) };

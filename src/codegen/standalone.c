@@ -154,7 +154,8 @@ static void write_hessian_by_entry(struct author *a, const node_id *slopes)
     function_add_array(&function, a->gradient, "gradient");
     for (uint32_t i = 0; i < n * n; i++) {
         uint32_t row = i / n < i % n ? i / n : i % n;
-        node_id column = node_const(graph, i / n + i % n - row);
+        uint32_t other = i / n + i % n - row;
+        node_id column = node_const(graph, other);
         function_add(&function, derive_tangent(graph, slopes[row], a->problem->input, column),
                      (struct destination){ .array = "hessian", .element = i });
     }

@@ -14,19 +14,12 @@
 
 #define MAX_LEAN_WORK 30 /* for each variable */
 
+/* Of AVX-512's 32 registers, those that the gradient leaves for positions and momenta. */
+#define STATE_REGISTERS 24
+
 /* On a GPU the loop's own instructions take the place of arithmetic. */
 #define UNROLLED_LOOP_WORK 256
 #define MAX_STEP_UNROLL 8
-
-static size_t choose_copies(const struct objective_code *code, size_t variables)
-{
-    size_t copies = 1;
-    while (code->target.lanes > 1 && code->unrolled && copies < MAX_COPIES &&
-           2 * copies * variables <= VARIABLES_IN_FLIGHT &&
-           2 * (double)copies * code->work <= MAX_COPIED_WORK)
-        copies *= 2;
-    return copies;
-}
 
 /* Whether the update is much of a step, so that it pays to build it in several forms. */
 static bool is_lean(const struct objective_code *code, enum method method, size_t variables)
@@ -35,10 +28,33 @@ static bool is_lean(const struct objective_code *code, enum method method, size_
            code->work <= MAX_LEAN_WORK * (double)variables;
 }
 
-static size_t choose_step_unroll(const struct objective_code *code, size_t variables)
+static bool has_wide_registers(const struct target *target)
 {
+    return (size_t)target->lanes * real_size(target->f64) >= 64;
+}
+
+/* With few registers the chain passes through memory, which doubles its length. */
+static size_t choose_copies(const struct objective_code *code, bool lean, size_t variables)
+{
+    size_t slack = lean && !has_wide_registers(&code->target) ? 2 : 1;
+    size_t copies = 1;
+    while (code->target.lanes > 1 && code->unrolled && copies < slack * MAX_COPIES &&
+           2 * copies * variables <= slack * VARIABLES_IN_FLIGHT &&
+           2 * (double)copies * code->work <= MAX_COPIED_WORK)
+        copies *= 2;
+    return copies;
+}
+
+static size_t choose_step_unroll(const struct objective_code *code, size_t copies, size_t variables)
+{
+    if (code->target.lanes > 1) {
+        /* State that is spilled gets shuffled back into place once a turn of the loop. */
+        bool spills =
+            !has_wide_registers(&code->target) || 2 * copies * variables > STATE_REGISTERS;
+        return spills && (double)copies * code->work <= MAX_COPIED_WORK ? 2 : 1;
+    }
     size_t unroll = 1;
-    while (code->target.lanes == 1 && unroll < MAX_STEP_UNROLL &&
+    while (unroll < MAX_STEP_UNROLL &&
            (double)unroll * (code->work + 4 * (double)variables) < UNROLLED_LOOP_WORK)
         unroll *= 2;
     return unroll;
@@ -82,14 +98,14 @@ bool descent_program_build(struct descent_program *out, struct search_goal *goal
     struct text source = { 0 };
     emit_for_descent(goal->problem, goal->objective, &code, &source);
     out->lanes = (size_t)code.target.lanes;
-    out->copies = choose_copies(&code, variables);
+    bool lean = is_lean(&code, plan->method, variables);
+    out->copies = choose_copies(&code, lean, variables);
     out->planes = code.in_global ? PLANE_COUNT : PLANE_X;
 
-    bool lean = is_lean(&code, plan->method, variables);
     define_layout(&source);
     define(&source, "METHOD", plan->method);
     define(&source, "COPIES", out->copies);
-    define(&source, "STEP_UNROLL", lean ? choose_step_unroll(&code, variables) : 1);
+    define(&source, "STEP_UNROLL", lean ? choose_step_unroll(&code, out->copies, variables) : 1);
     define(&source, "CENTRED_LOOP", lean);
     define(&source, "IN_GLOBAL", code.in_global);
     define(&source, "INTERLEAVED", out->interleaved);

@@ -48,14 +48,15 @@ INLINE vmask review(WAVE_PARAMETERS, global const real *box, int pack, STATE con
     UNROLL_BY(STEP_UNROLL) for (int left = until - step; left > 0; left--) { \
         advance_pace(&pace); \
         EACH_COPY(c) \
-            take_step(&pace, params, box, packs, centred, x[c], gradient, m[c], squares[c]); \
+            take_step(&pace, operands, params, box, packs, centred, x[c], gradient, m[c], \
+                      squares[c]); \
     }
 
 /* Goes from `step` to `last_step`, of `steps`. Reviews are counted back from the end, and may be
  * left out before `first_review`. */
 kernel void descend(WAVE_PARAMETERS, global const real *restrict params,
-                    global const real *restrict box, global const real *restrict settings, int step,
-                    int last_step, int steps, int first_review)
+                    global const real *restrict box, global const real *restrict settings,
+                    struct operands operands, int step, int last_step, int steps, int first_review)
 {
     int pack = get_global_id(0) * COPIES;
     if (pack >= PACKS_IN_USE(starts))
@@ -85,14 +86,14 @@ kernel void descend(WAVE_PARAMETERS, global const real *restrict params,
         int until = step ? step + 1 + (steps - step - 1) % REVIEW_PERIOD : 1;
         if (step && until < first_review)
             until = min(first_review, last_step);
-        struct pace pace = pace_at(settings, step);
+        struct pace pace = pace_at(settings, operands.beta, step);
         if (CENTRED_LOOP && settings[SETTING_CENTRED] != 0)
             TAKE_STEPS(true)
         else
             TAKE_STEPS(false)
         if (!USES_SQUARES && step == 0) {
-            EACH_COPY(c) EACH_VARIABLE(i)
-                m[c][OWN(i)] *= settings[SETTING_FIRST_GAIN];
+            EACH_COPY(c)
+                retake_first_step(settings, box, packs, PLANE(PLANE_END, pack + c), x[c], m[c]);
         }
         step = until;
 

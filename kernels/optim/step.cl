@@ -12,7 +12,28 @@
 #define STEEPEST 1e18f
 #endif
 
-/* What a step needs that is the same for every start. */
+/* A kernel's argument, and not a buffer, since a GPU reads an argument without a register. It can
+ * read only two registers a cycle, which holds back an FMA that has three. */
+struct operands {
+    real beta;
+#if HELD
+    struct {
+        real rate, lower, upper;
+    } of[VARIABLES];
+#endif
+};
+
+#if HELD
+#define RATE(i) operands.of[i].rate
+#define LOWER(i) operands.of[i].lower
+#define UPPER(i) operands.of[i].upper
+#else
+#define RATE(i) (pace->rate * GRADIENT_SCALE(i))
+#define LOWER(i) BOX(BOX_LOWER, i)
+#define UPPER(i) BOX(BOX_UPPER, i)
+#endif
+
+/* What else a step needs that is the same for every start. */
 struct pace {
     real rate, beta;
 #if USES_SQUARES
@@ -30,11 +51,10 @@ INLINE real whole_power(real base, int exponent)
     return result;
 }
 
-/* The pace after `step` steps. With m at 0, the first step at this rate moves by lr times the
- * gradient, as it would if m had started as the gradient. */
-INLINE struct pace pace_at(global const real *settings, int step)
+/* The pace after `step` steps. */
+INLINE struct pace pace_at(global const real *settings, real beta, int step)
 {
-    struct pace pace = { settings[step ? SETTING_RATE : SETTING_FIRST_RATE], settings[SETTING_BETA] };
+    struct pace pace = { settings[SETTING_RATE], beta };
 #if USES_SQUARES
     pace.square_beta = settings[SETTING_SQUARE_BETA];
     pace.decay = settings[SETTING_DECAY];
@@ -59,8 +79,8 @@ INLINE void advance_pace(struct pace *pace)
 }
 
 /* Where variable i goes, before its bounds. */
-INLINE vreal next_position(const struct pace *pace, global const real *box, int i, vreal x,
-                           vreal gradient, STATE vreal *m, STATE vreal *squares)
+INLINE vreal next_position(const struct pace *pace, global const real *box, int i, real rate,
+                           vreal x, vreal gradient, STATE vreal *m, STATE vreal *squares)
 {
 #if USES_SQUARES
     gradient *= GRADIENT_SCALE(i);
@@ -75,19 +95,31 @@ INLINE vreal next_position(const struct pace *pace, global const real *box, int 
 #else
     *m = FMA(pace->beta, *m, gradient);
     vreal direction = METHOD == METHOD_NESTEROV ? FMA(pace->beta, *m, gradient) : *m;
-    return FMA(-pace->rate * GRADIENT_SCALE(i), direction, x);
+    return FMA(-rate, direction, x);
 #endif
 }
 
-INLINE void take_step(const struct pace *pace, global const real *params, global const real *box,
-                      int packs, bool centred, STATE vreal *x, STATE vreal *gradient,
-                      STATE vreal *m, STATE vreal *squares)
+INLINE void take_step(const struct pace *pace, struct operands operands, global const real *params,
+                      global const real *box, int packs, bool centred, STATE vreal *x,
+                      STATE vreal *gradient, STATE vreal *m, STATE vreal *squares)
 {
     objective_gradient(x, params, packs, gradient);
     EACH_VARIABLE(i) {
-        vreal next = next_position(pace, box, i, x[OWN(i)], gradient[OWN(i)], &m[OWN(i)],
+        vreal next = next_position(pace, box, i, RATE(i), x[OWN(i)], gradient[OWN(i)], &m[OWN(i)],
                                    &squares[OWN(i)]);
-        x[OWN(i)] = centred ? keep_centred(next, BOX(BOX_UPPER, 0))
-                            : keep_within(next, BOX(BOX_LOWER, i), BOX(BOX_UPPER, i));
+        x[OWN(i)] = centred ? keep_centred(next, UPPER(0)) : keep_within(next, LOWER(i), UPPER(i));
+    }
+}
+
+/* The momentum starts as the gradient. A first step from m = 0 finds that gradient, and is then
+ * taken again from `start`, so that the objective is compiled only into the loop. */
+INLINE void retake_first_step(global const real *settings, global const real *box, int packs,
+                              global const vreal *start, STATE vreal *x, STATE vreal *m)
+{
+    EACH_VARIABLE(i) {
+        real rate = settings[SETTING_FIRST_RATE] * GRADIENT_SCALE(i);
+        vreal next = FMA(-rate, m[OWN(i)], start[AT(i)]);
+        x[OWN(i)] = keep_within(next, BOX(BOX_LOWER, i), BOX(BOX_UPPER, i));
+        m[OWN(i)] *= settings[SETTING_FIRST_GAIN];
     }
 }

@@ -57,6 +57,12 @@ static double inward(double bound, double other)
     return (rounded - other) * (bound - other) > 0 ? rounded : bound;
 }
 
+static struct side bounds_on_device(const struct side *side, bool f64)
+{
+    return (struct side){ .lower = f64 ? side->lower : inward(side->lower, side->upper),
+                          .upper = f64 ? side->upper : inward(side->upper, side->lower) };
+}
+
 static bool send_box(struct descent *descent, struct error *error)
 {
     const struct box *box = &descent->goal->box;
@@ -66,20 +72,19 @@ static bool send_box(struct descent *descent, struct error *error)
         return fail_memory(error);
     for (size_t i = 0; i < box->count; i++) {
         const struct side *side = &box->sides[i];
-        double lower = f64 ? side->lower : inward(side->lower, side->upper);
-        double upper = f64 ? side->upper : inward(side->upper, side->lower);
+        struct side bounds = bounds_on_device(side, f64);
         const double column[BOX_ROW_COUNT] = {
-            [BOX_LOWER] = lower,
-            [BOX_UPPER] = upper,
-            [BOX_GUESS] = side_clamp(&(struct side){ .lower = lower, .upper = upper }, side->guess),
+            [BOX_LOWER] = bounds.lower,
+            [BOX_UPPER] = bounds.upper,
+            [BOX_GUESS] = side_clamp(&bounds, side->guess),
             [BOX_FROM] = side->from,
             [BOX_TO] = side->to,
             [BOX_OPEN] = side->open,
             [BOX_SCALE] = fmin(side->scale, f64 ? DBL_MAX : FLT_MAX),
             [BOX_INVERSE_SCALE] = 1 / side->scale,
             /* The small steps of `auto` can cross the box only by meaning to. */
-            [BOX_LEAP] = lower < upper && descent->plan->method != METHOD_AUTO
-                             ? 0.999 * (upper - lower)
+            [BOX_LEAP] = bounds.lower < bounds.upper && descent->plan->method != METHOD_AUTO
+                             ? 0.999 * (bounds.upper - bounds.lower)
                              : NAN,
         };
         for (size_t row = 0; row < BOX_ROW_COUNT; row++)
@@ -100,6 +105,28 @@ static bool is_centred(const struct box *box)
     return true;
 }
 
+static void add_operand(struct operands *operands, bool f64, double value)
+{
+    size_t index = operands->bytes / real_size(f64);
+    if (f64)
+        operands->f64[index] = value;
+    else
+        operands->f32[index] = (float)value;
+    operands->bytes += real_size(f64);
+}
+
+static void fill_operands(struct descent *descent, double rate, double beta)
+{
+    bool f64 = descent->plan->f64;
+    add_operand(&descent->operands, f64, beta);
+    for (size_t i = 0; i < descent->program.held; i++) {
+        struct side bounds = bounds_on_device(&descent->goal->box.sides[i], f64);
+        add_operand(&descent->operands, f64, rate * descent->program.gradient_scales[i]);
+        add_operand(&descent->operands, f64, bounds.lower);
+        add_operand(&descent->operands, f64, bounds.upper);
+    }
+}
+
 static bool send_settings(struct descent *descent, struct error *error)
 {
     const struct plan *plan = descent->plan;
@@ -110,15 +137,15 @@ static bool send_settings(struct descent *descent, struct error *error)
     double tiny = plan->f64 ? sqrt(DBL_MIN) : sqrt((double)FLT_MIN);
     const double settings[SETTING_COUNT] = {
         [SETTING_RATE] = adam ? rate : rate * (1 - beta),
-        [SETTING_FIRST_RATE] = plan->method == METHOD_NESTEROV ? rate / (1 + beta) : rate,
+        [SETTING_FIRST_RATE] = rate,
         [SETTING_FIRST_GAIN] = 1 / (1 - beta),
-        [SETTING_BETA] = beta,
         [SETTING_SQUARE_BETA] = automatic ? AUTO_SQUARE_BETA : ADAM_SQUARE_BETA,
         [SETTING_EPSILON] = automatic ? tiny : ADAM_EPSILON,
         [SETTING_CENTRED] = is_centred(&descent->goal->box),
         [SETTING_DECAY] = plan->decay,
         [SETTING_TOLERANCE] = plan->tolerance > 0 ? fmax(plan->tolerance, tiny) : 0,
     };
+    fill_operands(descent, settings[SETTING_RATE], beta);
     return upload_reals(&descent->settings, descent->device, plan->f64, settings, SETTING_COUNT,
                         error);
 }

@@ -15,6 +15,16 @@ struct end_points {
     uint64_t counts[COUNT_COUNT]; /* over all starts */
 };
 
+/* The kernel's `struct operands`, in the search's precision. */
+#define MAX_OPERAND_REALS (1 + 3 * MAX_HELD_VARIABLES)
+struct operands {
+    union {
+        float f32[MAX_OPERAND_REALS];
+        double f64[MAX_OPERAND_REALS];
+    };
+    size_t bytes;
+};
+
 struct descent {
     struct descent_program program;
     const struct search_goal *goal;
@@ -24,6 +34,7 @@ struct descent {
     size_t capacity; /* starts in a wave: a power of two */
     size_t buckets;  /* likewise, and no more than that */
     struct buffer *state, *records, *tags, *params, *box, *settings, *kept, *counts;
+    struct operands operands;
 
     uint64_t first_start; /* of the current wave */
     size_t starts;

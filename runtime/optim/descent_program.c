@@ -4,6 +4,8 @@
 #include "optim/launch.h"
 #include "optim/layout.h"
 
+#include <stdlib.h>
+
 #define MAX_PRIVATE_VARIABLES 256
 
 /* A step is one chain of dependent instructions, so a CPU needs about this many variables in
@@ -101,8 +103,13 @@ bool descent_program_build(struct descent_program *out, struct search_goal *goal
     bool lean = is_lean(&code, plan->method, variables);
     out->copies = choose_copies(&code, lean, variables);
     out->planes = code.in_global ? PLANE_COUNT : PLANE_X;
+    out->held = code.scales && variables <= MAX_HELD_VARIABLES ? variables : 0;
+    for (size_t i = 0; i < out->held; i++)
+        out->gradient_scales[i] = code.scales[i];
+    free(code.scales);
 
     define_layout(&source);
+    define(&source, "HELD", out->held > 0);
     define(&source, "METHOD", plan->method);
     define(&source, "COPIES", out->copies);
     define(&source, "STEP_UNROLL", lean ? choose_step_unroll(&code, out->copies, variables) : 1);

@@ -4,12 +4,17 @@
 
 #include "optim/plan.h"
 
+/* So that they fit in the 1,024 bytes of arguments that any device takes. */
+#define MAX_HELD_VARIABLES 32
+
 struct descent_program {
     struct program *program;
     struct kernel *measure, *descend, *tally;
     size_t lanes, copies; /* a work-item carries their product of starts */
     size_t planes;
     bool interleaved;
+    size_t held; /* the variables in `struct operands`: all, or none */
+    double gradient_scales[MAX_HELD_VARIABLES];
 };
 
 /* `lanes` is 0 for the device's own. Free `program` either way. */

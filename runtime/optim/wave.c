@@ -120,12 +120,15 @@ bool wave_descend(struct descent *descent, int32_t step, int32_t last_step, stru
     bool unreviewed = plan->tolerance == 0 &&
                       (plan->method == METHOD_MOMENTUM || plan->method == METHOD_NESTEROV);
     int32_t first_review = unreviewed ? plan->steps - REVIEW_PERIOD : 0;
-    struct argument arguments[] = {
-        BUFFER_ARGUMENT(descent->params),   BUFFER_ARGUMENT(descent->box),
-        BUFFER_ARGUMENT(descent->settings), VALUE_ARGUMENT(step),
-        VALUE_ARGUMENT(last_step),          VALUE_ARGUMENT(plan->steps),
-        VALUE_ARGUMENT(first_review)
-    };
+    struct argument operands = { descent->operands.f64, descent->operands.bytes };
+    struct argument arguments[] = { BUFFER_ARGUMENT(descent->params),
+                                    BUFFER_ARGUMENT(descent->box),
+                                    BUFFER_ARGUMENT(descent->settings),
+                                    operands,
+                                    VALUE_ARGUMENT(step),
+                                    VALUE_ARGUMENT(last_step),
+                                    VALUE_ARGUMENT(plan->steps),
+                                    VALUE_ARGUMENT(first_review) };
     return launch(descent, descent->program.descend, descending_items(descent), arguments,
                   COUNT_OF(arguments), error);
 }

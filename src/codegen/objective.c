@@ -7,8 +7,6 @@
 #include "ir/derive.h"
 #include "ir/evaluate.h"
 
-#include <stdlib.h>
-
 #define ARGUMENTS "STATE const vreal *restrict x, global const real *restrict params, int stride"
 
 struct program_text {
@@ -75,7 +73,8 @@ void emit_for_descent(struct problem *problem, node_id objective, struct objecti
     struct function gradient = { .unit = &program.unit };
     code->unrolled = function_add_array(
         &gradient, derive_gradient(graph, objective, problem->input), "gradient");
-    double *scales = code->unrolled ? ALLOCATE(double, problem->variable_count) : NULL;
+    double *scales = code->scales =
+        code->unrolled ? ALLOCATE(double, problem->variable_count) : NULL;
     graph->failed |= code->unrolled && !scales;
     function_finish(&gradient, scales);
     code->work = estimate_work(graph, gradient.outputs.items, gradient.outputs.count);
@@ -87,7 +86,6 @@ void emit_for_descent(struct problem *problem, node_id objective, struct objecti
         add_scales(&program.functions, scales, problem->variable_count, code->target.f64);
     else
         text_add(&program.functions, "#define GRADIENT_SCALE(i) REAL(1.0)\n\n");
-    free(scales);
     end_program(&program, problem, code, out);
 }
 

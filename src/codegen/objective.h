@@ -15,8 +15,9 @@ struct objective_code {
     bool in_global, strided;
 
     /* Filled in. */
-    bool unrolled; /* no variable is reached by a computed position */
-    double work;   /* about how many instructions a gradient takes */
+    bool unrolled;  /* no variable is reached by a computed position */
+    double work;    /* about how many instructions a gradient takes */
+    double *scales; /* each GRADIENT_SCALE, if `unrolled` for a descent; the caller frees it */
 };
 
 /* objective_value and objective_gradient, which leaves out the factor GRADIENT_SCALE(i).

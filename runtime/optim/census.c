@@ -40,6 +40,7 @@ struct census {
     struct evaluator *root_test;
     struct group *groups;
     size_t count;
+    double *guess; /* room for a point */
 };
 
 static bool are_close(const struct box *box, const double *a, const double *b, double fraction)
@@ -200,7 +201,7 @@ static bool copy_point(const struct search_goal *goal, const struct group *group
                                  .value = goal->sign * group->value + 0.0,
                                  .residual = goal->solve ? sqrt(group->value) : NAN,
                                  .gradient_norm = group->gradient_norm,
-                                 .hits = group->hits,
+                                 .hits = group->hits ? group->hits : 1, /* the guess alone */
                                  .converged = group->verdict == VERDICT_MINIMUM };
     for (size_t i = 0; out->x && i < goal->box.count; i++)
         out->x[i] = group->x[i] + 0.0;
@@ -247,18 +248,35 @@ static bool has_guess(const struct box *box)
     return false;
 }
 
+/* Marks the group that the guess leads to. `first_end` stands in for variables with no guess. */
+static void follow_guess(struct census *census, const double *first_end)
+{
+    const struct box *box = &census->goal->box;
+    if (!census->options->polish || !census->options->refine_guess) {
+        census->groups[0].from_guess = true;
+        return;
+    }
+    for (size_t i = 0; i < box->count; i++)
+        census->guess[i] = isnan(box->sides[i].guess) ? first_end[i] : box->sides[i].guess;
+    census->groups[census->count++] =
+        (struct group){ .x = census->guess,
+                        .value = goal_value(census->goal, census->guess),
+                        .outcome = OUTCOME_RUNNING,
+                        .from_guess = true };
+}
+
 static bool count_groups(struct census *census, const struct end_points *ends,
                          struct search_result *result)
 {
     const struct census_options *options = census->options;
     const struct box *box = &census->goal->box;
     for (size_t k = 0; k < ends->count; k++)
-        census->groups[k] =
-            (struct group){ .x = ends->x + k * box->count,
-                            .value = ends->values[k],
-                            .hits = 1,
-                            .outcome = ends->outcomes[k],
-                            .from_guess = k == 0 && ends->has_first && has_guess(box) };
+        census->groups[k] = (struct group){ .x = ends->x + k * box->count,
+                                            .value = ends->values[k],
+                                            .hits = 1,
+                                            .outcome = ends->outcomes[k] };
+    if (ends->has_first && has_guess(box))
+        follow_guess(census, ends->x);
     merge_groups(census, SAME_END, options->top < MIN_GROUPS ? MIN_GROUPS : options->top + 1);
     settle_groups(census);
     merge_groups(census, options->polish ? SAME_REFINED : SAME_END, SIZE_MAX);
@@ -283,13 +301,15 @@ bool take_census(struct search_goal *goal, const struct end_points *ends,
         .root_test = goal->solve
                          ? goal_root_test(goal, position_error, ROOT_FLOOR_SHARE * position_error)
                          : NULL,
-        .groups = ALLOCATE(struct group, ends->count),
+        .groups = ALLOCATE(struct group, ends->count + 1),
+        .guess = ALLOCATE(double, goal->box.count),
         .count = ends->count,
     };
-    bool ok = census.refiner && census.groups && (census.root_test || !goal->solve) &&
-              count_groups(&census, ends, result);
+    bool ok = census.refiner && census.groups && census.guess &&
+              (census.root_test || !goal->solve) && count_groups(&census, ends, result);
     refiner_free(census.refiner);
     evaluator_free(census.root_test);
     free(census.groups);
+    free(census.guess);
     return ok || fail_memory(error);
 }

@@ -186,6 +186,7 @@ static bool conclude(struct search *search, struct search_result *result, struct
         .polish = options->polish && !search->interrupted,
         .only_converged = !automatic && most_diverged(result),
         .trust_outcomes = !automatic && plan->tolerance > 0,
+        .refine_guess = automatic,
         .position_error = UNREFINED_ROOT_ERROR,
         .top = options->top ? options->top : usual_top,
         .interrupted = is_interrupted,

@@ -100,6 +100,21 @@ class Minimize(ProgramTest):
         answer = self.json("minimize", HIMMELBLAU, "--steps=1", "--no-polish", code=1)
         self.assertEqual(answer["status"], "not_converged")
 
+    def test_no_start_is_better_than_the_answer(self):
+        answer = self.json("minimize", "-e", "var x in [0, 2]; minimize if(x >= 1, x, 1e6)")
+        assert_allclose(answer["best"]["value"], 1)
+
+    def test_a_pole_is_no_minimum_but_a_narrow_well_is(self):
+        for goal in ("minimize 1/(x - 1)", "maximize tan(x)"):
+            answer = self.json("minimize", "-e", f"var x in [0, 3]; {goal}", code=1)
+            self.assertEqual(answer["status"], "unbounded")
+        answer = self.json("minimize", "-e", "var x in [0, 3]; minimize -1/((x - 1)^2 + 1e-20)")
+        assert_allclose(answer["best"]["value"], -1e20)
+
+    def test_a_bound_that_f32_cannot_hold_is_reached(self):
+        source = "var x in [0.1, 0.7]; maximize x"
+        self.assertEqual(self.json("minimize", "-e", source, "--no-polish")["best"]["x"], [0.7])
+
 
 class Interruption(ProgramTest):
     def interrupt(self, *flags):
@@ -167,6 +182,29 @@ class Solve(ProgramTest):
         self.assertEqual(roots("exp(-x) = 0", code=1), [])
         assert_allclose(roots("exp(-x^2) + x = 100"), [100])
         self.assertGreater(max(roots("relu(5 - x) = 0")), 1000)
+
+    def test_a_near_miss_is_no_root(self):
+        for source in (
+            "var t in [1.7e9, 1.8e9]; solve sin(t) = 1.5",
+            "var t in [1.7e9, 1.8e9]; solve (t - 1.75e9)^2 + 0.5 = 0",
+            "var x in [0, 1e5]; solve sqrt(x^2 + 1) = x",
+        ):
+            with self.subTest(source):
+                self.assertEqual(self.json("solve", "-e", source, code=1)["status"], "no_root")
+
+    def test_close_roots_stay_apart_and_a_multiple_root_is_one(self):
+        for source, wanted in (
+            ("var x in [-1e6, 1e6]; solve x^2 - 3x + 2 = 0", [1, 2]),
+            ("solve x^2 = 1e-14", [-1e-7, 1e-7]),
+            ("var x in [-5, 5]; solve x^3 - 3x^2 + 3x - 1 = 0", [1]),
+            ("var x in [0, pi]; solve sin(x) = 0", [0, math.pi]),
+        ):
+            with self.subTest(source):
+                roots = self.json("solve", "-e", source)["roots"]
+                assert_allclose(sorted(root["x"][0] for root in roots), wanted, rtol=1e-4)
+
+    def test_an_equation_is_not_read_as_a_definition(self):
+        self.assert_fails(["solve", "-e", "cos(x) = x"], "new definition", "'solve'")
 
     def test_the_goal_must_suit_the_command(self):
         self.assert_fails(["solve", HIMMELBLAU], "minimize")

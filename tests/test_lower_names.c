@@ -105,6 +105,7 @@ static const struct diagnosis doubts[] = {
     { "var gamma, x; minimize gamma(x + 1)", "1:24", "the function, not the value", "'*'" },
     { "g = e; f(e) = g*e", "1:5", "the built-in constant", "'var'" },
     { "f(x) = a*x\na = 2", "1:8", "so it is the file's function", "state a goal" },
+    { "solve x + y = 3; sin(x) = y", "1:18", "a new definition, which nothing uses", "'solve'" },
     { "max (x*y)", "1:1", "a function of one number", "'maximize'" },
     { "g = x^2; h(x) = diff(g, x); minimize h(x)", "1:22", "its derivative is 0", NULL },
 };

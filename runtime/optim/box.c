@@ -103,3 +103,18 @@ void box_sample(const struct box *box, unsigned number, double *x)
         x[i] = side_clamp(side, x[i]);
     }
 }
+
+/* A float at or inside a bound, so that no end point lies outside the user's box. */
+static double inward(double bound, double other)
+{
+    float rounded = (float)bound;
+    if (rounded != bound && (rounded < bound) == (bound < other))
+        rounded = nextafterf(rounded, bound < other ? INFINITY : -INFINITY);
+    return (rounded - other) * (bound - other) > 0 ? rounded : bound;
+}
+
+struct side bounds_on_device(const struct side *side, bool f64)
+{
+    return (struct side){ .lower = f64 ? side->lower : inward(side->lower, side->upper),
+                          .upper = f64 ? side->upper : inward(side->upper, side->lower) };
+}

@@ -28,6 +28,9 @@ bool box_check_starts(const struct box *box, const struct problem *problem, cons
 /* Point `number` of a fixed sequence that covers the range of the starts. */
 void box_sample(const struct box *box, unsigned number, double *x);
 
+/* Only the bounds, rounded inward to the search's precision. */
+struct side bounds_on_device(const struct side *side, bool f64);
+
 /* Keeps a NaN. */
 static inline double side_clamp(const struct side *side, double x)
 {

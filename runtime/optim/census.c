@@ -2,6 +2,8 @@
 
 #include "optim/launch.h"
 #include "optim/refine.h"
+#include "optim/root_test.h"
+#include "optim/sameness.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,7 +11,7 @@
 
 #define MIN_GROUPS 256 /* more, if more points are to be listed */
 
-/* Points are the same within these fractions of each variable's scale. */
+/* Points are surely the same within these fractions of their coordinates. */
 #define SAME_END 1e-4
 #define SAME_REFINED 1e-6
 
@@ -21,7 +23,6 @@
 #define MIN_GRADIENTS 200
 
 #define ROOT_RELATIVE_ERROR 1e-9
-#define ROOT_FLOOR_SHARE 1e-4 /* of the relative error, times a variable's scale */
 #define EQUAL_VALUES 1e-12
 
 struct group {
@@ -37,22 +38,12 @@ struct census {
     struct search_goal *goal;
     const struct census_options *options;
     struct refiner *refiner;
-    struct evaluator *root_test;
+    struct root_test root_test;
+    struct sameness sameness;
     struct group *groups;
     size_t count;
     double *guess; /* room for a point */
 };
-
-static bool are_close(const struct box *box, const double *a, const double *b, double fraction)
-{
-    for (size_t i = 0; i < box->count; i++) {
-        double scale =
-            box->sides[i].open ? fmax(box->sides[i].scale, fabs(a[i])) : box->sides[i].scale;
-        if (!(fabs(a[i] - b[i]) <= fraction * scale))
-            return false;
-    }
-    return true;
-}
 
 /* NaN last, and ties in the order of the starts. */
 static int compare_groups(const void *left, const void *right)
@@ -66,16 +57,17 @@ static int compare_groups(const void *left, const void *right)
     return (a->x > b->x) - (a->x < b->x);
 }
 
-/* Sorts the groups, and joins each to the first that is close to it. Keeps the best `limit`, the
+/* Sorts the groups, and joins each to the first that is the same. Keeps the best `limit`, the
  * guess's, and none whose value is NaN. */
 static void merge_groups(struct census *census, double fraction, size_t limit)
 {
     struct group *groups = census->groups;
     qsort(groups, census->count, sizeof *groups, compare_groups);
+    census->sameness.work = 0;
     size_t kept = 0;
     for (size_t k = 0; k < census->count && !isnan(groups[k].value); k++) {
         size_t same = 0;
-        while (same < kept && !are_close(&census->goal->box, groups[same].x, groups[k].x, fraction))
+        while (same < kept && !are_same(&census->sameness, groups[same].x, groups[k].x, fraction))
             same++;
         if (same == kept) {
             if (kept < limit || groups[k].from_guess)
@@ -112,11 +104,10 @@ static void settle(struct census *census, struct group *group, uint64_t max_grad
     }
     group->value = refined_value(census->refiner);
     group->gradient_norm = refined_gradient_norm(census->refiner);
-    if (census->root_test)
-        group->verdict =
-            isfinite(group->value) && goal_passes(census->goal, census->root_test, group->x)
-                ? VERDICT_MINIMUM
-                : VERDICT_UNSETTLED;
+    if (census->goal->solve)
+        group->verdict = isfinite(group->value) && is_root(&census->root_test, group->x)
+                             ? VERDICT_MINIMUM
+                             : VERDICT_UNSETTLED;
 }
 
 /* The best are settled first. Those that the work does not reach are dropped. */
@@ -201,7 +192,8 @@ static bool copy_point(const struct search_goal *goal, const struct group *group
                                  .value = goal->sign * group->value + 0.0,
                                  .residual = goal->solve ? sqrt(group->value) : NAN,
                                  .gradient_norm = group->gradient_norm,
-                                 .hits = group->hits ? group->hits : 1, /* the guess alone */
+                                 .hits = group->hits ? group->hits
+                                                     : 1, /* found by the refinement alone */
                                  .converged = group->verdict == VERDICT_MINIMUM };
     for (size_t i = 0; out->x && i < goal->box.count; i++)
         out->x[i] = group->x[i] + 0.0;
@@ -265,6 +257,17 @@ static void follow_guess(struct census *census, const double *first_end)
                         .from_guess = true };
 }
 
+/* Descents can end above where they began, as when they fall off a jump onto a plateau. */
+static void recall_best_start(struct census *census, double *start)
+{
+    double value = goal_value(census->goal, start);
+    for (size_t k = 0; k < census->count; k++)
+        if (census->groups[k].value <= value && census->groups[k].hits)
+            return;
+    census->groups[census->count++] =
+        (struct group){ .x = start, .value = value, .outcome = OUTCOME_RUNNING };
+}
+
 static bool count_groups(struct census *census, const struct end_points *ends,
                          struct search_result *result)
 {
@@ -277,6 +280,8 @@ static bool count_groups(struct census *census, const struct end_points *ends,
                                             .outcome = ends->outcomes[k] };
     if (ends->has_first && has_guess(box))
         follow_guess(census, ends->x);
+    if (options->best_start)
+        recall_best_start(census, options->best_start);
     merge_groups(census, SAME_END, options->top < MIN_GROUPS ? MIN_GROUPS : options->top + 1);
     settle_groups(census);
     merge_groups(census, options->polish ? SAME_REFINED : SAME_END, SIZE_MAX);
@@ -298,17 +303,17 @@ bool take_census(struct search_goal *goal, const struct end_points *ends,
         .goal = goal,
         .options = options,
         .refiner = refiner_create(goal, options->interrupted, options->context),
-        .root_test = goal->solve
-                         ? goal_root_test(goal, position_error, ROOT_FLOOR_SHARE * position_error)
-                         : NULL,
-        .groups = ALLOCATE(struct group, ends->count + 1),
+        .groups = ALLOCATE(struct group, ends->count + 2),
         .guess = ALLOCATE(double, goal->box.count),
         .count = ends->count,
     };
     bool ok = census.refiner && census.groups && census.guess &&
-              (census.root_test || !goal->solve) && count_groups(&census, ends, result);
+              sameness_make(&census.sameness, goal) &&
+              (!goal->solve || root_test_make(&census.root_test, goal, position_error)) &&
+              count_groups(&census, ends, result);
     refiner_free(census.refiner);
-    evaluator_free(census.root_test);
+    sameness_free(&census.sameness);
+    root_test_free(&census.root_test);
     free(census.groups);
     free(census.guess);
     return ok || fail_memory(error);

@@ -2,10 +2,7 @@
 
 #include "ir/build.h"
 #include "ir/derive.h"
-#include "ir/uncertainty.h"
 
-#include <fenv.h>
-#include <float.h>
 #include <stdlib.h>
 
 static bool check_goal(const struct problem *problem, bool solve, struct error *error)
@@ -25,6 +22,12 @@ static bool check_goal(const struct problem *problem, bool solve, struct error *
             error, problem->equations.count ? problem->equations.items[0].span : (struct span){ 0 },
             "the file asks for roots, not for a minimum");
         error_hint(error, "use the solve command");
+        return false;
+    }
+    if (solve && problem->redefinition.end) {
+        (void)fail_at(error, problem->redefinition,
+                      "this gives '%s' a new definition, and is no equation", problem->name);
+        error_hint(error, "begin an equation with 'solve', or give the function another name");
         return false;
     }
     if (problem->constraints.count) {
@@ -67,8 +70,8 @@ void goal_free(struct search_goal *goal)
     evaluator_free(goal->gradient);
 }
 
-static double evaluate_at(const struct search_goal *goal, struct evaluator *evaluator,
-                          const double *x, double *second_output)
+double goal_evaluate(const struct search_goal *goal, struct evaluator *evaluator, const double *x,
+                     double *second_output)
 {
     double value = 0;
     evaluator_run(evaluator, &(struct bindings){ .input = { x, goal->problem->params } },
@@ -78,67 +81,11 @@ static double evaluate_at(const struct search_goal *goal, struct evaluator *eval
 
 double goal_value(struct search_goal *goal, const double *x)
 {
-    return evaluate_at(goal, goal->value, x, NULL);
+    return goal_evaluate(goal, goal->value, x, NULL);
 }
 
 double goal_gradient(struct search_goal *goal, const double *x, double *gradient)
 {
     goal->gradients++;
-    return evaluate_at(goal, goal->gradient, x, gradient);
-}
-
-/* Counts of equations: those that are not met, and those that are 0 all about the point. */
-enum { ROOT_MISSES, ROOT_FLATS, ROOT_COUNTS };
-
-static void count_equation(struct graph *graph, const struct relation *equation,
-                           const struct input_error *input_error, node_id counts[ROOT_COUNTS])
-{
-    node_id residual = node_sub(graph, equation->left, equation->right);
-    node_id uncertainty = derive_uncertainty(graph, residual, input_error);
-    const node_id exempt[ROOT_COUNTS] = {
-        [ROOT_MISSES] = node_binary(graph, OP_LE, node_unary(graph, OP_ABS, residual), uncertainty),
-        [ROOT_FLATS] = node_binary(graph, OP_LE, node_const(graph, DBL_MIN), uncertainty),
-    };
-    for (int k = 0; k < ROOT_COUNTS; k++) {
-        node_id count = node_select(graph, exempt[k], node_const(graph, 0), node_const(graph, 1));
-        count = node_where(graph, equation->filter, count);
-        for (node_id loop = equation->scope; loop; loop = operand_of(graph, loop, 0))
-            count = node_binary(graph, OP_SUM, loop, count);
-        counts[k] = node_add(graph, counts[k], count);
-    }
-}
-
-struct evaluator *goal_root_test(struct search_goal *goal, double relative, double absolute)
-{
-    struct problem *problem = goal->problem;
-    struct graph *graph = &problem->graph;
-    double *floors = ALLOCATE(double, goal->box.count);
-    if (!floors)
-        return NULL;
-    for (size_t i = 0; i < goal->box.count; i++)
-        floors[i] = absolute * goal->box.sides[i].scale;
-    struct input_error input_error = { problem->input, relative,
-                                       node_table(graph, floors, problem->variable_count) };
-    free(floors);
-
-    node_id zero = node_const(graph, 0);
-    node_id counts[ROOT_COUNTS] = { zero, zero };
-    if (problem->goal == GOAL_FUNCTION)
-        count_equation(graph, &(struct relation){ .left = problem->objective, .right = zero },
-                       &input_error, counts);
-    for (size_t i = 0; i < problem->equations.count; i++)
-        count_equation(graph, &problem->equations.items[i], &input_error, counts);
-    return graph->failed ? NULL : evaluator_create(graph, counts, ROOT_COUNTS);
-}
-
-/* exp(-x) is 0 beyond 745 only because it underflows, whereas relu(-x) truly is. */
-bool goal_passes(const struct search_goal *goal, struct evaluator *root_test, const double *x)
-{
-    fenv_t callers;
-    double flats = 0;
-    (void)feholdexcept(&callers);
-    double misses = evaluate_at(goal, root_test, x, &flats);
-    bool underflowed = fetestexcept(FE_UNDERFLOW);
-    (void)fesetenv(&callers);
-    return misses == 0 && !(flats > 0 && underflowed);
+    return goal_evaluate(goal, goal->gradient, x, gradient);
 }

@@ -27,10 +27,8 @@ double goal_value(struct search_goal *goal, const double *x);
 /* Returns the value. */
 double goal_gradient(struct search_goal *goal, const double *x, double *gradient);
 
-/* Makes the evaluator that goal_passes needs. A root is where no residual is greater than an
- * error in x could make it: `relative` times x, plus `absolute` times its scale.
- * NULL if memory ran out. */
-struct evaluator *goal_root_test(struct search_goal *goal, double relative, double absolute);
-bool goal_passes(const struct search_goal *goal, struct evaluator *root_test, const double *x);
+/* Runs another evaluator of the problem's graph at x, and returns its first output. */
+double goal_evaluate(const struct search_goal *goal, struct evaluator *evaluator, const double *x,
+                     double *second_output);
 
 #endif

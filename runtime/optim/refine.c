@@ -17,6 +17,7 @@
 #define FIRST_STEP 1e-4
 #define REFINED_PROBE 1e-6
 #define UNREFINED_PROBE 1e-4
+#define POLE_WIDTH 1e-12
 
 struct point {
     double *x, *gradient; /* the gradient is 0 where a bound blocks it */
@@ -282,6 +283,19 @@ static bool has_escaped(const struct refiner *r)
     return r->here.value < -DBL_MAX / 16;
 }
 
+/* Only the spacing of the numbers ends a fall into a pole: the slope is still sheer, and nearly all
+ * of the depth is gone a small step back. */
+static bool is_at_pole(struct refiner *r)
+{
+    double depth = -r->here.value;
+    double steepness = 0;
+    for (size_t i = 0; i < r->n; i++)
+        steepness += fabs(r->here.gradient[i]) * r->scale[i];
+    aim_downhill(r);
+    return POLE_WIDTH * steepness > depth && place_trial(r, -REFINED_PROBE) &&
+           fabs(goal_value(r->goal, r->trial.x)) < 1e-3 * depth;
+}
+
 enum verdict refine(struct refiner *r, double *x, uint64_t max_gradients)
 {
     uint64_t last_gradient = r->goal->gradients + max_gradients;
@@ -293,7 +307,7 @@ enum verdict refine(struct refiner *r, double *x, uint64_t max_gradients)
         if (take_step(r, &idle_steps))
             continue;
         if (!probe(r, REFINED_PROBE) && !probe(r, UNREFINED_PROBE)) {
-            verdict = VERDICT_MINIMUM;
+            verdict = is_at_pole(r) ? VERDICT_UNBOUNDED : VERDICT_MINIMUM;
             break;
         }
         start_at(r, r->trial.x);

@@ -22,6 +22,7 @@ struct search {
     struct plan plan;
     struct descent descent;
     struct end_points ends;
+    struct end_points sampled_starts;
 
     double began, last_report;
     double speed;      /* steps of one start in a second, while all are running */
@@ -115,6 +116,27 @@ static bool reached_target(const struct search *search)
     return false;
 }
 
+/* A wave that takes no step ends where it began. */
+static bool sample_starts(struct search *search, struct error *error)
+{
+    struct descent *descent = &search->descent;
+    if (search->plan.method != METHOD_AUTO || !search->options->polish)
+        return true;
+    size_t starts = lesser(descent->buckets, search->plan.starts);
+    return wave_begin(descent, 0, starts, search->options->initial, error) &&
+           wave_end(descent, error) && descent_collect(descent, &search->sampled_starts, error) &&
+           buffer_clear(descent->counts, error);
+}
+
+static double *best_row(const struct end_points *points, size_t variables)
+{
+    size_t best = 0;
+    for (size_t k = 1; k < points->count; k++)
+        if (points->values[k] < points->values[best])
+            best = k;
+    return points->count ? points->x + best * variables : NULL;
+}
+
 static bool run_waves(struct search *search, struct error *error)
 {
     const struct search_options *options = search->options;
@@ -188,6 +210,7 @@ static bool conclude(struct search *search, struct search_result *result, struct
         .trust_outcomes = !automatic && plan->tolerance > 0,
         .refine_guess = automatic,
         .position_error = UNREFINED_ROOT_ERROR,
+        .best_start = best_row(&search->sampled_starts, search->goal.box.count),
         .top = options->top ? options->top : usual_top,
         .interrupted = is_interrupted,
         .context = search,
@@ -227,9 +250,11 @@ bool search_run(struct problem *problem, struct device *device,
         search.began = search.last_report = clock_seconds();
         search.speed = guess_speed(info) / search.goal.work;
         result->compile_seconds = search.began - began;
-        ok = run_waves(&search, error) && conclude(&search, result, error);
+        ok = sample_starts(&search, error) && run_waves(&search, error) &&
+             conclude(&search, result, error);
     }
     end_points_free(&search.ends);
+    end_points_free(&search.sampled_starts);
     descent_close(&search.descent);
     goal_free(&search.goal);
     return ok;

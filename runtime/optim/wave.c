@@ -166,6 +166,15 @@ bool wave_report(struct descent *descent, const struct search_options *options, 
     return ok;
 }
 
+/* A point on the device's bound is on the user's. */
+static double restore_bound(const struct side *side, bool f64, double x)
+{
+    struct side bounds = bounds_on_device(side, f64);
+    if (x <= bounds.lower)
+        return side->lower;
+    return x >= bounds.upper ? side->upper : side_clamp(side, x);
+}
+
 static void unpack_kept(const struct descent *descent, const double *kept, struct end_points *out)
 {
     const struct box *box = &descent->goal->box;
@@ -177,7 +186,8 @@ static void unpack_kept(const struct descent *descent, const double *kept, struc
         if (isnan(column[n * buckets]))
             continue;
         for (size_t i = 0; i < n; i++)
-            out->x[out->count * n + i] = side_clamp(&box->sides[i], column[i * buckets]);
+            out->x[out->count * n + i] =
+                restore_bound(&box->sides[i], descent->plan->f64, column[i * buckets]);
         out->values[out->count] = column[n * buckets];
         out->outcomes[out->count++] = (enum outcome)column[(n + 1) * buckets];
         out->has_first |= slot == 0;

@@ -38,7 +38,8 @@ struct relation {
 struct problem {
     struct graph graph;
     enum goal goal;
-    char *name; /* of the function: its definition's, else "f" */
+    char *name;               /* of the function: its definition's, else "f" */
+    struct span redefinition; /* that definition, if its name is a built-in function's */
 
     /* With the user's sign. For GOAL_SOLVE, the sum of the squared residuals. For a loss by
      * element, one element's; its variable and its target are element 0 of their inputs. */

@@ -101,3 +101,8 @@ node_id derive_uncertainty(struct graph *graph, node_id root, const struct input
     free(map);
     return result;
 }
+
+node_id derive_rounding(struct graph *graph, node_id root)
+{
+    return derive_uncertainty(graph, root, &(struct input_error){ .input = NO_NODE });
+}

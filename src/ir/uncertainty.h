@@ -14,4 +14,7 @@ struct input_error {
 /* Of a real node, in its scope. Jumps and the ends of domains add nothing to it. */
 node_id derive_uncertainty(struct graph *graph, node_id root, const struct input_error *error);
 
+/* The same for rounding alone, that of the variables included. */
+node_id derive_rounding(struct graph *graph, node_id root);
+
 #endif

@@ -103,8 +103,10 @@ bool order_statements(struct outline *outline)
     for (size_t k = outline->ordered.count; ordered && k-- > 0;) {
         struct declared *declared = outline->ordered.items[k];
         declared->reached |= !declared->name || declared == outline->function;
-        for (const struct use *use = declared->uses; declared->reached && use; use = use->next)
-            use->declared->reached = true;
+        for (const struct use *use = declared->uses; use; use = use->next) {
+            use->declared->used = true;
+            use->declared->reached |= declared->reached;
+        }
     }
     return ordered;
 }

@@ -168,7 +168,7 @@ bool outline_read(struct outline *outline, const struct definition_override *ove
         if (!resolve_statement(outline, declared))
             return blame_override(declared, outline->error);
     }
-    if (!order_statements(outline))
+    if (!order_statements(outline) || !note_redefinitions(outline))
         return false;
     if (outline->takes_free_names && !accept_free_names(outline))
         return false;

@@ -47,6 +47,7 @@ struct declared {
     uint32_t slot_count;
     struct use *uses;
     bool run_time; /* depends on a variable, a param or data */
+    bool used;     /* by any statement */
     bool reached;  /* by the goal or a constraint */
     enum { UNORDERED, ORDERING, ORDERED } state;
 
@@ -126,5 +127,7 @@ bool check_free_name(struct outline *outline, const struct declared *variable);
 bool warn_about(struct outline *outline, const struct name *name, struct span span,
                 const char *meaning, const char *hint);
 bool warn_if_doubtful(struct outline *outline, const struct declared *free_variable);
+/* Of definitions that read as equations, as sin(x) = y does. */
+bool note_redefinitions(struct outline *outline);
 
 #endif

@@ -92,3 +92,21 @@ bool warn_if_doubtful(struct outline *outline, const struct declared *free_varia
     (void)snprintf(advice, sizeof advice, "write %.*s(%.64s)", (int)length, text, text + length);
     return warn_of_variable(outline, free_variable, "a call", advice);
 }
+
+bool note_redefinitions(struct outline *outline)
+{
+    for (size_t k = 0; k < outline->statements.count; k++) {
+        const struct declared *declared = outline->statements.items[k];
+        struct builtin unused;
+        if (!is_function(declared) || !builtin_function(declared->name->text, &unused))
+            continue;
+        if (declared == outline->function)
+            outline->problem->redefinition = declared->span;
+        else if (!declared->used &&
+                 !warn_about(outline, declared->name, declared->span,
+                             "given a new definition, which nothing uses",
+                             "an equation begins with 'solve', and a constraint with 'subject to'"))
+            return false;
+    }
+    return true;
+}

@@ -9,6 +9,9 @@
 
 #if UNROLLED && VARIABLES <= 64
 #define EACH_VARIABLE(i) _Pragma("unroll") for (int i = 0; i < VARIABLES; i++)
+#elif LANES == 1
+/* Left to choose, NVIDIA's compiler can take minutes over these loops. */
+#define EACH_VARIABLE(i) UNROLL_BY(4) for (int i = 0; i < VARIABLES; i++)
 #else
 #define EACH_VARIABLE(i) for (int i = 0; i < VARIABLES; i++)
 #endif

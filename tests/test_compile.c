@@ -13,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MUST(call) ck_assert_msg(call, "%s", error.message)
 #define UNTOUCHED 77.0
 #define SPARE 5 /* work-items, and elements of each output, beyond those needed */
 
@@ -41,12 +40,8 @@ static void close_rig(struct rig *rig)
 
 static bool open_rig(struct rig *rig, bool f64)
 {
-    *rig = (struct rig){ .f64 = f64, .device = open_test_device() };
-    if (!f64 || device_describe(rig->device)->has_f64)
-        return true;
-    puts("skipped: the device has no f64");
-    close_rig(rig);
-    return false;
+    *rig = (struct rig){ .f64 = f64, .device = open_for(f64) };
+    return rig->device != NULL;
 }
 
 static void build_rig(struct rig *rig)

@@ -8,14 +8,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define assert_ok(call) ck_assert_msg(call, "%s", error.message)
-
 static struct error error;
 static struct device *device;
 
 static void open_device(void)
 {
-    assert_ok(device_open(&device, NULL, &error));
+    MUST(device_open(&device, NULL, &error));
 }
 
 static void close_device(void)
@@ -50,24 +48,24 @@ START_TEST(a_launch_covers_whole_groups_and_checks_its_arguments)
     struct buffer *buffer = NULL;
     int32_t got[10];
     int32_t scale = 3;
-    assert_ok(program_build(&program, device, source, &error));
-    assert_ok(program_kernel(&kernel, program, "fill", &error));
-    assert_ok(program_kernel(&again, program, "fill", &error));
+    MUST(program_build(&program, device, source, &error));
+    MUST(program_kernel(&kernel, program, "fill", &error));
+    MUST(program_kernel(&again, program, "fill", &error));
     ck_assert_ptr_eq(kernel, again);
     ck_assert(!program_kernel(&again, program, "absent", &error));
     assert_contains(error.message, "absent: CL_INVALID_KERNEL_NAME");
     ck_assert_uint_ge(kernel_max_group_size(kernel), 4);
 
-    assert_ok(buffer_create(&buffer, device, sizeof got, &error));
-    assert_ok(buffer_clear(buffer, &error));
+    MUST(buffer_create(&buffer, device, sizeof got, &error));
+    MUST(buffer_clear(buffer, &error));
     struct argument arguments[] = { BUFFER_ARGUMENT(buffer), BUFFER_ARGUMENT(NULL),
                                     VALUE_ARGUMENT(scale) };
-    assert_ok(kernel_launch(kernel, arguments, 3, 5, 4, &error));
+    MUST(kernel_launch(kernel, arguments, 3, 5, 4, &error));
     scale = 100;
-    assert_ok(kernel_launch(kernel, arguments, 3, 1, 0, &error));
-    assert_ok(kernel_launch(kernel, arguments, 3, 0, 4, &error));
-    assert_ok(device_finish(device, &error));
-    assert_ok(buffer_read(buffer, 0, sizeof got, got, &error));
+    MUST(kernel_launch(kernel, arguments, 3, 1, 0, &error));
+    MUST(kernel_launch(kernel, arguments, 3, 0, 4, &error));
+    MUST(device_finish(device, &error));
+    MUST(buffer_read(buffer, 0, sizeof got, got, &error));
     assert_same_bits(got, ((const int32_t[]){ 100, 6, 9, 12, 15, 18, 21, 24, 0, 0 }), sizeof got);
 
     ck_assert(!kernel_launch(kernel, arguments, 2, 1, 1, &error));
@@ -93,7 +91,7 @@ START_TEST(warnings_are_silent_and_a_failure_gives_the_log)
     text_printf(&source, "constant char fresh[] = \"%s\";\n", enter_scratch());
     text_add(&source, "kernel void warns(global int *x) { x[0] == 1; x[1] = 1.5f; }\n");
     capture_standard_error("stderr");
-    assert_ok(program_build(&program, device, text_string(&source), &error));
+    MUST(program_build(&program, device, text_string(&source), &error));
     program_free(program);
     text_free(&source);
     assert_file_holds("stderr", "");
@@ -110,11 +108,11 @@ START_TEST(buffers_keep_to_their_bounds)
 {
     struct buffer *buffer = NULL;
     char got[7];
-    assert_ok(buffer_create(&buffer, device, sizeof got, &error));
-    assert_ok(buffer_write(buffer, 0, 7, "abcdefg", &error));
-    assert_ok(buffer_clear(buffer, &error));
-    assert_ok(buffer_write(buffer, 2, 3, "xyz", &error));
-    assert_ok(buffer_read(buffer, 0, 7, got, &error));
+    MUST(buffer_create(&buffer, device, sizeof got, &error));
+    MUST(buffer_write(buffer, 0, 7, "abcdefg", &error));
+    MUST(buffer_clear(buffer, &error));
+    MUST(buffer_write(buffer, 2, 3, "xyz", &error));
+    MUST(buffer_read(buffer, 0, 7, got, &error));
     ck_assert_mem_eq(got, "\0\0xyz\0\0", 7);
     ck_assert(!buffer_write(buffer, 5, 3, "xyz", &error));
     ck_assert(!buffer_read(buffer, SIZE_MAX, 2, got, &error));
@@ -122,9 +120,9 @@ START_TEST(buffers_keep_to_their_bounds)
     assert_contains(error.message, "overrun");
     buffer_free(buffer);
 
-    assert_ok(buffer_create(&buffer, device, 0, &error));
-    assert_ok(buffer_clear(buffer, &error) && buffer_write(buffer, 0, 0, NULL, &error) &&
-              buffer_read_reals(buffer, false, 0, 0, NULL, &error));
+    MUST(buffer_create(&buffer, device, 0, &error));
+    MUST(buffer_clear(buffer, &error) && buffer_write(buffer, 0, 0, NULL, &error) &&
+         buffer_read_reals(buffer, false, 0, 0, NULL, &error));
     buffer_free(buffer);
 
     ck_assert(!buffer_create(&buffer, device, SIZE_MAX, &error));
@@ -141,10 +139,10 @@ START_TEST(reals_are_rounded_to_the_buffers_precision)
     static double got[OFFSET + COUNT];
     for (size_t i = 0; i < COUNT; i++)
         sent[i] = (double)(i + 1) / 3;
-    assert_ok(buffer_create(&buffer, device, COUNT_OF(got) * (f64 ? 8 : 4), &error));
-    assert_ok(buffer_clear(buffer, &error));
-    assert_ok(buffer_write_reals(buffer, f64, OFFSET, COUNT, sent, &error));
-    assert_ok(buffer_read_reals(buffer, f64, 1, OFFSET + COUNT - 1, got + 1, &error));
+    MUST(buffer_create(&buffer, device, COUNT_OF(got) * (f64 ? 8 : 4), &error));
+    MUST(buffer_clear(buffer, &error));
+    MUST(buffer_write_reals(buffer, f64, OFFSET, COUNT, sent, &error));
+    MUST(buffer_read_reals(buffer, f64, 1, OFFSET + COUNT - 1, got + 1, &error));
 
     size_t wrong = got[OFFSET - 1] != 0;
     for (size_t i = 0; i < COUNT; i++)

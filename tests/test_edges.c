@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MUST(call) ck_assert_msg(call, "%s", error.message)
-
 enum { N = EDGE_VARIABLES, RESULTS = 1 + N + N * N };
 
 static bool has_new_formula(const struct edge_case *cases, size_t i)
@@ -28,16 +26,6 @@ static void load_alone(struct problem *problem, const struct edge_case *edge)
     add_edge_formula(edge, 0, &source);
     load_problem(problem, text_string(&source));
     text_free(&source);
-}
-
-static struct device *open_for(bool f64)
-{
-    struct device *device = open_test_device();
-    if (!f64 || device_describe(device)->has_f64)
-        return device;
-    puts("skipped: the device has no f64");
-    device_close(device);
-    return NULL;
 }
 
 START_TEST(the_host_keeps_the_rules)

@@ -4,8 +4,6 @@
 #include "tests/support/samples.h"
 #include "tests/support/suite.h"
 
-#include <stdio.h>
-
 /* Each run takes the next precision and lane count, and a new expression. */
 enum { N = RANDOM_VARIABLE_COUNT, ROWS = 19, LANE_COUNTS = 5, TARGETS = 2 * LANE_COUNTS };
 
@@ -14,12 +12,9 @@ static void check_kernel(int run, bool searching, int terms)
     bool f64 = run % 2;
     int lanes = 1 << (run / 2 % LANE_COUNTS);
     uint64_t seed = 2 * (uint64_t)run + searching;
-    struct device *device = open_test_device();
-    if (f64 && !device_describe(device)->has_f64) {
-        puts("skipped: the device has no f64");
-        device_close(device);
+    struct device *device = open_for(f64);
+    if (!device)
         return;
-    }
     struct text source = { 0 };
     struct problem problem;
     double x[ROWS * N];

@@ -4,6 +4,7 @@
 #include "ir/op_values.h"
 #include "ir/ops.h"
 #include "support/memory.h"
+#include "tests/support/samples.h"
 #include "tests/support/suite.h"
 
 #include <float.h>
@@ -284,16 +285,10 @@ static void check_accuracy(const struct target *target, bool cpu, const double *
 
 static struct device *open_device(struct target *target, bool f64)
 {
-    struct device *device = NULL;
-    struct error error = { 0 };
-    bool ok = device_open(&device, NULL, &error);
-    ck_assert_msg(ok, "%s", error.message);
-    const struct device_info *info = device_describe(device);
-    if (f64 && !info->has_f64) {
-        (void)fputs("skipped: the device has no f64\n", stderr);
-        device_close(device);
+    struct device *device = open_for(f64);
+    if (!device)
         return NULL;
-    }
+    const struct device_info *info = device_describe(device);
     int lanes = f64 ? info->f64_lanes : info->f32_lanes;
     *target = (struct target){ .f64 = f64,
                                .lanes = lanes > 1 ? lanes : 2,

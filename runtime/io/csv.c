@@ -52,11 +52,6 @@ static bool fail_here(const struct reader *reader, const char *place, const char
     return fail_input(reader->error, "%s:%zu:%zu: %s", reader->path, line, column, what);
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool field_has_any(struct field field, const char *characters)
 {
     for (const char *at = field.begin; at < field.end; at++)

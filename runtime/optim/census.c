@@ -22,7 +22,10 @@
 #define MAX_OTHER_GRADIENTS 1000
 #define MIN_GRADIENTS 200
 
+/* How far a root may be off, as a fraction of itself. */
 #define ROOT_RELATIVE_ERROR 1e-9
+#define UNREFINED_ROOT_ERROR 1e-4
+
 #define EQUAL_VALUES 1e-12
 
 struct group {
@@ -298,7 +301,7 @@ bool take_census(struct search_goal *goal, const struct end_points *ends,
                  const struct census_options *options, struct search_result *result,
                  struct error *error)
 {
-    double position_error = options->polish ? ROOT_RELATIVE_ERROR : options->position_error;
+    double position_error = options->polish ? ROOT_RELATIVE_ERROR : UNREFINED_ROOT_ERROR;
     struct census census = {
         .goal = goal,
         .options = options,

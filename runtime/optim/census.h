@@ -6,11 +6,10 @@
 
 struct census_options {
     bool polish;
-    bool only_converged;   /* refine only the starts that converged, as where most diverged */
-    bool trust_outcomes;   /* unrefined, a point must have passed the device's test too */
-    bool refine_guess;     /* from the guess itself, since the descent may have left its basin */
-    double position_error; /* how far an unrefined root may be off, as a fraction of itself */
-    double *best_start;    /* or NULL; the refinement may move it */
+    bool only_converged; /* refine only the starts that converged, as where most diverged */
+    bool trust_outcomes; /* unrefined, a point must have passed the device's test too */
+    bool refine_guess;   /* from the guess itself, since the descent may have left its basin */
+    double *best_start;  /* or NULL; the refinement may move it */
     size_t top;
     bool (*interrupted)(void *context);
     void *context;

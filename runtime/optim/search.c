@@ -14,7 +14,6 @@
 #define MAX_SLICE_GROWTH 8
 #define DEFAULT_MINIMA 10
 #define DEFAULT_ROOTS 100
-#define UNREFINED_ROOT_ERROR 1e-4
 
 struct search {
     const struct search_options *options;
@@ -209,7 +208,6 @@ static bool conclude(struct search *search, struct search_result *result, struct
         .only_converged = !automatic && most_diverged(result),
         .trust_outcomes = !automatic && plan->tolerance > 0,
         .refine_guess = automatic,
-        .position_error = UNREFINED_ROOT_ERROR,
         .best_start = best_row(&search->sampled_starts, search->goal.box.count),
         .top = options->top ? options->top : usual_top,
         .interrupted = is_interrupted,

@@ -8,7 +8,7 @@
 static const char *real_name(const struct target *target, bool varying)
 {
     if (target->standalone)
-        return target->f64 ? "double" : "float";
+        return real_type_name(target->f64);
     return varying ? "vreal" : "real";
 }
 

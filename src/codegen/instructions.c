@@ -34,11 +34,6 @@ static node_id expand(void *context, struct graph *graph, node_id old, const nod
     return info->expand ? info->expand(&at) : id;
 }
 
-static bool is_inverse(const struct graph *graph, node_id id)
-{
-    return op_of(graph, id) == OP_DIV && is_value(graph, operand_of(graph, id, 0), 1);
-}
-
 /* a * (1/b) is a / b, unless others share the inverse or a loop can hoist it. */
 static node_id divide(void *context, struct graph *graph, node_id old, const node_id *operand)
 {

@@ -26,4 +26,9 @@ int template_mentions(const char *template, int k);
 
 void add_real_literal(struct text *out, double value, bool f64);
 
+static inline const char *real_type_name(bool f64)
+{
+    return f64 ? "double" : "float";
+}
+
 #endif

@@ -3,6 +3,7 @@
 #include "codegen/function.h"
 #include "codegen/header.h"
 #include "codegen/pipeline.h"
+#include "codegen/spelling.h"
 #include "ir/derive.h"
 #include "ir/transform.h"
 
@@ -278,7 +279,7 @@ bool emit_standalone(struct problem *problem, const struct standalone_options *o
         .problem = problem,
         .unit = { .graph = &problem->graph, .target = target, .prefix = options->name },
         .name = options->name,
-        .real = options->f64 ? "double" : "float",
+        .real = real_type_name(options->f64),
         .frame = { .inputs = { is_loss ? "y" : "x", "params", "t" },
                    .symbols = { [SYMBOL_COLUMNS] = "columns", [SYMBOL_DIRECTION] = "which" },
                    .indent = 1 },

@@ -14,8 +14,8 @@
 static void emit_table(const struct unit *unit, size_t number, struct text *out)
 {
     const struct table *table =
-        &unit->graph->tables.items[(size_t)value_of(unit->graph, unit->tables.items[number])];
-    const char *real = unit->target.f64 ? "double" : "float";
+        table_of(unit->graph, node_at(unit->graph, unit->tables.items[number]));
+    const char *real = real_type_name(unit->target.f64);
     text_printf(out, "constant %s %s_table%zu[%u] = {", table->whole ? "int" : real, unit->prefix,
                 number + 1, table->size);
     for (uint32_t i = 0; i < table->size; i++) {
@@ -40,7 +40,7 @@ static void add_renamed(const struct unit *unit, const char *source, struct text
             text_add(out, unit->prefix);
         else if ((length == 4 && strncmp(source, "real", 4) == 0) ||
                  (length == 5 && strncmp(source, "vreal", 5) == 0))
-            text_add(out, unit->target.f64 ? "double" : "float");
+            text_add(out, real_type_name(unit->target.f64));
         else
             text_add_bytes(out, source, length ? length : 1);
         source += length ? length : 1;

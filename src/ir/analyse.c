@@ -47,7 +47,7 @@ static bool analyse_leaf(const struct graph *graph, struct node *node)
         node->flags = node->value == INPUT_PARAMS ? NODE_PARAMS : NODE_VARYING;
         return true;
     case OP_TABLE:
-        analyse_table(&graph->tables.items[(size_t)node->value], node);
+        analyse_table(table_of(graph, node), node);
         return true;
     default:
         return false;
@@ -91,7 +91,7 @@ static bool stays_whole(const struct graph *graph, const struct node *node)
 {
     if (node->op == OP_LOAD) {
         const struct node *array = node_at(graph, node->operand[0]);
-        return array->op == OP_TABLE && graph->tables.items[(size_t)array->value].whole;
+        return array->op == OP_TABLE && table_of(graph, array)->whole;
     }
     if (!(op_table[node->op].traits & TRAIT_WHOLE) || (node->flags & (NODE_VARYING | NODE_PARAMS)))
         return false;

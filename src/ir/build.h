@@ -75,6 +75,11 @@ static inline node_id node_inverse(struct graph *graph, node_id a)
     return node_div(graph, node_const(graph, 1), a);
 }
 
+static inline bool is_inverse(const struct graph *graph, node_id id)
+{
+    return op_of(graph, id) == OP_DIV && is_value(graph, operand_of(graph, id, 0), 1);
+}
+
 static inline node_id node_power(struct graph *graph, node_id a, double whole_power)
 {
     return node_with_value(graph, OP_POWI, a, NO_NODE, whole_power);
@@ -83,6 +88,11 @@ static inline node_id node_power(struct graph *graph, node_id a, double whole_po
 static inline node_id node_select(struct graph *graph, node_id condition, node_id a, node_id b)
 {
     return node_ternary(graph, OP_SELECT, condition, a, b);
+}
+
+static inline node_id node_and(struct graph *graph, node_id a, node_id b)
+{
+    return node_binary(graph, OP_AND, a, b);
 }
 
 static inline node_id node_equals(struct graph *graph, node_id a, double value)

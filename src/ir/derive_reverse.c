@@ -132,7 +132,7 @@ static struct adjoint chain(struct graph *graph, struct adjoint adjoint, node_id
     adjoint.absorbed |= !keeps_infinity(&node, operand);
     if (partial.condition && !is_value(graph, partial.condition, 1))
         adjoint.condition = adjoint.condition
-                                ? node_binary(graph, OP_AND, adjoint.condition, partial.condition)
+                                ? node_and(graph, adjoint.condition, partial.condition)
                                 : partial.condition;
     return adjoint;
 }

@@ -62,7 +62,7 @@ static bool fill_slots(struct evaluator *evaluator, const struct graph *graph,
         slot_of[reached->items[i]] = i;
         evaluator->values[i] = node->value;
         if (node->op == OP_TABLE)
-            slot->elements = graph->tables.items[(size_t)node->value].values;
+            slot->elements = table_of(graph, node)->values;
         if ((node->op == OP_INPUT || node->op == OP_SYMBOL) && !LIST_PUSH(&evaluator->given, i))
             return false;
     }

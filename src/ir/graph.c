@@ -58,11 +58,6 @@ static uint64_t operand_pair(const struct node *node)
     return swap ? b << 32 | a : a << 32 | b;
 }
 
-static const struct table *table_of(const struct graph *graph, const struct node *node)
-{
-    return &graph->tables.items[(size_t)node->value];
-}
-
 static uint32_t hash_node(const struct graph *graph, const struct node *node)
 {
     uint64_t value = node->op == OP_TABLE ? table_of(graph, node)->hash : bits_of(node->value);

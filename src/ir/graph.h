@@ -195,6 +195,11 @@ static inline const struct node *node_at(const struct graph *graph, node_id id)
     return &graph->nodes.items[id];
 }
 
+static inline const struct table *table_of(const struct graph *graph, const struct node *node)
+{
+    return &graph->tables.items[(size_t)node->value];
+}
+
 static inline bool is_const(const struct graph *graph, node_id id)
 {
     return id != NO_NODE && node_at(graph, id)->op == OP_CONST;

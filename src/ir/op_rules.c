@@ -149,7 +149,7 @@ struct partial d_clamp(const struct application *at, int operand)
     node_id chosen =
         operand == 0 ? node_binary(g, OP_LE, at->b, at->a) : node_binary(g, OP_LT, at->a, at->b);
     node_id kept = node_binary(g, OP_LE, operand == 0 ? at->a : at->b, at->c);
-    return one_where(g, node_binary(g, OP_AND, chosen, kept));
+    return one_where(g, node_and(g, chosen, kept));
 }
 
 /* The sum of `term` over the loop's other passes. */
@@ -236,10 +236,10 @@ node_id expand_mod(const struct application *at)
         return rest;
     if (is_whole(g, at->y))
         return at->y;
-    node_id below = node_binary(g, OP_AND, node_binary(g, OP_LT, rest, zero),
-                                node_binary(g, OP_LT, zero, at->b));
-    node_id above = node_binary(g, OP_AND, node_binary(g, OP_LT, at->b, zero),
-                                node_binary(g, OP_LT, zero, rest));
+    node_id below =
+        node_and(g, node_binary(g, OP_LT, rest, zero), node_binary(g, OP_LT, zero, at->b));
+    node_id above =
+        node_and(g, node_binary(g, OP_LT, at->b, zero), node_binary(g, OP_LT, zero, rest));
     return node_select(g, node_binary(g, OP_OR, below, above), node_add(g, rest, at->b), rest);
 }
 

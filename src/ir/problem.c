@@ -24,7 +24,7 @@ void problem_free(struct problem *problem)
     *problem = (struct problem){ 0 };
 }
 
-static const struct variable *variable_at(const struct problem *problem, uint32_t position)
+uint32_t problem_variable_at(const struct problem *problem, double position)
 {
     size_t low = 0;
     size_t high = problem->variables.count;
@@ -35,12 +35,13 @@ static const struct variable *variable_at(const struct problem *problem, uint32_
         else
             high = middle;
     }
-    return &problem->variables.items[low];
+    return (uint32_t)low;
 }
 
 void problem_scalar_name(const struct problem *problem, uint32_t position, struct text *out)
 {
-    const struct variable *variable = variable_at(problem, position);
+    const struct variable *variable =
+        &problem->variables.items[problem_variable_at(problem, position)];
     text_add(out, variable->name);
     uint32_t stride = variable->size;
     for (int axis = 0; axis < variable->rank; axis++) {

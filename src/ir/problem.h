@@ -63,6 +63,9 @@ struct problem {
 
 void problem_free(struct problem *problem);
 
+/* Which of `variables` holds scalar `position`. */
+uint32_t problem_variable_at(const struct problem *problem, double position);
+
 /* Appends the name of scalar `position`, such as `x` or `p[1,2]`. */
 void problem_scalar_name(const struct problem *problem, uint32_t position, struct text *out);
 

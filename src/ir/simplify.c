@@ -240,7 +240,7 @@ static node_id simplify_load(struct graph *graph, node_id array, node_id positio
     }
     if (op_of(graph, array) != OP_TABLE || !is_const(graph, position))
         return NO_NODE;
-    const struct table *table = &graph->tables.items[(size_t)value_of(graph, array)];
+    const struct table *table = table_of(graph, node_at(graph, array));
     double at = value_of(graph, position);
     return node_const(graph, at >= 0 && at < table->size ? table->values[(size_t)at] : NAN);
 }

@@ -80,8 +80,8 @@ node_id derive_uncertainty(struct graph *graph, node_id root, const struct input
     node_list reached = { 0 };
     node_id zero = node_const(graph, 0);
     graph_reach(graph, &root, 1, 0, &reached);
-    node_id *map = ALLOCATE(node_id, graph->nodes.count);
-    graph->failed |= !map;
+    struct node_map borrowed = graph_borrow_map(graph);
+    node_id *map = borrowed.of;
     if (map)
         map[NO_NODE] = zero;
     for (size_t i = 0; map && i < reached.count && !graph->failed; i++) {
@@ -96,9 +96,9 @@ node_id derive_uncertainty(struct graph *graph, node_id root, const struct input
         map[id] =
             node_where(graph, node_binary(graph, OP_LE, total, node_const(graph, DBL_MAX)), total);
     }
-    node_id result = map ? map[root] : NO_NODE;
+    node_id result = map && !graph->failed ? map[root] : NO_NODE;
     free(reached.items);
-    free(map);
+    graph_return_map(graph, borrowed);
     return result;
 }
 

@@ -58,3 +58,8 @@ void text_free(struct text *text)
     free(text->bytes);
     *text = (struct text){ 0 };
 }
+
+bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}

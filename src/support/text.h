@@ -20,4 +20,6 @@ void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 const char *text_string(const struct text *text);
 void text_free(struct text *text);
 
+bool starts_with(const char *text, const char *start);
+
 #endif

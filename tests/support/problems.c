@@ -1,9 +1,10 @@
 #include "tests/support/problems.h"
 
+#include "io/file.h"
 #include "ir/derive.h"
 #include "ir/evaluate.h"
+#include "tests/support/suite.h"
 
-#include <check.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,13 +36,9 @@ void load_problem(struct problem *problem, const char *text)
 
 void load_problem_file(struct problem *problem, const char *path)
 {
-    FILE *file = fopen(path, "rb");
-    ck_assert_msg(file != NULL, "cannot open %s", path);
     struct text text = { 0 };
-    char block[4096];
-    while (!feof(file) && !ferror(file))
-        text_add_bytes(&text, block, fread(block, 1, sizeof block, file));
-    ck_assert_int_eq(fclose(file), 0);
+    struct error error;
+    MUST(file_read_all(&text, path, &error));
     load_problem(problem, text_string(&text));
     text_free(&text);
 }

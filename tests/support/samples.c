@@ -4,12 +4,11 @@
 #include "ir/derive.h"
 #include "ir/evaluate.h"
 #include "optim/launch.h"
+#include "tests/support/suite.h"
 
-#include <check.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-#define MUST(call) ck_assert_msg(call, "%s", error.message)
 
 /* Arrays are [element][pack], and the values follow the gradients. */
 static const char search_kernel[] =
@@ -166,4 +165,14 @@ struct device *open_test_device(void)
     struct device *device = NULL;
     MUST(device_open(&device, NULL, &error));
     return device;
+}
+
+struct device *open_for(bool f64)
+{
+    struct device *device = open_test_device();
+    if (!f64 || device_describe(device)->has_f64)
+        return device;
+    puts("skipped: the device has no f64");
+    device_close(device);
+    return NULL;
 }

@@ -24,4 +24,7 @@ void assert_samples_agree(const struct points *got, const struct points *expecte
 
 struct device *open_test_device(void);
 
+/* NULL, after saying that the test is skipped, if the device lacks that precision. */
+struct device *open_for(bool f64);
+
 #endif

@@ -100,7 +100,7 @@ static void rebuild_loops(struct term *term)
         if (term->solved[d]) {
             node_id after_first = node_binary(graph, OP_LE, first, term->replacement[d]);
             node_id before_last = node_binary(graph, OP_LE, term->replacement[d], last);
-            term->guard[d] = node_binary(graph, OP_AND, after_first, before_last);
+            term->guard[d] = node_and(graph, after_first, before_last);
         } else {
             term->scope = node_ternary(graph, OP_INDEX, term->scope, first, last);
             term->replacement[d] = term->scope;
@@ -114,7 +114,7 @@ static node_id close_loops(const struct term *term, node_id condition, node_id v
     struct graph *graph = term->graph;
     for (unsigned d = term->depth; d >= 1; d--) {
         if (term->solved[d]) {
-            condition = node_binary(graph, OP_AND, term->guard[d], condition);
+            condition = node_and(graph, term->guard[d], condition);
         } else {
             value = node_where(graph, condition, value);
             value = node_binary(graph, OP_SUM, term->replacement[d], value);
@@ -189,7 +189,7 @@ static bool rewrite_term(struct problem *problem, node_id array, int order,
         node_id wanted = free_index(graph, free_slot(order, variable, axis), block->low[axis],
                                     block->high[axis]);
         node_id same = node_binary(graph, OP_EQ, moved(&term, place.subscript[axis]), wanted);
-        hit = node_binary(graph, OP_AND, hit, same);
+        hit = node_and(graph, hit, same);
     }
     out->value = close_loops(&term, hit, moved(&term, value));
     return !is_value(graph, out->value, 0);

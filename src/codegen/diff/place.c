@@ -2,20 +2,6 @@
 
 #include "ir/build.h"
 
-static uint32_t variable_at(const struct problem *problem, double position)
-{
-    size_t low = 0;
-    size_t high = problem->variables.count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (problem->variables.items[middle].offset <= position)
-            low = middle;
-        else
-            high = middle;
-    }
-    return (uint32_t)low;
-}
-
 static bool is_clamp(const struct graph *graph, node_id id)
 {
     enum op op = op_of(graph, id);
@@ -51,7 +37,7 @@ struct place decode_position(struct problem *problem, node_id position)
     node_id rest = look_through_clamps(graph, position, OP_OFFSET);
     bool has_offset = op_of(graph, rest) == OP_OFFSET;
     double start = has_offset ? value_of(graph, rest) : node_at(graph, rest)->range.low;
-    struct place place = { .variable = variable_at(problem, start) };
+    struct place place = { .variable = problem_variable_at(problem, start) };
     const struct variable *variable = &problem->variables.items[place.variable];
     rest = node_plus(graph, has_offset ? operand_of(graph, rest, 0) : rest,
                      (has_offset ? start : 0) - variable->offset);

@@ -30,7 +30,7 @@ static double bound_magnitude(const struct graph *graph, const struct node *node
     case OP_INPUT:
         return LARGEST_INPUT;
     case OP_TABLE:
-        return largest_in_table(&graph->tables.items[(size_t)node->value]);
+        return largest_in_table(table_of(graph, node));
     case OP_LOAD:
     case OP_NEG:
     case OP_ABS:

@@ -20,11 +20,6 @@ static bool is_moderate(double factor)
     return fabs(factor) <= MAX_MOVED_FACTOR && fabs(factor) >= 1 / MAX_MOVED_FACTOR;
 }
 
-static bool is_inverse(const struct graph *graph, node_id id)
-{
-    return op_of(graph, id) == OP_DIV && is_value(graph, operand_of(graph, id, 0), 1);
-}
-
 static struct multiple split(struct graph *graph, node_id id)
 {
     double sign = 1;

@@ -17,11 +17,6 @@ struct cursor {
     int range_depth; /* of the generator whose range or filter this is in, or -1 */
 };
 
-static bool begins(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static void step(struct cursor *c)
 {
     char byte = *c->at;
@@ -32,7 +27,7 @@ static void step(struct cursor *c)
         c->subscripts--;
     if (c->depth < c->range_depth)
         c->range_depth = -1;
-    if (c->range_depth < 0 && begins(c->at, " for "))
+    if (c->range_depth < 0 && starts_with(c->at, " for "))
         c->range_depth = c->depth;
     c->at++;
 }
@@ -42,11 +37,11 @@ static int break_cost(const struct cursor *c)
 {
     if (*c->at != ' ' || c->subscripts)
         return NO_BREAK;
-    if (c->at[-1] == ',' || begins(c->at, " for "))
+    if (c->at[-1] == ',' || starts_with(c->at, " for "))
         return 2 * c->depth;
-    if (begins(c->at, " and ") || begins(c->at, " or "))
+    if (starts_with(c->at, " and ") || starts_with(c->at, " or "))
         return 2 * c->depth + 1;
-    bool adds = begins(c->at, " + ") || begins(c->at, " - ");
+    bool adds = starts_with(c->at, " + ") || starts_with(c->at, " - ");
     return adds && c->range_depth < 0 ? 2 * c->depth + 1 : NO_BREAK;
 }
 

@@ -160,7 +160,7 @@ static bool fill_from_table(struct lowering *lowering, const struct array *table
 {
     const struct graph *graph = lowering->graph;
     if (same_extents(&table->shape, shape)) {
-        memcpy(out, graph->tables.items[(size_t)value_of(graph, table->data)].values,
+        memcpy(out, table_of(graph, node_at(graph, table->data))->values,
                shape->size * sizeof *out);
         return true;
     }

@@ -74,11 +74,6 @@ static inline bool is_lane_or_param(const struct graph *graph, node_id node)
     return node_at(graph, node)->flags & (NODE_VARYING | NODE_PARAMS);
 }
 
-static inline node_id node_and(struct graph *graph, node_id a, node_id b)
-{
-    return node_binary(graph, OP_AND, a, b);
-}
-
 /* expression.c */
 bool lower_value(struct lowering *lowering, const struct ast *node, struct value *out);
 bool lower_number(struct lowering *lowering, const struct ast *node, node_id *out);
@@ -136,6 +131,7 @@ bool tabulate_whole(struct lowering *lowering, node_id node, struct span span, n
 bool lower_whole(struct lowering *lowering, const struct ast *node, const char *role, node_id *out);
 bool lower_element(struct lowering *lowering, const struct ast *element, const struct array *array,
                    node_id *out);
+node_id last_subscript(struct graph *graph, const struct array *array, int axis);
 /* `steps` count from 0 along each axis. */
 node_id position_in(struct graph *graph, const struct variable *shape, const node_id *steps);
 node_id load_element(struct graph *graph, const struct array *array, const node_id *steps);

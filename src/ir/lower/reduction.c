@@ -193,8 +193,7 @@ static bool open_array_loops(struct lowering *lowering, const struct array *arra
     struct graph *graph = lowering->graph;
     for (int axis = 0; axis < array->shape.rank; axis++) {
         double first = array->shape.first[axis];
-        node_id last = array->columns ? node_plus(graph, array->columns, -1)
-                                      : node_const(graph, first + array->shape.extent[axis] - 1);
+        node_id last = last_subscript(graph, array, axis);
         unsigned depth = node_at(graph, lowering->context.loop)->depth;
         const char *name = depth < MAX_LOOP_DEPTH ? lowering->index_names[depth + 1] : NULL;
         if (!open_loop(lowering, node_const(graph, first), last, name, span))

@@ -161,6 +161,13 @@ bool same_extents(const struct variable *a, const struct variable *b)
     return same;
 }
 
+node_id last_subscript(struct graph *graph, const struct array *array, int axis)
+{
+    double first = array->shape.first[axis];
+    return array->columns ? node_plus(graph, array->columns, -1)
+                          : node_const(graph, first + array->shape.extent[axis] - 1);
+}
+
 node_id position_in(struct graph *graph, const struct variable *shape, const node_id *steps)
 {
     node_id position = steps[0];
@@ -208,8 +215,7 @@ static bool check_axis(struct lowering *lowering, const struct array *array, int
     node_id subscript = question->shown[axis];
     double first = array->shape.first[axis];
     node_id low = node_const(graph, first);
-    node_id high = array->columns ? node_plus(graph, array->columns, -1)
-                                  : node_const(graph, first + array->shape.extent[axis] - 1);
+    node_id high = last_subscript(graph, array, axis);
     bool ends_there =
         op_of(graph, subscript) == OP_INDEX && operand_of(graph, subscript, 2) == high;
     node_id above = ends_there ? lowering->zero : node_binary(graph, OP_LT, high, subscript);

@@ -148,7 +148,7 @@ static struct interval bound_load(const struct query *query, const struct step *
     if (array->op != OP_TABLE || !is_point(position) || position.low < 0 ||
         position.low >= array->size)
         return step->node.range;
-    const struct table *table = &query->lowering->graph->tables.items[(size_t)array->value];
+    const struct table *table = table_of(query->lowering->graph, array);
     return interval_point(table->values[(size_t)position.low]);
 }
 

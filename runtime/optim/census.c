@@ -32,6 +32,7 @@ struct group {
     double *x; /* a row of the end points, which the refinement moves */
     double value, gradient_norm;
     uint64_t hits;
+    size_t order; /* of the starts; the guess and the best start come after them */
     enum outcome outcome;
     enum verdict verdict;
     bool from_guess;
@@ -57,7 +58,7 @@ static int compare_groups(const void *left, const void *right)
         return isnan(a->value) ? 1 : -1;
     if (a->value < b->value || a->value > b->value)
         return a->value < b->value ? -1 : 1;
-    return (a->x > b->x) - (a->x < b->x);
+    return (a->order > b->order) - (a->order < b->order);
 }
 
 /* Sorts the groups, and joins each to the first that is the same. Keeps the best `limit`, the
@@ -285,6 +286,8 @@ static bool count_groups(struct census *census, const struct end_points *ends,
         follow_guess(census, ends->x);
     if (options->best_start)
         recall_best_start(census, options->best_start);
+    for (size_t k = 0; k < census->count; k++)
+        census->groups[k].order = k;
     merge_groups(census, SAME_END, options->top < MIN_GROUPS ? MIN_GROUPS : options->top + 1);
     settle_groups(census);
     merge_groups(census, options->polish ? SAME_REFINED : SAME_END, SIZE_MAX);

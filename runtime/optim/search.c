@@ -264,5 +264,6 @@ void search_result_free(struct search_result *result)
         free(result->points.items[i].x);
     free(result->points.items);
     free(result->best.x);
+    free(result->history.items);
     text_free(&result->advice);
 }

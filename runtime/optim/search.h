@@ -6,7 +6,7 @@
 #include "device/device.h"
 #include "ir/problem.h"
 
-enum method { METHOD_AUTO, METHOD_MOMENTUM, METHOD_NESTEROV, METHOD_ADAM };
+enum method { METHOD_AUTO, METHOD_MOMENTUM, METHOD_NESTEROV, METHOD_ADAM, METHOD_BFGS, METHOD_LM };
 
 struct search_progress {
     double fraction;
@@ -43,7 +43,8 @@ enum search_status {
     SEARCH_UNBOUNDED,
     SEARCH_NO_ROOT,
     SEARCH_UNDEFINED,
-    SEARCH_INTERRUPTED
+    SEARCH_INTERRUPTED,
+    SEARCH_INFEASIBLE
 };
 
 struct found_point {
@@ -51,19 +52,31 @@ struct found_point {
     double value;         /* with the user's sign; for roots, the sum of the squared residuals */
     double residual;      /* for roots, its square root */
     double gradient_norm; /* without the parts that push against a bound */
+    double violation;     /* by how much it misses its worst constraint, or 0 */
     uint64_t hits;
     bool converged;
 };
+
+/* The best so far, with the user's sign; for roots, the least sum of squares. */
+struct milestone {
+    uint64_t evaluations;
+    double value;
+};
+typedef LIST(struct milestone) milestone_list;
 
 struct search_result {
     enum search_status status;
     struct found_point best;         /* its x is NULL where no start ended at a number */
     LIST(struct found_point) points; /* the distinct minima, best first, or the roots */
     bool more_points;                /* the list was cut at its limit */
+    unsigned dimension;              /* of the set of best points: 1 for a curve, 2 a surface */
+    double chance_of_new;   /* that one more start ends at a new minimum or root; NaN if unknown */
+    milestone_list history; /* one for each improvement, and one for the end; may be empty */
     uint64_t starts, converged, diverged, undefined, evaluations;
     bool f64; /* the precision of the search */
     double compile_seconds, search_seconds;
     struct text advice; /* lines for the user, such as that the steps diverged */
+    struct error cause; /* where the source is NaN or infeasible; its kind is ERROR_NONE if not */
 };
 
 struct search_options search_defaults(void);

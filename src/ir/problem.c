@@ -20,6 +20,7 @@ void problem_free(struct problem *problem)
     free((void *)problem->param_names.items);
     free(problem->params);
     free(problem->warnings.items);
+    transcript_free(&problem->transcript);
     graph_free(&problem->graph);
     *problem = (struct problem){ 0 };
 }

@@ -3,6 +3,7 @@
 #define SCREE_IR_PROBLEM_H
 
 #include "ir/graph.h"
+#include "ir/written.h"
 #include "support/text.h"
 
 #define MAX_RANK 8
@@ -58,6 +59,7 @@ struct problem {
     bool loss_by_row;         /* then its inputs are SYMBOL_COLUMNS long */
     uint32_t minimum_columns; /* fewer would put one of its subscripts out of range */
 
+    struct transcript transcript;
     LIST(struct error) warnings;
 };
 

@@ -163,22 +163,40 @@ static bool check_polygamma_order(struct lowering *lowering, const struct ast *o
                    MAX_POLYGAMMA_ORDER);
 }
 
-static bool lower_operation(struct lowering *lowering, const struct ast *call, node_id *out)
+static bool lower_operation(struct lowering *lowering, const struct ast *call, struct value *out)
 {
     const struct builtin *builtin = call->name->function;
     node_id operand[MAX_OPERANDS] = { NO_NODE };
+    struct written entry = { .form = WRITTEN_FUNCTION, .op = (uint8_t)builtin->op };
     size_t count = 0;
+    size_t written = 0;
     if (builtin->form == FORM_DIGAMMA)
         operand[count++] = lowering->zero;
     for (const struct ast *argument = call->first; argument; argument = argument->next) {
-        if (!lower_number(lowering, argument, &operand[count++]))
+        if (!lower_number(lowering, argument, &operand[count]))
             return false;
+        entry.operand[written] = operand[count++];
+        entry.source[written++] = lowering->last_written;
         if (builtin->form == FORM_POLYGAMMA && argument == call->first &&
             !check_polygamma_order(lowering, argument, operand[0]))
             return false;
     }
     lowering->graph->span = call->span;
-    *out = node_make(lowering->graph, builtin->op, operand, 0);
+    entry.result = out->node = node_make(lowering->graph, builtin->op, operand, 0);
+    out->written = transcribe(lowering, entry, call->name->text);
+    return true;
+}
+
+static bool lower_compound(struct lowering *lowering, const struct ast *call, struct value *out)
+{
+    if (call->name->function->form == FORM_DIFF ? !lower_diff(lowering, call, &out->node)
+                                                : !lower_reduction(lowering, call, &out->node))
+        return false;
+    struct written entry = { .form = WRITTEN_COMPOUND,
+                             .result = out->node,
+                             .source = { lowering->last_written } };
+    lowering->graph->span = call->span;
+    out->written = transcribe(lowering, entry, call->name->text);
     return true;
 }
 
@@ -190,12 +208,10 @@ bool lower_call(struct lowering *lowering, const struct ast *call, struct value 
     case FORM_OPERATION:
     case FORM_DIGAMMA:
     case FORM_POLYGAMMA:
-        return lower_operation(lowering, call, &out->node);
+        return lower_operation(lowering, call, out);
     case FORM_IF:
         return lower_choice(lowering, call, out);
-    case FORM_DIFF:
-        return lower_diff(lowering, call, &out->node);
     default:
-        return lower_reduction(lowering, call, &out->node);
+        return lower_compound(lowering, call, out);
     }
 }

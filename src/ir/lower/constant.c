@@ -34,7 +34,14 @@ bool fold_if_closed(struct lowering *lowering, node_id *node, struct span span)
         return true;
     if (!compute_constant(lowering, *node, span, &value))
         return false;
-    *node = node_const(lowering->graph, value);
+    struct written fold = { .form = WRITTEN_FOLD,
+                            .operand = { *node },
+                            .source = { lowering->last_written } };
+    fold.result = *node = node_const(lowering->graph, value);
+    if (!isfinite(value) && fold.result != fold.operand[0]) {
+        lowering->graph->span = span;
+        transcribe(lowering, fold, "");
+    }
     return true;
 }
 

@@ -274,6 +274,7 @@ bool lower_params(struct lowering *lowering)
         if (!begin_statement(lowering, param) ||
             !lower_constant(lowering, param->statement->value, &problem->params[position]))
             return false;
+        lowering->graph->span = param->span;
         node_id input = node_input(lowering->graph, INPUT_PARAMS, count);
         if (!give_value(lowering, param, scalar_of(lowering->graph, input, position)))
             return false;

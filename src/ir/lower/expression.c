@@ -1,5 +1,8 @@
 /* Lowers operators, names and conditions. */
 #include "ir/lower/lowering.h"
+#include "ir/ops.h"
+
+#include <math.h>
 
 /* Through definitions too. With MAX_NESTING, this bounds the stack at about a megabyte. */
 #define MAX_DEPTH (MAX_NESTING + 1000)
@@ -19,6 +22,14 @@ bool expect_number(struct lowering *lowering, struct value value, struct span sp
         error_hint(lowering->error, "give it a subscript, as in sum(%s[i]^2 for i in ...)", name);
     }
     return false;
+}
+
+written_id transcribe(struct lowering *lowering, struct written entry, const char *spelling)
+{
+    entry.span = lowering->graph->span;
+    lowering->last_written = transcript_add(&lowering->problem->transcript, entry, spelling);
+    lowering->graph->failed |= !lowering->last_written;
+    return lowering->last_written;
 }
 
 bool lower_number(struct lowering *lowering, const struct ast *node, node_id *out)
@@ -66,7 +77,10 @@ static struct value joined(struct graph *graph, enum op op, struct value a, stru
 
 static struct value condition_value(struct lowering *lowering, node_id node)
 {
-    struct value value = { VALUE_CONDITION, node, lowering->one, lowering->one, false, NULL };
+    struct value value = { .kind = VALUE_CONDITION,
+                           .node = node,
+                           .when_true = lowering->one,
+                           .when_false = lowering->one };
     if (!is_lane_or_param(lowering->graph, node)) {
         value.when_true = node;
         value.when_false = node_unary(lowering->graph, OP_NOT, node);
@@ -74,28 +88,47 @@ static struct value condition_value(struct lowering *lowering, node_id node)
     return value;
 }
 
-static node_id apply_link(struct graph *graph, enum link link, node_id a, node_id b)
+static enum op op_of_link(enum link link)
 {
     static const enum op ops[] = {
         [LINK_PLUS] = OP_ADD, [LINK_MINUS] = OP_SUB,  [LINK_TIMES] = OP_MUL, [LINK_BESIDE] = OP_MUL,
         [LINK_OVER] = OP_DIV, [LINK_MODULO] = OP_MOD, [LINK_LT] = OP_LT,     [LINK_LE] = OP_LE,
         [LINK_GT] = OP_LT,    [LINK_GE] = OP_LE,      [LINK_EQ] = OP_EQ,     [LINK_NE] = OP_NE
     };
-    bool swapped = link == LINK_GT || link == LINK_GE;
-    return node_binary(graph, ops[link], swapped ? b : a, swapped ? a : b);
+    return ops[link];
 }
 
-static bool lower_arithmetic(struct lowering *lowering, const struct ast *chain, node_id *out)
+static node_id apply_link(struct graph *graph, enum link link, node_id a, node_id b)
 {
-    if (!lower_number(lowering, chain->first, out))
+    bool swapped = link == LINK_GT || link == LINK_GE;
+    return node_binary(graph, op_of_link(link), swapped ? b : a, swapped ? a : b);
+}
+
+static const char *sign_before(const struct lowering *lowering, const struct ast *operand,
+                               enum op op)
+{
+    if (op == OP_POW)
+        return character_before(lowering->outline->text, operand->span) == '*' ? "**" : "^";
+    return op == OP_MOD ? "%" : op_table[op].name;
+}
+
+static bool lower_arithmetic(struct lowering *lowering, const struct ast *chain, struct value *out)
+{
+    if (!lower_number(lowering, chain->first, &out->node))
         return false;
+    out->written = lowering->last_written;
     for (const struct ast *child = chain->first->next; child; child = child->next) {
         node_id operand = NO_NODE;
         if (!lower_number(lowering, child, &operand))
             return false;
         lowering->graph->span = (struct span){ chain->first->span.begin, child->span.end };
-        *out = chain->kind == AST_POWER ? node_binary(lowering->graph, OP_POW, *out, operand)
-                                        : apply_link(lowering->graph, child->link, *out, operand);
+        enum op op = chain->kind == AST_POWER ? OP_POW : op_of_link(child->link);
+        struct written entry = { .form = WRITTEN_OPERATOR,
+                                 .op = (uint8_t)op,
+                                 .operand = { out->node, operand },
+                                 .source = { out->written, lowering->last_written } };
+        entry.result = out->node = node_binary(lowering->graph, op, out->node, operand);
+        out->written = transcribe(lowering, entry, sign_before(lowering, child, op));
     }
     return true;
 }
@@ -141,11 +174,12 @@ static bool lower_logic(struct lowering *lowering, const struct ast *chain, stru
 }
 
 static bool lower_branch(struct lowering *lowering, const struct ast *branch, node_id known,
-                         node_id *out)
+                         struct written *choice, int side)
 {
     node_id outer = lowering->context.condition;
     assume(lowering, known);
-    bool lowered = lower_number(lowering, branch, out);
+    bool lowered = lower_number(lowering, branch, &choice->operand[side]);
+    choice->source[side] = lowering->last_written;
     lowering->context.condition = outer;
     return lowered;
 }
@@ -153,19 +187,31 @@ static bool lower_branch(struct lowering *lowering, const struct ast *branch, no
 bool lower_choice(struct lowering *lowering, const struct ast *call, struct value *out)
 {
     struct value condition;
-    node_id yes = lowering->zero;
-    node_id no = lowering->zero;
+    struct written choice = { .form = WRITTEN_CHOICE,
+                              .operand = { lowering->zero, lowering->zero } };
     if (!lower_condition(lowering, call->first, &condition))
         return false;
     if (condition.node != lowering->zero &&
-        !lower_branch(lowering, call->first->next, condition.when_true, &yes))
+        !lower_branch(lowering, call->first->next, condition.when_true, &choice, 0))
         return false;
     if (condition.node != lowering->one &&
-        !lower_branch(lowering, call->last, condition.when_false, &no))
+        !lower_branch(lowering, call->last, condition.when_false, &choice, 1))
         return false;
     lowering->graph->span = call->span;
-    *out = number_value(node_select(lowering->graph, condition.node, yes, no));
+    choice.result =
+        node_select(lowering->graph, condition.node, choice.operand[0], choice.operand[1]);
+    *out = number_value(choice.result);
+    out->written = transcribe(lowering, choice, "");
     return true;
+}
+
+static struct value literal_value(struct lowering *lowering, double number)
+{
+    struct value value = number_value(node_const(lowering->graph, number));
+    if (isinf(number))
+        value.written = transcribe(
+            lowering, (struct written){ .form = WRITTEN_INFINITY, .result = value.node }, "");
+    return value;
 }
 
 static bool lower_name(struct lowering *lowering, const struct ast *node, struct value *out)
@@ -173,7 +219,7 @@ static bool lower_name(struct lowering *lowering, const struct ast *node, struct
     if (node->meaning == MEANS_BUILTIN) {
         double constant = 0;
         (void)builtin_constant(node->name->text, &constant);
-        *out = number_value(node_const(lowering->graph, constant));
+        *out = literal_value(lowering, constant);
     } else if (node->meaning != MEANS_DECLARED) {
         *out = *slot_at(lowering, node->slot);
     } else if (node->name->declared->kind == STATEMENT_DEFINITION) {
@@ -196,7 +242,13 @@ static bool lower_subscripted(struct lowering *lowering, const struct ast *node,
     }
     const struct array *array = out->array;
     *out = number_value(NO_NODE);
-    return lower_element(lowering, node, array, &out->node);
+    if (!lower_element(lowering, node, array, &out->node))
+        return false;
+    lowering->graph->span = node->span;
+    out->written =
+        transcribe(lowering, (struct written){ .form = WRITTEN_ELEMENT, .result = out->node },
+                   node->name->spelling);
+    return true;
 }
 
 static bool lower_by_kind(struct lowering *lowering, const struct ast *node, struct value *out)
@@ -204,7 +256,7 @@ static bool lower_by_kind(struct lowering *lowering, const struct ast *node, str
     struct graph *graph = lowering->graph;
     switch (node->kind) {
     case AST_NUMBER:
-        out->node = node_const(graph, node->number);
+        *out = literal_value(lowering, node->number);
         return true;
     case AST_NAME:
         return lower_name(lowering, node, out);
@@ -217,6 +269,11 @@ static bool lower_by_kind(struct lowering *lowering, const struct ast *node, str
             return false;
         graph->span = node->span;
         out->node = node_neg(graph, out->node);
+        out->written = transcribe(lowering,
+                                  (struct written){ .form = WRITTEN_NEGATION,
+                                                    .result = out->node,
+                                                    .source = { lowering->last_written } },
+                                  "");
         return true;
     case AST_NOT:
         if (!lower_condition(lowering, node->first, out))
@@ -226,7 +283,7 @@ static bool lower_by_kind(struct lowering *lowering, const struct ast *node, str
     case AST_POWER:
     case AST_SUM:
     case AST_PRODUCT:
-        return lower_arithmetic(lowering, node, &out->node);
+        return lower_arithmetic(lowering, node, out);
     case AST_COMPARISON:
         return lower_comparison(lowering, node, out);
     case AST_AND:
@@ -268,6 +325,7 @@ bool lower_value(struct lowering *lowering, const struct ast *node, struct value
     lowering->depth++;
     bool lowered = lower_by_kind(lowering, node, out);
     lowering->depth--;
+    lowering->last_written = out->written;
     lowering->context.condition = condition;
     return lowered;
 }

@@ -47,6 +47,9 @@ static bool open_range(struct lowering *lowering, const struct ast *clause, bool
         return true;
     if (!open_loop(lowering, first, last, clause->name->text, clause->span))
         return false;
+    transcribe(lowering,
+               (struct written){ .form = WRITTEN_INDEX, .result = lowering->context.loop },
+               clause->name->spelling);
     *slot_at(lowering, clause->slot) = number_value(lowering->context.loop);
     return true;
 }

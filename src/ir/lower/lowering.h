@@ -24,6 +24,7 @@ struct value {
     node_id when_true, when_false;
     bool is_input; /* a slot that stands for a variable or a target, not for a call's argument */
     const struct array *array;
+    written_id written;
 };
 
 /* Where the text being lowered is reached. */
@@ -49,6 +50,7 @@ struct lowering {
     bool blames_reach; /* the error may not hold where less is reached */
     unsigned open_generators, failed_retries;
     unsigned open_marks;
+    written_id last_written; /* of the value that was lowered last */
 
     LIST(struct value) slots;
     size_t frame;
@@ -80,6 +82,8 @@ bool lower_number(struct lowering *lowering, const struct ast *node, node_id *ou
 bool lower_condition(struct lowering *lowering, const struct ast *node, struct value *out);
 bool lower_choice(struct lowering *lowering, const struct ast *call, struct value *out);
 bool expect_number(struct lowering *lowering, struct value value, struct span span);
+/* Adds to the transcript, at the graph's span, and makes that `last_written`. */
+written_id transcribe(struct lowering *lowering, struct written entry, const char *spelling);
 /* Refuses a formula that has taken too many steps to write out. */
 bool spend_steps(struct lowering *lowering, double steps, struct span span);
 /* From here on, `condition` is known to hold. The caller restores the context. */

@@ -1,6 +1,15 @@
 /* Lowers what the file asks for: a function, a loss, an objective, equations and constraints. */
 #include "ir/lower/lowering.h"
 
+static bool lower_stated(struct lowering *lowering, const struct ast *node, node_id *out)
+{
+    if (!lower_number(lowering, node, out))
+        return false;
+    if (lowering->last_written)
+        lowering->problem->transcript.entries.items[lowering->last_written - 1].is_stated = true;
+    return true;
+}
+
 static bool lower_function(struct lowering *lowering, const struct declared *function)
 {
     const struct outline *outline = lowering->outline;
@@ -15,7 +24,7 @@ static bool lower_function(struct lowering *lowering, const struct declared *fun
         *slot = *variable->value;
         slot->is_input = true;
     }
-    return lower_number(lowering, function->statement->value, &lowering->problem->objective);
+    return lower_stated(lowering, function->statement->value, &lowering->problem->objective);
 }
 
 static void bind_loss_argument(struct lowering *lowering, const struct ast *argument, node_id input,
@@ -53,7 +62,7 @@ static bool lower_loss(struct lowering *lowering, const struct declared *loss)
             number_value(node_symbol(lowering->graph, SYMBOL_COLUMNS));
         lowering->index_names[0] = length->name->text;
     }
-    return lower_number(lowering, loss->statement->value, &problem->objective);
+    return lower_stated(lowering, loss->statement->value, &problem->objective);
 }
 
 static bool add_equation(struct lowering *lowering, const struct terms *terms,
@@ -74,9 +83,9 @@ static bool lower_equation(struct lowering *lowering, const struct ast *written,
     equation.equality = true;
     equation.right = lowering->zero;
     bool lowered = written->kind == AST_COMPARISON
-                       ? lower_number(lowering, written->first, &equation.left) &&
-                             lower_number(lowering, written->last, &equation.right)
-                       : lower_number(lowering, written, &equation.left);
+                       ? lower_stated(lowering, written->first, &equation.left) &&
+                             lower_stated(lowering, written->last, &equation.right)
+                       : lower_stated(lowering, written, &equation.left);
     return lowered && add_equation(lowering, terms, equation);
 }
 
@@ -85,10 +94,10 @@ static bool lower_constraint(struct lowering *lowering, const struct ast *chain,
 {
     node_id before = NO_NODE;
     node_id after = NO_NODE;
-    if (!lower_number(lowering, chain->first, &before))
+    if (!lower_stated(lowering, chain->first, &before))
         return false;
     for (const struct ast *side = chain->first->next; side; side = side->next, before = after) {
-        if (!lower_number(lowering, side, &after))
+        if (!lower_stated(lowering, side, &after))
             return false;
         constraint.equality = side->link == LINK_EQ;
         constraint.left = side->link == LINK_GE ? after : before;
@@ -165,7 +174,7 @@ bool lower_objective(struct lowering *lowering)
         if (!begin_statement(lowering, declared) ||
             (is_relation
                  ? !lower_relation(lowering, declared->statement)
-                 : !lower_number(lowering, declared->statement->value, &problem->objective)))
+                 : !lower_stated(lowering, declared->statement->value, &problem->objective)))
             return false;
     }
     return problem->objective ||

@@ -286,8 +286,12 @@ static bool lower_extreme_of_several(struct lowering *lowering, const struct ast
     size_t count = 0;
     bool lowered = true;
     terms[count++] = first;
-    for (const struct ast *term = call->first->next; lowered && term; term = term->next)
+    for (const struct ast *term = call->first->next; lowered && term; term = term->next) {
+        struct written pair = { .form = WRITTEN_PAIR, .source = { lowering->last_written } };
         lowered = lower_number(lowering, term, &terms[count++]);
+        pair.source[1] = lowering->last_written;
+        transcribe(lowering, pair, "");
+    }
     lowering->graph->span = call->span;
     if (lowered)
         *out = extreme_of_several(lowering, reduction_operation(call->name->function->op), terms,

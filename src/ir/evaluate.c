@@ -36,6 +36,11 @@ struct evaluator {
     size_t slot_count;
     node_list given; /* the slots of inputs and symbols */
     node_list outputs;
+    node_list nodes; /* of each slot, in order of id */
+    struct {
+        uint32_t total; /* a slot */
+        size_t next, end;
+    } replay;
 };
 
 void evaluator_free(struct evaluator *evaluator)
@@ -49,6 +54,7 @@ void evaluator_free(struct evaluator *evaluator)
     free(evaluator->code);
     free(evaluator->given.items);
     free(evaluator->outputs.items);
+    free(evaluator->nodes.items);
     free(evaluator);
 }
 
@@ -136,10 +142,12 @@ struct evaluator *evaluator_create(struct graph *graph, const node_id *outputs, 
         ok = LIST_PUSH(&evaluator->outputs, slot_of[outputs[i]]);
 
     free(steps.items);
-    free(reached.items);
     graph_return_map(graph, borrowed);
-    if (ok)
+    if (ok) {
+        evaluator->nodes = reached;
         return evaluator;
+    }
+    free(reached.items);
     evaluator_free(evaluator);
     return NULL;
 }
@@ -165,7 +173,7 @@ static inline double compute(const struct evaluator *evaluator, const struct ins
     }
 }
 
-static void reset(struct evaluator *evaluator, const struct instruction *at)
+static inline void reset(struct evaluator *evaluator, const struct instruction *at)
 {
     struct slot *slot = &evaluator->slots[at->result];
     evaluator->values[at->result] = at->value;
@@ -173,32 +181,35 @@ static void reset(struct evaluator *evaluator, const struct instruction *at)
         memset(slot->storage, 0, slot->size * sizeof *slot->storage);
 }
 
+/* Returns the instruction to go on after. */
+static inline size_t execute_one(struct evaluator *evaluator, double *values, size_t i)
+{
+    const struct instruction *at = &evaluator->code[i];
+    switch (at->kind) {
+    case STEP_COMPUTE:
+        values[at->result] = compute(evaluator, at);
+        return i;
+    case STEP_RESET:
+        reset(evaluator, at);
+        return i;
+    case STEP_LOOP:
+        values[at->result] = values[at->operand[1]];
+        return values[at->result] > values[at->operand[2]] ? at->partner : i;
+    case STEP_END:
+        return ++values[at->result] <= values[at->operand[2]] ? at->partner : i;
+    default:
+        evaluator->slots[at->result].storage[(ptrdiff_t)values[at->operand[0]]] +=
+            values[at->operand[1]];
+        return i;
+    }
+}
+
 static void execute(struct evaluator *evaluator)
 {
     double *values = evaluator->values;
-    for (size_t i = 0; i < evaluator->length; i++) {
-        const struct instruction *at = &evaluator->code[i];
-        switch (at->kind) {
-        case STEP_COMPUTE:
-            values[at->result] = compute(evaluator, at);
-            break;
-        case STEP_RESET:
-            reset(evaluator, at);
-            break;
-        case STEP_LOOP:
-            values[at->result] = values[at->operand[1]];
-            if (values[at->result] > values[at->operand[2]])
-                i = at->partner;
-            break;
-        case STEP_END:
-            if (++values[at->result] <= values[at->operand[2]])
-                i = at->partner;
-            break;
-        default:
-            evaluator->slots[at->result].storage[(ptrdiff_t)values[at->operand[0]]] +=
-                values[at->operand[1]];
-        }
-    }
+    for (size_t i = 0; i < evaluator->length; i++)
+        i = execute_one(evaluator, values, i);
+    evaluator->replay.next = evaluator->length;
 }
 
 /* An output as long as a loss's row is summed straight into the caller's array. */
@@ -237,6 +248,66 @@ void evaluator_run(struct evaluator *evaluator, const struct bindings *bindings,
         else if (slot->elements)
             memcpy(results[k], slot->elements, slot->size * sizeof(double));
     }
+}
+
+static uint32_t find_slot(const struct evaluator *evaluator, node_id node)
+{
+    size_t low = 0;
+    size_t high = evaluator->nodes.count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (evaluator->nodes.items[middle] <= node)
+            low = middle;
+        else
+            high = middle;
+    }
+    return (uint32_t)low;
+}
+
+double evaluator_value(const struct evaluator *evaluator, node_id node)
+{
+    return evaluator->values[find_slot(evaluator, node)];
+}
+
+void evaluator_rewind(struct evaluator *evaluator, node_id total)
+{
+    const struct instruction *code = evaluator->code;
+    uint32_t slot = find_slot(evaluator, total);
+    size_t start = 0;
+    size_t end = evaluator->length;
+    if (!evaluator->slots[slot].is_array) {
+        /* A reduction may be computed in several loops. The nearest is in the one that is open. */
+        start = evaluator->replay.next - 1;
+        while (code[start].kind != STEP_RESET || code[start].result != slot)
+            start--;
+        size_t loop = start;
+        while (code[loop].kind != STEP_LOOP)
+            loop++;
+        end = code[loop].partner + 1;
+    }
+    evaluator->replay.total = slot;
+    evaluator->replay.next = start;
+    evaluator->replay.end = end;
+}
+
+bool evaluator_next_term(struct evaluator *evaluator, uint32_t position, struct term *term)
+{
+    double *values = evaluator->values;
+    uint32_t slot = evaluator->replay.total;
+    const double *storage = evaluator->slots[slot].storage;
+    const double *total = storage ? &storage[position] : &values[slot];
+    while (evaluator->replay.next < evaluator->replay.end) {
+        const struct instruction *at = &evaluator->code[evaluator->replay.next];
+        double before = *total;
+        evaluator->replay.next = execute_one(evaluator, values, evaluator->replay.next) + 1;
+        if (at->result != slot || at->kind == STEP_RESET ||
+            (storage && values[at->operand[0]] != position))
+            continue;
+        uint32_t added = at->operand[1];
+        *term = (struct term){ evaluator->nodes.items[added], values[added], before, *total };
+        return true;
+    }
+    return false;
 }
 
 bool evaluate_constant(struct graph *graph, node_id node, double *result)

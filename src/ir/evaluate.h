@@ -19,6 +19,23 @@ void evaluator_free(struct evaluator *evaluator);
 void evaluator_run(struct evaluator *evaluator, const struct bindings *bindings,
                    double *const *results);
 
+/* After a run, a node that the outputs need: in the pass that is paused, or else its last. */
+double evaluator_value(const struct evaluator *evaluator, node_id node);
+
+/* One pass's part in a reduction, or in an element of an array. */
+struct term {
+    node_id node;
+    double value, total_before, total_after;
+};
+
+/* After a run, starts a reduction or a computed array of known size again. If an earlier one is
+ * paused, the term that it paused at must need this one. */
+void evaluator_rewind(struct evaluator *evaluator, node_id total);
+
+/* Goes on until a term is added to that total, at `position` if it is an array, and pauses in that
+ * pass. False if there are no more. */
+bool evaluator_next_term(struct evaluator *evaluator, uint32_t position, struct term *term);
+
 /* Evaluates once a node of the root scope that needs nothing from run time. */
 bool evaluate_constant(struct graph *graph, node_id node, double *result);
 

@@ -44,6 +44,15 @@ struct digits format_float(double value)
     return format_shortest((float)value, true);
 }
 
+struct digits format_brief(double value)
+{
+    struct digits digits;
+    locale_t previous = enter_c_locale();
+    (void)snprintf(digits.text, sizeof digits.text, "%g", value);
+    leave_c_locale(previous);
+    return digits;
+}
+
 double parse_double(const char *text, const char **end)
 {
     char *stop = NULL;

@@ -12,6 +12,9 @@ struct digits {
 struct digits format_double(double value);
 struct digits format_float(double value);
 
+/* Six digits, as %g gives in the C locale. */
+struct digits format_brief(double value);
+
 /* As strtod. */
 double parse_double(const char *text, const char **end);
 

@@ -51,10 +51,11 @@ static const struct flag flags[] = {
     { "--target", NULL, "opencl", FOR_COMPILE, ROLE_NONE, "language", "the language to write" },
 
     { "--method", NULL, "NAME", FOR_SEARCHES, ROLE_NONE, "method",
-      "auto (default), momentum, nesterov or adam" },
+      "auto (default), momentum, nesterov, adam, bfgs or lm" },
     { "--starts", NULL, "N", FOR_SEARCHES, ROLE_NONE, "starts", "how many starts" },
     { "--steps", NULL, "N", FOR_SEARCHES, ROLE_NONE, "steps", "the most steps for each start" },
-    { "--lr", NULL, "X", FOR_SEARCHES, ROLE_NONE, "lr", "the step size" },
+    { "--lr", NULL, "X", FOR_SEARCHES, ROLE_NONE, "lr",
+      "the step size of momentum, nesterov and adam" },
     { "--momentum", NULL, "X", FOR_SEARCHES, ROLE_NONE, "momentum", "at least 0, and below 1" },
     { "--tol", NULL, "X", FOR_SEARCHES, ROLE_NONE, "tol",
       "when a start has converged; 0 runs every step" },
@@ -69,7 +70,8 @@ static const struct flag flags[] = {
     { "--no-polish", NULL, NULL, FOR_SEARCHES, ROLE_NONE, "polish",
       "leave out the f64 refinement" },
     { "--top", NULL, "N", FOR_MINIMIZE, ROLE_TOP, "top", "how many minima to list (default 10)" },
-    { "--top", NULL, "N", FOR_SOLVE, ROLE_TOP, "top", "the most roots to list (default 100)" },
+    { "--top", NULL, "N", FOR_SOLVE, ROLE_TOP, "top",
+      "the most roots to list (default 1000; 100 of a continuum)" },
 
     { "--device", NULL, "DEVICE", FOR_ALL, ROLE_DEVICE, NULL,
       "cpu, gpu, an index or a name (also SCREE_DEVICE)" },

@@ -48,8 +48,10 @@ static void begin_value(struct json *json, const char *key)
 {
     if (json->after_value)
         printf(", ");
-    if (key)
-        printf("\"%s\": ", key);
+    if (key) {
+        print_quoted(key);
+        printf(": ");
+    }
     json->after_value = true;
 }
 

@@ -84,7 +84,8 @@ void print_diagnostics(const char *lines)
     for (const char *line = lines; *line; line = next_line(line)) {
         size_t length = strcspn(line, "\n");
         if (!print_labelled(line, length, &error_label) &&
-            !print_labelled(line, length, &warning_label))
+            !print_labelled(line, length, &warning_label) &&
+            !print_labelled(line, length, &note_label))
             print_line(line, length);
     }
 }

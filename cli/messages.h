@@ -12,7 +12,7 @@ bool stderr_is_terminal(void);
 void print_error(const char *format, ...) PRINTF_LIKE(1);
 void print_hint(const char *format, ...) PRINTF_LIKE(1);
 
-/* The library's errors and warnings, and its advice: any number of whole lines. */
+/* The library's diagnostics, and its advice: any number of whole lines. */
 void print_diagnostics(const char *lines);
 void print_notes(const char *lines);
 

@@ -2,9 +2,7 @@
 #ifndef SCREE_CLI_SEARCH_H
 #define SCREE_CLI_SEARCH_H
 
-#include "job.h"
-
-enum quarry { MINIMA, ROOTS };
+#include "findings.h"
 
 void run_search(struct job *job, enum quarry quarry);
 

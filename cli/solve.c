@@ -12,8 +12,8 @@ const struct command solve_command = {
     .operands = "FILE [FLAG...]",
     .summary = "find the roots of equations",
     .details =
-        "Descends the sum of the squared residuals from many starts at once, and lists the roots.\n"
-        "A source with no goal is solved for f = 0. Ctrl-C prints the best so far. FILE is - for\n"
-        "standard input.\n",
+        "Runs Levenberg-Marquardt from many starts at once, and lists the roots that meet the\n"
+        "bounds and any 'subject to' constraints. A source with no goal is solved for f = 0.\n"
+        "Ctrl-C prints the best so far. FILE is - for standard input.\n",
     .run = run,
 };

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,6 +29,16 @@ struct cell text_cell(const char *text)
     }
     (void)snprintf(cell.text, sizeof cell.text, "%.*s%s", (int)length, text, tail);
     return cell;
+}
+
+struct cell format_cell(const char *format, ...)
+{
+    char text[2 * sizeof(struct cell)]; /* so that text_cell sees when it must cut */
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return text_cell(text);
 }
 
 struct cell count_cell(uint64_t count)

@@ -13,6 +13,7 @@ struct cell {
 };
 
 struct cell text_cell(const char *text);
+struct cell format_cell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 struct cell count_cell(uint64_t count);
 struct cell rounded_cell(double value, int digits);
 

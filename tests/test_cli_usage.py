@@ -58,6 +58,7 @@ class Arguments(ProgramTest):
             "--top": ["0"],
             "--start-in": ["1", "2,1", "0,inf", "0,1,2"],
             "--precision": ["f16"],
+            "--method": ["newton"],
             "--param": ["k", "k=two"],
         }
         for flag, values in bad_values.items():
@@ -72,8 +73,6 @@ class Arguments(ProgramTest):
             (["minimize", HIMMELBLAU, "--data", "data.csv"], "no --data"),
             (["minimize", HIMMELBLAU, "--by", "group"], "no --by"),
             (["solve", HIMMELBLAU, "--plot=roots.svg"], "no --plot"),
-            (["minimize", HIMMELBLAU, "--method", "bfgs"], "not 'bfgs'"),
-            (["solve", HIMMELBLAU, "--method", "lm"], "not 'lm'"),
             (["compile", HIMMELBLAU, "--target", "cuda"], "not 'cuda'"),
             (["compile", HIMMELBLAU, "--target", "c"], "not 'c'"),
         ]:

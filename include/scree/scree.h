@@ -57,7 +57,7 @@ SCREE_API void scree_error_free(scree_error *error);
  *   hessian         true or false
  *   output          a file for the source, the evaluations or the search's end points
  *   name, language  of compiled code: an identifier, by default f; and opencl
- *   method          auto, momentum, nesterov or adam
+ *   method          auto, momentum, nesterov, adam, bfgs or lm
  *   polish          true or false
  *   start-in        LO,HI
  *   seed, starts, steps, top, lr, momentum, tol, time, target
@@ -137,6 +137,11 @@ SCREE_API const char *scree_problem_warnings(const scree_problem *problem);
 /* Each element of an array is a variable, with a name such as `p[1,2]`. NULL past the last. */
 SCREE_API size_t scree_problem_variable_count(const scree_problem *problem);
 SCREE_API const char *scree_problem_variable_name(const scree_problem *problem, size_t index);
+
+/* One for each variable, and infinite where there is none. */
+SCREE_API const double *scree_problem_lower_bounds(const scree_problem *problem);
+SCREE_API const double *scree_problem_upper_bounds(const scree_problem *problem);
+SCREE_API bool scree_problem_maximizes(const scree_problem *problem);
 SCREE_API void scree_problem_free(scree_problem *problem);
 
 /* ---- Generated source, which needs no device ---- */
@@ -193,7 +198,8 @@ typedef enum scree_outcome {
     SCREE_UNBOUNDED = 2,
     SCREE_NO_ROOT = 3,
     SCREE_UNDEFINED = 4, /* NaN everywhere */
-    SCREE_INTERRUPTED = 5
+    SCREE_INTERRUPTED = 5,
+    SCREE_INFEASIBLE = 6 /* no point was found that meets the constraints */
 } scree_outcome;
 
 typedef struct scree_summary {
@@ -202,7 +208,9 @@ typedef struct scree_summary {
     uint64_t evaluations; /* gradients computed */
     double compile_seconds, search_seconds;
     size_t solution_count;
-    bool more_solutions; /* the list was cut at its limit */
+    bool more_solutions;  /* the list was cut at its limit */
+    unsigned dimension;   /* of the set of roots or best minima: 0 for points, 1 for a curve, ... */
+    double chance_of_new; /* that one more start ends at a new minimum or root; NaN if unknown */
 } scree_summary;
 
 typedef struct scree_solution {
@@ -212,7 +220,13 @@ typedef struct scree_solution {
     double gradient_norm; /* without the parts that push against a bound */
     uint64_t hits;        /* starts that ended here */
     bool converged;
+    double violation; /* by how much it misses its worst constraint, or 0 */
 } scree_solution;
+
+typedef struct scree_milestone {
+    uint64_t evaluations;
+    double value; /* the best by then, as in a solution */
+} scree_milestone;
 
 /* scree_minimize also runs a `maximize` goal, and scree_solve takes a function with no goal as
  * f = 0. Finding no answer is an outcome, not a failure. An interrupted search writes no output.
@@ -230,6 +244,13 @@ SCREE_API const scree_solution *scree_result_best(const scree_result *result);
 
 /* The distinct minima, best first, or the roots. NULL past the last. */
 SCREE_API const scree_solution *scree_result_solution(const scree_result *result, size_t index);
+
+/* Each improvement in turn, and then the end of the search. NULL past the last; there may be none.
+ */
+SCREE_API const scree_milestone *scree_result_milestone(const scree_result *result, size_t index);
+
+/* Where the source is NaN or infeasible, as in an error's report but with `note:`; or "". */
+SCREE_API const char *scree_result_cause(const scree_result *result);
 
 /* Whole lines for the user, such as that the steps diverged, or "". */
 SCREE_API const char *scree_result_advice(const scree_result *result);

@@ -128,10 +128,10 @@ static enum verdict set_precision(scree_options *options, const char *text)
 
 static enum verdict set_method(scree_options *options, const char *text)
 {
-    static const char *const names[] = { [METHOD_AUTO] = "auto",
-                                         [METHOD_MOMENTUM] = "momentum",
-                                         [METHOD_NESTEROV] = "nesterov",
-                                         [METHOD_ADAM] = "adam" };
+    static const char *const names[] = {
+        [METHOD_AUTO] = "auto", [METHOD_MOMENTUM] = "momentum", [METHOD_NESTEROV] = "nesterov",
+        [METHOD_ADAM] = "adam", [METHOD_BFGS] = "bfgs",         [METHOD_LM] = "lm"
+    };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (strcmp(text, names[i]) == 0) {
             options->search.method = (enum method)i;
@@ -247,7 +247,7 @@ static const struct option {
     { "output", set_output, "a file's name" },
     { "name", set_name, "an identifier of ASCII letters, digits and _, with no digit first" },
     { "language", set_language, "opencl" },
-    { "method", set_method, "auto, momentum, nesterov or adam" },
+    { "method", set_method, "auto, momentum, nesterov, adam, bfgs or lm" },
     { "polish", set_polish, "true or false" },
     { "start-in", set_start_in, "LO,HI: two finite numbers with LO <= HI" },
     { "seed", set_seed, "a whole number from 0 to 2^64 - 1" },

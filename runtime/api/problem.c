@@ -127,6 +127,21 @@ const char *scree_problem_variable_name(const scree_problem *problem, size_t ind
     return index < problem->problem.variable_count ? problem->names[index] : NULL;
 }
 
+const double *scree_problem_lower_bounds(const scree_problem *problem)
+{
+    return problem->problem.lower;
+}
+
+const double *scree_problem_upper_bounds(const scree_problem *problem)
+{
+    return problem->problem.upper;
+}
+
+bool scree_problem_maximizes(const scree_problem *problem)
+{
+    return problem->problem.goal == GOAL_MAXIMIZE;
+}
+
 void scree_problem_free(scree_problem *problem)
 {
     if (!problem)

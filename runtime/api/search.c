@@ -9,6 +9,8 @@ struct scree_result {
     struct search_result found;
     scree_summary summary;
     scree_solution best, *solutions; /* views of `found` */
+    scree_milestone *milestones;
+    struct text cause;
 };
 
 /* What the search's callbacks need. */
@@ -52,20 +54,29 @@ static scree_solution view_point(const struct found_point *point)
                              .residual = point->residual,
                              .gradient_norm = point->gradient_norm,
                              .hits = point->hits,
-                             .converged = point->converged };
+                             .converged = point->converged,
+                             .violation = point->violation };
 }
 
-static bool make_views(scree_result *result, struct error *error)
+static bool make_views(scree_result *result, const struct source *source, struct error *error)
 {
     static const scree_outcome outcomes[] = {
-        [SEARCH_CONVERGED] = SCREE_CONVERGED, [SEARCH_NOT_CONVERGED] = SCREE_NOT_CONVERGED,
-        [SEARCH_UNBOUNDED] = SCREE_UNBOUNDED, [SEARCH_NO_ROOT] = SCREE_NO_ROOT,
-        [SEARCH_UNDEFINED] = SCREE_UNDEFINED, [SEARCH_INTERRUPTED] = SCREE_INTERRUPTED
+        [SEARCH_CONVERGED] = SCREE_CONVERGED,  [SEARCH_NOT_CONVERGED] = SCREE_NOT_CONVERGED,
+        [SEARCH_UNBOUNDED] = SCREE_UNBOUNDED,  [SEARCH_NO_ROOT] = SCREE_NO_ROOT,
+        [SEARCH_UNDEFINED] = SCREE_UNDEFINED,  [SEARCH_INTERRUPTED] = SCREE_INTERRUPTED,
+        [SEARCH_INFEASIBLE] = SCREE_INFEASIBLE
     };
     const struct search_result *found = &result->found;
     result->solutions = ALLOCATE(scree_solution, found->points.count);
-    if (!result->solutions || found->advice.failed)
+    result->milestones = ALLOCATE(scree_milestone, found->history.count);
+    if (found->cause.kind != ERROR_NONE)
+        source_render(found->cause.span.end ? source : NULL, &found->cause, SEVERITY_NOTE,
+                      &result->cause);
+    if (!result->solutions || !result->milestones || result->cause.failed || found->advice.failed)
         return fail_memory(error);
+    for (size_t i = 0; i < found->history.count; i++)
+        result->milestones[i] =
+            (scree_milestone){ found->history.items[i].evaluations, found->history.items[i].value };
     for (size_t i = 0; i < found->points.count; i++)
         result->solutions[i] = view_point(&found->points.items[i]);
     result->best = view_point(&found->best);
@@ -78,7 +89,9 @@ static bool make_views(scree_result *result, struct error *error)
                                        .compile_seconds = found->compile_seconds,
                                        .search_seconds = found->search_seconds,
                                        .solution_count = found->points.count,
-                                       .more_solutions = found->more_points };
+                                       .more_solutions = found->more_points,
+                                       .dimension = found->dimension,
+                                       .chance_of_new = found->chance_of_new };
     return true;
 }
 
@@ -115,7 +128,7 @@ static bool run(scree_result *result, scree_problem *problem, struct device *dev
     if (ok && listener.writer)
         ok = finish_output(listener.writer, options->output, &result->found, error);
     matrix_writer_free(listener.writer);
-    return ok && make_views(result, error);
+    return ok && make_views(result, &problem->source, error);
 }
 
 static scree_status search(scree_result **out, bool solve, scree_problem *problem,
@@ -159,6 +172,16 @@ const scree_solution *scree_result_solution(const scree_result *result, size_t i
     return index < result->summary.solution_count ? &result->solutions[index] : NULL;
 }
 
+const scree_milestone *scree_result_milestone(const scree_result *result, size_t index)
+{
+    return index < result->found.history.count ? &result->milestones[index] : NULL;
+}
+
+const char *scree_result_cause(const scree_result *result)
+{
+    return text_string(&result->cause);
+}
+
 const char *scree_result_advice(const scree_result *result)
 {
     return text_string(&result->found.advice);
@@ -170,15 +193,18 @@ void scree_result_free(scree_result *result)
         return;
     search_result_free(&result->found);
     free(result->solutions);
+    free(result->milestones);
+    text_free(&result->cause);
     free(result);
 }
 
 const char *scree_outcome_name(scree_outcome outcome)
 {
     static const char *const names[] = {
-        [SCREE_CONVERGED] = "converged", [SCREE_NOT_CONVERGED] = "not_converged",
-        [SCREE_UNBOUNDED] = "unbounded", [SCREE_NO_ROOT] = "no_root",
-        [SCREE_UNDEFINED] = "undefined", [SCREE_INTERRUPTED] = "interrupted"
+        [SCREE_CONVERGED] = "converged",  [SCREE_NOT_CONVERGED] = "not_converged",
+        [SCREE_UNBOUNDED] = "unbounded",  [SCREE_NO_ROOT] = "no_root",
+        [SCREE_UNDEFINED] = "undefined",  [SCREE_INTERRUPTED] = "interrupted",
+        [SCREE_INFEASIBLE] = "infeasible"
     };
     return (size_t)outcome < COUNT_OF(names) ? names[outcome] : NULL;
 }

@@ -95,6 +95,9 @@ static void show_place(const struct source *source, struct span span, struct tex
 void source_render(const struct source *source, const struct error *error, enum severity severity,
                    struct text *out)
 {
+    static const char *const labels[] = {
+        [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_NOTE] = "note"
+    };
     struct location location = source_locate(source, error->span);
     if (source && source->name) {
         text_add(out, source->name);
@@ -102,8 +105,7 @@ void source_render(const struct source *source, const struct error *error, enum 
             text_printf(out, ":%u:%u", location.line, location.column);
         text_add(out, ": ");
     }
-    text_printf(out, "%s: %s\n", severity == SEVERITY_WARNING ? "warning" : "error",
-                error->message);
+    text_printf(out, "%s: %s\n", labels[severity], error->message);
     if (source && location.line)
         show_place(source, error->span, out);
     if (error->hint[0])

@@ -18,7 +18,7 @@ struct location {
     uint32_t line, column;
 };
 
-enum severity { SEVERITY_ERROR, SEVERITY_WARNING };
+enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
 
 /* Takes UTF-8 or UTF-16. Even on failure, `source` serves source_render, and must be freed. */
 bool source_decode(struct source *source, const char *name, const void *bytes, size_t length,

@@ -1,0 +1,54 @@
+#include "findings.h"
+
+#include <math.h>
+
+const char *verdict_of(const struct findings *found)
+{
+    static const char *const verdicts[] = {
+        [SCREE_CONVERGED] = "converged",  [SCREE_NOT_CONVERGED] = "not converged",
+        [SCREE_UNBOUNDED] = "unbounded",  [SCREE_NO_ROOT] = "no root found",
+        [SCREE_UNDEFINED] = "undefined",  [SCREE_INTERRUPTED] = "interrupted",
+        [SCREE_INFEASIBLE] = "infeasible"
+    };
+    return verdicts[scree_result_summary(found->result)->outcome];
+}
+
+const char *solution_noun(const struct findings *found, size_t count)
+{
+    if (found->quarry == ROOTS)
+        return count == 1 ? "root" : "roots";
+    if (scree_problem_maximizes(found->job->problem))
+        return count == 1 ? "maximum" : "maxima";
+    return count == 1 ? "minimum" : "minima";
+}
+
+bool lists_roots(const struct findings *found)
+{
+    const scree_summary *summary = scree_result_summary(found->result);
+    return found->quarry == ROOTS && summary->solution_count > 0 &&
+           (summary->solution_count > 1 || summary->more_solutions || summary->dimension);
+}
+
+struct cell describe_solutions(const struct findings *found)
+{
+    const scree_summary *summary = scree_result_summary(found->result);
+    if (summary->dimension == 0)
+        return format_cell("%s%zu %s", summary->more_solutions ? "more than " : "",
+                           summary->solution_count, solution_noun(found, summary->solution_count));
+    struct cell shape = summary->dimension > 2
+                            ? format_cell("set of %u dimensions", summary->dimension)
+                            : text_cell(summary->dimension == 1 ? "curve" : "surface");
+    return format_cell("the %s%s form a %s", found->quarry == ROOTS ? "" : "best ",
+                       solution_noun(found, 2), shape.text);
+}
+
+const char *active_bound(const scree_problem *problem, const double *x, size_t variable)
+{
+    double lower = scree_problem_lower_bounds(problem)[variable];
+    double upper = scree_problem_upper_bounds(problem)[variable];
+    if (lower == upper || !isfinite(x[variable]))
+        return NULL;
+    if (x[variable] == lower)
+        return "lower";
+    return x[variable] == upper ? "upper" : NULL;
+}

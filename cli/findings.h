@@ -1,0 +1,34 @@
+/* What a search found, and the words that its table, JSON and plot share. */
+#ifndef SCREE_CLI_FINDINGS_H
+#define SCREE_CLI_FINDINGS_H
+
+#include "job.h"
+#include "table.h"
+
+enum quarry { MINIMA, ROOTS };
+
+struct findings {
+    const struct job *job;
+    enum quarry quarry;
+    const scree_result *result;
+    size_t variables;
+};
+
+const char *verdict_of(const struct findings *found);
+
+/* Such as "maximum" or "roots". */
+const char *solution_noun(const struct findings *found, size_t count);
+
+/* Whether the answer is several roots, of which none is the best. */
+bool lists_roots(const struct findings *found);
+
+/* Such as "4 roots" or "the best minima form a curve". */
+struct cell describe_solutions(const struct findings *found);
+
+/* "lower" or "upper". NULL if x[variable] is at neither bound, or is fixed. */
+const char *active_bound(const scree_problem *problem, const double *x, size_t variable);
+
+void print_findings_json(const struct findings *found);
+void print_findings_table(const struct findings *found);
+
+#endif

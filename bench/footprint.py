@@ -1,12 +1,9 @@
 """What a run costs apart from its search: start-up time and memory."""
 
 import sys
-import tempfile
 
-from harness import ROOT, Bench, run, show, time_command
+from harness import ROOT, Bench, empty_caches, run, show, time_command
 from problems import CUBIC
-
-CACHE_VARIABLES = ("SCREE_CACHE", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
 
 # A process inherits the peak of the one that starts it, so a small one must stand between.
 PRINT_PEAK_KIB = """
@@ -20,11 +17,12 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 
 def measure_startup(bench: Bench) -> None:
     command = bench.minimize_command(ROOT / "examples" / "himmelblau.expr")
-    with tempfile.TemporaryDirectory(dir=bench.scratch) as empty:
-        cold = time_command(command, dict.fromkeys(CACHE_VARIABLES, empty))
+    with empty_caches(bench.scratch) as settings:
+        cold = time_command(command, settings)
     times, scipy = bench.time_beside_scipy({"warm": command})
     show("Himmelblau, cold", f"{cold:.3f} s")
     show("Himmelblau, warm", f"{times['warm']:.3f} s")
+    bench.judge("cold / import", f"{cold / scipy:.2f}", "at most 8", cold <= 8 * scipy)
     ratio = times["warm"] / scipy
     bench.judge("warm / import", f"{ratio:.2f}", "under 1/3", ratio < 1 / 3)
 

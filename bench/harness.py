@@ -6,8 +6,10 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -17,6 +19,7 @@ import opencl
 
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
+CACHE_VARIABLES = ("SCREE_CACHE", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
 
 Key = TypeVar("Key")
 Command = Sequence[object]
@@ -41,6 +44,13 @@ def time_command(command: Command, settings: Mapping[str, str] | None = None) ->
     began = time.perf_counter()
     run(command, settings)
     return time.perf_counter() - began
+
+
+@contextmanager
+def empty_caches(scratch: Path) -> Iterator[dict[str, str]]:
+    """Settings under which neither scree nor a driver finds a kernel that was built before."""
+    with tempfile.TemporaryDirectory(dir=scratch) as empty:
+        yield dict.fromkeys(CACHE_VARIABLES, empty)
 
 
 def best_times(timers: Mapping[Key, Timer], repeats: int) -> dict[Key, float]:
@@ -77,8 +87,13 @@ class Bench:
     device_name: str
     compute_units: int
     scratch: Path
+    shared: Path
     baseline: Path
     starts: int | None
+    seeds: int
+    only: list[str]
+    peers: bool
+    cold: bool
     quick: bool
     missed: int = 0
 

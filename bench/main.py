@@ -14,25 +14,36 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import descent
+import clusters
 import footprint
+import search
 import size
 from harness import ROOT, Bench, BenchError, run
 from opencl import OpenCLError
-from problems import PROBLEMS
+from problems import PROBLEMS, Problem
+
+SHARED = Path(os.environ.get("SCREE_SHARED", ROOT.parent / "shared"))
+
+
+def measure_descent(bench: Bench, problem: Problem) -> None:
+    import descent  # late, so that the other benchmarks run without JAX
+
+    descent.measure(bench, problem)
+
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "startup": footprint.measure_startup,
     "memory": footprint.measure_memory,
     "size": size.measure,
-    **{problem.name: partial(descent.measure, problem=problem) for problem in PROBLEMS},
+    **{problem.name: partial(measure_descent, problem=problem) for problem in PROBLEMS},
+    "search": search.measure,
+    "clusters": clusters.measure,
 }
 GROUPS = {"descent": [problem.name for problem in PROBLEMS]}
 FAILURES = (BenchError, OpenCLError, OSError)
 
 
 def parse_arguments() -> argparse.Namespace:
-    shared = Path(os.environ.get("SCREE_SHARED", ROOT.parent / "shared"))
     known = ", ".join([*BENCHMARKS, *GROUPS])
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     add = parser.add_argument
@@ -43,9 +54,20 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--baseline",
         type=Path,
-        default=shared / "baselines" / "descent.cl",
+        default=SHARED / "baselines" / "descent.cl",
         help="the hand-written kernels (default: %(default)s)",
     )
+    add = parser.add_argument_group("search").add_argument
+    add("--seeds", type=int, default=1, metavar="N", help="run seeds 0 to N-1 (default: 1)")
+    add(
+        "--only",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="the problems that match, such as 'lj*' or 'solve/*'; may be repeated",
+    )
+    add("--no-peers", action="store_true", help="leave out SciPy, which needs a C compiler")
+    add("--no-cold", action="store_true", help="leave out the runs with empty caches")
     arguments = parser.parse_intermixed_args()
     arguments.names = [each for name in arguments.names for each in GROUPS.get(name, [name])]
     for name in arguments.names:
@@ -53,6 +75,8 @@ def parse_arguments() -> argparse.Namespace:
             parser.error(f"there is no benchmark named {name}; choose from {known}")
     if arguments.starts is not None and arguments.starts < 1:
         parser.error("--starts must be at least 1")
+    if arguments.seeds < 1:
+        parser.error("--seeds must be at least 1")
     return arguments
 
 
@@ -91,6 +115,8 @@ def main() -> int:
     # JAX shares the device with the others, and PoCL compiles each kernel once, as under scree.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
+    # The matrices of L-BFGS-B are too small to gain from threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with tempfile.TemporaryDirectory(prefix="scree-bench-") as scratch:
         bench = Bench(
             program=program,
@@ -99,8 +125,13 @@ def main() -> int:
             device_name=device["name"],
             compute_units=device["compute_units"],
             scratch=Path(scratch),
+            shared=SHARED,
             baseline=arguments.baseline,
             starts=arguments.starts,
+            seeds=arguments.seeds,
+            only=arguments.only,
+            peers=not arguments.no_peers,
+            cold=not arguments.no_cold,
             quick=arguments.quick,
         )
         return run_benchmarks(bench, arguments.names or list(BENCHMARKS))

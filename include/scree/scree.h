@@ -188,6 +188,37 @@ SCREE_API const double *scree_evaluation_hessians(const scree_evaluation *evalua
 SCREE_API bool scree_evaluation_on_host(const scree_evaluation *evaluation);
 SCREE_API void scree_evaluation_free(scree_evaluation *evaluation);
 
+/* ---- Probes: values at one point at a time, in f64 on the host, with no kernel to build ---- */
+
+typedef struct scree_probe scree_probe;
+
+typedef enum scree_relation_kind {
+    SCREE_EQUATION = 0,  /* to solve; a function with no goal has one, f = 0 */
+    SCREE_EQUALITY = 1,  /* a constraint that holds where its residual is 0 */
+    SCREE_INEQUALITY = 2 /* and one that holds where it is at most 0 */
+} scree_relation_kind;
+
+typedef struct scree_relation {
+    scree_relation_kind kind;
+    const char *text;    /* its statement in the source */
+    size_t first, count; /* of its residuals; a large family's may include gaps, which are 0 */
+} scree_relation;
+
+/* The problem must outlive the probe. */
+SCREE_API scree_status scree_probe_create(scree_probe **out, scree_problem *problem,
+                                          scree_error **error);
+
+/* In the order of their kinds, which is that of their residuals. NULL past the last. */
+SCREE_API const scree_relation *scree_probe_relation(const scree_probe *probe, size_t index);
+
+/* About how many instructions a run takes. */
+SCREE_API double scree_probe_cost(const scree_probe *probe);
+
+/* Returns the value at `x`, ignoring bounds. Unless `residuals` is NULL, it is pointed at those of
+ * all the relations, which last until the next run. */
+SCREE_API double scree_probe_run(scree_probe *probe, const double *x, const double **residuals);
+SCREE_API void scree_probe_free(scree_probe *probe);
+
 /* ---- Searches ---- */
 
 typedef struct scree_result scree_result;
@@ -258,6 +289,19 @@ SCREE_API void scree_result_free(scree_result *result);
 
 /* As in the command's JSON, such as "not_converged". NULL for a value that is no outcome. */
 SCREE_API const char *scree_outcome_name(scree_outcome outcome);
+
+/* ---- Files that appear only when complete ---- */
+
+typedef struct scree_file scree_file;
+
+/* Begins a draft beside `path`, so a path that cannot be written fails here. */
+SCREE_API scree_status scree_file_create(scree_file **out, const char *path, scree_error **error);
+SCREE_API scree_status scree_file_write(scree_file *file, const void *bytes, size_t count,
+                                        scree_error **error);
+
+/* Puts the draft in place. Freeing it without a commit discards it. */
+SCREE_API scree_status scree_file_commit(scree_file *file, scree_error **error);
+SCREE_API void scree_file_free(scree_file *file);
 
 #ifdef __cplusplus
 }

@@ -57,13 +57,14 @@ add_library(scree_internal STATIC ${INTERNAL_SOURCES} ${BISON_parser_OUTPUTS} ${
 target_include_directories(scree_internal PUBLIC src runtime ${GENERATED})
 target_link_libraries(scree_internal PUBLIC OpenCL::OpenCL PkgConfig::LIBRARIES m ${CMAKE_DL_LIBS})
 
-file(GLOB CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
 add_library(scree SHARED ${API_SOURCES})
 target_include_directories(scree PUBLIC include)
 target_link_libraries(scree PRIVATE scree_internal)
 set_target_properties(scree PROPERTIES SOVERSION 0 BUILD_RPATH_USE_ORIGIN ON)
 
 add_executable(scree_cli ${CLI_SOURCES})
+target_include_directories(scree_cli PRIVATE cli)
 target_link_libraries(scree_cli PRIVATE scree m)
 set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree BUILD_RPATH_USE_ORIGIN ON)
 

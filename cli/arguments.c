@@ -15,6 +15,7 @@ enum role {
     ROLE_AT,
     ROLE_POINTS,
     ROLE_OUTPUT,
+    ROLE_PLOT,
     ROLE_NAME,
     ROLE_TOP,
     ROLE_JSON,
@@ -67,6 +68,8 @@ static const struct flag flags[] = {
       "take the starts from the rows of a .npy or .csv" },
     { "--output", "-o", "FILE", FOR_SEARCHES, ROLE_OUTPUT, "output",
       "write each start's end point to .npy or .csv" },
+    { "--plot", NULL, "FILE.svg", FOR_SEARCHES, ROLE_PLOT, NULL,
+      "draw what was found or, beyond two variables, the progress" },
     { "--no-polish", NULL, NULL, FOR_SEARCHES, ROLE_NONE, "polish",
       "leave out the f64 refinement" },
     { "--top", NULL, "N", FOR_MINIMIZE, ROLE_TOP, "top", "how many minima to list (default 10)" },
@@ -102,8 +105,7 @@ static const struct flag *find_flag(unsigned commands, const char *text, size_t 
 /* These are no misspellings, so a suggestion would mislead. */
 static bool is_reserved_flag(const char *text, size_t length)
 {
-    return spells("--data", text, length) || spells("--by", text, length) ||
-           spells("--plot", text, length);
+    return spells("--data", text, length) || spells("--by", text, length);
 }
 
 static bool fail_unknown_flag(struct job *job, const char *text)
@@ -158,6 +160,8 @@ static bool play_role(struct job *job, const struct flag *flag, const char *valu
         return set_once(job, flag, &job->points_path, value);
     case ROLE_OUTPUT:
         return set_once(job, flag, &job->output, value);
+    case ROLE_PLOT:
+        return set_once(job, flag, &job->plot_path, value);
     case ROLE_DEVICE:
         job->device_choice = value;
         break;

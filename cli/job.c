@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -98,6 +99,16 @@ bool job_open_device(struct job *job)
     return job_check(job, scree_device_open(&job->device, job->device_choice, &job->error));
 }
 
+bool job_open_plot(struct job *job)
+{
+    if (!job->plot_path)
+        return true;
+    const char *ending = strrchr(job->plot_path, '.');
+    if (!ending || strcasecmp(ending, ".svg") != 0)
+        return fail_usage(job, "--plot must be a name that ends in .svg, not '%s'", job->plot_path);
+    return job_check(job, scree_file_create(&job->plot, job->plot_path, &job->error));
+}
+
 bool job_output_is_stdout(const struct job *job)
 {
     return job->output && strcmp(job->output, STANDARD_OUTPUT) == 0;
@@ -105,6 +116,7 @@ bool job_output_is_stdout(const struct job *job)
 
 void job_free(struct job *job)
 {
+    scree_file_free(job->plot);
     scree_device_free(job->device);
     scree_points_free(job->points);
     scree_problem_free(job->problem);

@@ -20,13 +20,14 @@ struct job {
 
     /* The arguments that the program needs itself. Each is NULL where it was not given. */
     const char *path, *expression, *device_choice;
-    const char *at, *points_path, *output, *name, *top;
+    const char *at, *points_path, *output, *plot_path, *name, *top;
     bool json, quiet, help, version;
     scree_options *options; /* all the others */
 
     scree_problem *problem;
     scree_points *points;
     scree_device *device;
+    scree_file *plot;
 
     scree_error *error;
     enum exit_code exit_code;
@@ -41,6 +42,7 @@ bool job_check(struct job *job, scree_status status);
 bool job_load_problem(struct job *job);
 bool job_read_points(struct job *job);
 bool job_open_device(struct job *job);
+bool job_open_plot(struct job *job); /* if one is asked for */
 
 /* Then the file is all that standard output gets. */
 bool job_output_is_stdout(const struct job *job);

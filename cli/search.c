@@ -2,6 +2,7 @@
 
 #include "interrupt.h"
 #include "messages.h"
+#include "plot/findings_plot.h"
 #include "progress.h"
 
 #include <stdio.h>
@@ -45,7 +46,7 @@ static enum exit_code exit_code_of(scree_outcome outcome)
 
 void run_search(struct job *job, enum quarry quarry)
 {
-    if (!job_load_problem(job) || !load_init(job) || !job_open_device(job))
+    if (!job_load_problem(job) || !load_init(job) || !job_open_plot(job) || !job_open_device(job))
         return;
     struct progress_bar bar;
     scree_result *result = NULL;
@@ -58,9 +59,11 @@ void run_search(struct job *job, enum quarry quarry)
     if (status == SCREE_SYSTEM_FAILURE && was_interrupted()) {
         (void)fail_with(job, EXIT_INTERRUPTED, "interrupted before there was a result");
     } else if (job_check(job, status)) {
-        print_result(
-            &(struct findings){ job, quarry, result, scree_problem_variable_count(job->problem) });
-        job->exit_code = exit_code_of(scree_result_summary(result)->outcome);
+        struct findings found = { job, quarry, result, scree_problem_variable_count(job->problem) };
+        if (!job->plot || plot_findings(job, &found)) {
+            print_result(&found);
+            job->exit_code = exit_code_of(scree_result_summary(result)->outcome);
+        }
     }
     scree_result_free(result);
 }

@@ -72,7 +72,6 @@ class Arguments(ProgramTest):
             (["fit", HIMMELBLAU, "data.csv"], "no 'fit' command"),
             (["minimize", HIMMELBLAU, "--data", "data.csv"], "no --data"),
             (["minimize", HIMMELBLAU, "--by", "group"], "no --by"),
-            (["solve", HIMMELBLAU, "--plot=roots.svg"], "no --plot"),
             (["compile", HIMMELBLAU, "--target", "cuda"], "not 'cuda'"),
             (["compile", HIMMELBLAU, "--target", "c"], "not 'c'"),
         ]:

@@ -69,6 +69,12 @@ struct cell number_label(double value, int digits)
     return format_cell("%se%ld", label.text, strtol(exponent + 1, NULL, 10));
 }
 
+struct cell offset_title(const char *title, double offset)
+{
+    return format_cell("%s %s %s", title, offset > 0 ? "-" : "+",
+                       number_label(fabs(offset), DBL_DIG).text);
+}
+
 static void add_tick(struct ticks *ticks, double value, struct cell label)
 {
     if (ticks->count == MAX_TICKS)
@@ -77,12 +83,19 @@ static void add_tick(struct ticks *ticks, double value, struct cell label)
     ticks->labels[ticks->count++] = label;
 }
 
-/* The ticks of one axis share a power of 10, or all do without. */
-static struct cell scaled_label(double value, int exponent)
+static bool needs_exponent(double least, double greatest)
 {
-    if (value == 0 || (exponent > -4 && exponent < 6))
-        return format_cell("%.*g", TICK_DIGITS, value == 0 ? 0 : value);
-    return format_cell("%.*ge%d", TICK_DIGITS, value / pow(10, exponent), exponent);
+    return least < 1e-4 * (1 - SLACK) || greatest >= 1e6 * (1 - SLACK);
+}
+
+/* The ticks of one axis all have an exponent, or all do without. */
+static struct cell tick_label(double value, bool with_exponent)
+{
+    if (value == 0 || !with_exponent)
+        return number_label(value, TICK_DIGITS);
+    int exponent = (int)floor(log10(fabs(value)) + SLACK);
+    struct cell leading = number_label(value / pow(10, exponent), TICK_DIGITS);
+    return exponent ? format_cell("%se%d", leading.text, exponent) : leading;
 }
 
 static void linear_ticks(struct ticks *ticks, const struct axis *axis, int intervals)
@@ -91,15 +104,14 @@ static void linear_ticks(struct ticks *ticks, const struct axis *axis, int inter
     double step = round_step(range_width(range) / intervals);
     double offset = 0;
     if (fabs(range.low) > OFFSET_BEYOND * step) {
-        offset = 10 * step * round(range_at(range, 0.5) / (10 * step));
-        ticks->title = format_cell("%s %s %s", axis->title, offset > 0 ? "-" : "+",
-                                   number_label(fabs(offset), DBL_DIG).text);
+        offset = 10 * step * floor(range.low / (10 * step) + SLACK);
+        ticks->title = offset_title(axis->title, offset);
     }
     double first = ceil((range.low - offset) / step - SLACK);
     double last = floor((range.high - offset) / step + SLACK);
-    int exponent = (int)floor(log10(fmax(fmax(-first, last), 1) * step) + SLACK);
+    bool with_exponent = needs_exponent(step, fmax(-first, last) * step);
     for (int k = 0; k < MAX_TICKS && first + k <= last; k++)
-        add_tick(ticks, offset + (first + k) * step, scaled_label((first + k) * step, exponent));
+        add_tick(ticks, offset + (first + k) * step, tick_label((first + k) * step, with_exponent));
 }
 
 static void logarithmic_ticks(struct ticks *ticks, const struct axis *axis, int intervals)
@@ -111,12 +123,10 @@ static void logarithmic_ticks(struct ticks *ticks, const struct axis *axis, int 
         add_tick(ticks, axis->range.low, text_cell("0"));
         first += (step + 1) / 2;
     }
-    bool plain = first > -4 && last < 6;
+    bool with_exponent = needs_exponent(pow(10, first), pow(10, last));
     for (int power = first; power <= last; power++)
         if (power % step == 0)
-            add_tick(ticks, pow(10, power),
-                     plain || power == 0 ? scaled_label(pow(10, power), 0)
-                                         : format_cell("1e%d", power));
+            add_tick(ticks, pow(10, power), tick_label(pow(10, power), with_exponent));
 }
 
 void axis_ticks(struct ticks *ticks, const struct axis *axis, int intervals)

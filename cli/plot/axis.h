@@ -52,4 +52,7 @@ double round_step(double least);
 /* Such as 0.25 or 1.5e-9. */
 struct cell number_label(double value, int digits);
 
+/* Such as "x - 1000". */
+struct cell offset_title(const char *title, double offset);
+
 #endif

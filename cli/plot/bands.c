@@ -103,13 +103,16 @@ void draw_bands(struct svg *svg, const struct panel *panel, struct grid grid,
     svg_printf(svg, "</g>\n");
 }
 
-/* Levels that differ only far down are labelled by their distance from the first. */
+/* Levels that differ only far down are labelled by their distance from a round number. */
 static double key_offset(const struct bands *bands)
 {
-    for (size_t k = 1; k < bands->count; k++)
-        if (bands->levels[k] - bands->levels[k - 1] <
-            pow(10, 1 - KEY_DIGITS) * fabs(bands->levels[k]))
-            return bands->levels[0];
+    const double *levels = bands->levels;
+    for (size_t k = 1; k < bands->count; k++) {
+        if (levels[k] - levels[k - 1] < pow(10, 1 - KEY_DIGITS) * fabs(levels[k])) {
+            double unit = pow(10, floor(log10(levels[bands->count - 1] - levels[0])));
+            return unit * round(levels[0] / unit);
+        }
+    }
     return 0;
 }
 
@@ -136,9 +139,6 @@ void draw_band_key(struct svg *svg, const struct panel *panel, const struct band
         svg_text(svg, (struct point){ bar.left, bar.top - 10 }, "", "value");
     else
         svg_text(svg, (struct point){ bar.left + BAND_KEY_WIDTH - KEY_GAP, bar.top - 10 },
-                 "text-anchor=\"end\"",
-                 format_cell("value %s %s", offset > 0 ? "-" : "+",
-                             number_label(fabs(offset), DBL_DIG).text)
-                     .text);
+                 "text-anchor=\"end\"", offset_title("value", offset).text);
     svg_printf(svg, "</g>\n");
 }

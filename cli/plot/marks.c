@@ -1,5 +1,6 @@
 #include "plot/marks.h"
 
+#include <float.h>
 #include <math.h>
 
 #define CROWD 60
@@ -21,19 +22,27 @@ static bool draw_mark(struct figure *figure, const struct panel *panel, const st
 {
     double across = mark->x[scene->free[0]];
     double up = scene->free_count > 1 ? mark->x[scene->free[1]] : height_of_mark(scene, mark);
+    /* At a pole the value is off the scale, but its place still tells. */
+    if (scene->free_count == 1)
+        up = fmin(fmax(up, panel->up.range.low), panel->up.range.high);
     if (!is_on_axis(&panel->across, across) || !is_on_axis(&panel->up, up))
         return false;
     draw_symbol(&figure->svg, symbol, panel_point(panel, across, up));
     return true;
 }
 
-static struct cell coordinate_label(const struct scene *scene, size_t axis)
+/* With more digits where the axis is short beside its distance from 0. */
+static struct cell coordinate_label(const struct scene *scene, const struct panel *panel,
+                                    size_t axis)
 {
+    double x = scene->star->x[scene->free[axis]];
+    double width = range_width(axis ? panel->up.range : panel->across.range);
+    double digits = fmin(COORDINATE_DIGITS + log10(fmax(fabs(x) / width, 1)), DBL_DIG);
     return format_cell("%s = %s", scene_variable_name(scene, axis),
-                       number_label(scene->star->x[scene->free[axis]], COORDINATE_DIGITS).text);
+                       number_label(x, (int)digits).text);
 }
 
-static struct cell star_label(const struct scene *scene)
+static struct cell star_label(const struct scene *scene, const struct panel *panel)
 {
     const scree_summary *summary = scree_result_summary(scene->found->result);
     const char *name = "best";
@@ -42,9 +51,9 @@ static struct cell star_label(const struct scene *scene)
     else if (scene->found->quarry == ROOTS)
         name = summary->solution_count ? "root" : "least residual";
     if (scene->free_count == 1)
-        return format_cell("%s: %s", name, coordinate_label(scene, 0).text);
-    return format_cell("%s: %s, %s", name, coordinate_label(scene, 0).text,
-                       coordinate_label(scene, 1).text);
+        return format_cell("%s: %s", name, coordinate_label(scene, panel, 0).text);
+    return format_cell("%s: %s, %s", name, coordinate_label(scene, panel, 0).text,
+                       coordinate_label(scene, panel, 1).text);
 }
 
 static struct cell dots_label(const struct scene *scene)
@@ -66,7 +75,7 @@ void draw_marks(struct figure *figure, const struct panel *panel, const struct s
         if (draw_mark(figure, panel, scene, scene_mark(scene, i), dot))
             figure_explain(figure, dot, dots_label(scene).text);
     if (scene->star && draw_mark(figure, panel, scene, scene->star, SYMBOL_STAR))
-        figure_explain(figure, SYMBOL_STAR, star_label(scene).text);
+        figure_explain(figure, SYMBOL_STAR, star_label(scene, panel).text);
 }
 
 enum symbol explain_equality(struct figure *figure, const struct scene *scene, size_t layer)

@@ -16,7 +16,7 @@ struct cell symbol_attributes(enum symbol symbol)
     static const char *const colours[LINE_COLOURS] = { "#1f63b5", "#e07b00", "#1d9160",
                                                        "#b03a9c", "#7a5230", "#555" };
     if (symbol == SYMBOL_INFEASIBLE)
-        return text_cell("class=\"infeasible\" fill=\"#a9a6a3\" opacity=\"0.72\"");
+        return text_cell("class=\"infeasible\" fill=\"#d4d1ce\" opacity=\"0.8\"");
     if (symbol == SYMBOL_UNDEFINED)
         return text_cell("class=\"undefined\" fill=\"url(#hatch)\"");
     if (symbol == SYMBOL_OUTLINE)

@@ -106,7 +106,7 @@ static double reach_of_crowd(const struct scene *scene, const struct window *who
     for (size_t axis = 0; axis < scene->free_count; axis++)
         size =
             fmax(size, range_width(range_of_marks(scene, axis)) / range_width(whole->ranges[axis]));
-    return size < CROWD_SIZE ? 1.5 * size : 0;
+    return size < CROWD_SIZE ? size : 0;
 }
 
 /* Spread evenly along one axis, and over two. */
@@ -171,6 +171,8 @@ bool find_close_up(struct window *close_up, struct scene *scene, const struct wi
     double centre[MAX_FREE];
     locate(scene, focus, centre);
     double reach = reach_of_crowd(scene, whole);
+    for (size_t axis = 0; reach > 0 && axis < MAX_FREE; axis++)
+        centre[axis] = range_at(range_of_marks(scene, axis), 0.5);
     if (reach == 0 && outcome_of(scene) != SCREE_INFEASIBLE)
         reach = reach_of_sliver(scene, whole);
     if (reach == 0 && scene->found->quarry == MINIMA)

@@ -3,6 +3,8 @@
 #include "tests/support/scratch.h"
 #include "tests/support/suite.h"
 
+#include <math.h>
+
 #define BOWL "param k = 1\nvar x, y in [-4, 4]\nminimize k*(x - 1)^2 + (y + 2)^2 + 3\n"
 
 #define assert_ok(call) ck_assert_int_eq(call, SCREE_OK)
@@ -64,7 +66,9 @@ START_TEST(every_free_takes_null)
     scree_text_free(NULL);
     scree_points_free(NULL);
     scree_evaluation_free(NULL);
+    scree_probe_free(NULL);
     scree_result_free(NULL);
+    scree_file_free(NULL);
     ck_assert_str_eq(scree_version(), SCREE_VERSION);
 }
 END_TEST
@@ -153,8 +157,108 @@ START_TEST(a_loss_is_not_evaluated)
     ck_assert_int_eq(scree_evaluate(&at, problem, device, &(double){ 1 }, 1, NULL, NULL),
                      SCREE_BAD_INPUT);
     ck_assert_ptr_null(at);
+    scree_probe *probe = NULL;
+    ck_assert_int_eq(scree_probe_create(&probe, problem, NULL), SCREE_BAD_INPUT);
+    ck_assert_ptr_null(probe);
     scree_device_free(device);
     scree_problem_free(problem);
+}
+END_TEST
+
+START_TEST(a_problem_tells_its_bounds_and_its_direction)
+{
+    scree_problem *problem = parse("var x in [1, 2]; var y; maximize x - y^2", NULL);
+    assert_same_bits(scree_problem_lower_bounds(problem), (double[]){ 1, -INFINITY },
+                     2 * sizeof(double));
+    assert_same_bits(scree_problem_upper_bounds(problem), (double[]){ 2, INFINITY },
+                     2 * sizeof(double));
+    ck_assert(scree_problem_maximizes(problem));
+
+    scree_probe *probe = NULL;
+    assert_ok(scree_probe_create(&probe, problem, NULL));
+    ck_assert_double_eq(scree_probe_run(probe, (double[]){ 5, 3 }, NULL), -4);
+    ck_assert_ptr_null(scree_probe_relation(probe, 0));
+    ck_assert_double_gt(scree_probe_cost(probe), 0);
+    scree_probe_free(probe);
+    scree_problem_free(problem);
+}
+END_TEST
+
+static void assert_relation(const scree_probe *probe, size_t index, scree_relation wanted)
+{
+    const scree_relation *relation = scree_probe_relation(probe, index);
+    ck_assert_ptr_nonnull(relation);
+    ck_assert_int_eq(relation->kind, wanted.kind);
+    ck_assert_str_eq(relation->text, wanted.text);
+    ck_assert_uint_eq(relation->first, wanted.first);
+    ck_assert_uint_eq(relation->count, wanted.count);
+}
+
+START_TEST(a_probe_gives_every_residual)
+{
+    scree_problem *problem = parse("param k = 10\n"
+                                   "var x, y\n"
+                                   "subject to x >= k\n"
+                                   "subject to x = y\n"
+                                   "solve i*x = y for i in 1..2\n",
+                                   NULL);
+    scree_probe *probe = NULL;
+    assert_ok(scree_probe_create(&probe, problem, NULL));
+    assert_relation(probe, 0,
+                    (scree_relation){ SCREE_EQUATION, "solve i*x = y for i in 1..2", 0, 2 });
+    assert_relation(probe, 1, (scree_relation){ SCREE_EQUALITY, "subject to x = y", 2, 1 });
+    assert_relation(probe, 2, (scree_relation){ SCREE_INEQUALITY, "subject to x >= k", 3, 1 });
+    ck_assert_ptr_null(scree_probe_relation(probe, 3));
+    for (int round = 0; round < 2; round++) {
+        const double *residuals = NULL;
+        ck_assert_double_eq(scree_probe_run(probe, (double[]){ 3, 1 }, &residuals), 4 + 25);
+        assert_same_bits(residuals, (double[]){ 2, 5, 2, 7 }, 4 * sizeof(double));
+    }
+    scree_probe_free(probe);
+    scree_problem_free(problem);
+}
+END_TEST
+
+START_TEST(a_function_is_probed_as_an_equation)
+{
+    scree_problem *problem = parse("g(x) = x^2 - 2", NULL);
+    scree_probe *probe = NULL;
+    const double *residuals = NULL;
+    assert_ok(scree_probe_create(&probe, problem, NULL));
+    assert_relation(probe, 0, (scree_relation){ SCREE_EQUATION, "g = 0", 0, 1 });
+    ck_assert_double_eq(scree_probe_run(probe, &(double){ 1 }, &residuals), -1);
+    ck_assert_double_eq(residuals[0], -1);
+    scree_probe_free(probe);
+    scree_problem_free(problem);
+}
+END_TEST
+
+START_TEST(a_file_appears_only_at_its_commit)
+{
+    enter_scratch();
+    put_text("picture", "old");
+    scree_file *file = NULL;
+    for (int commit = 0; commit < 2; commit++) {
+        assert_ok(scree_file_create(&file, "picture", NULL));
+        assert_ok(scree_file_write(file, "ne", 2, NULL));
+        assert_ok(scree_file_write(file, "w", 1, NULL));
+        if (commit)
+            assert_ok(scree_file_commit(file, NULL));
+        scree_file_free(file);
+        assert_file_holds("picture", commit ? "new" : "old");
+        ck_assert_uint_eq(count_files("."), 1);
+    }
+    ck_assert_int_eq(scree_file_create(&file, "absent/picture", NULL), SCREE_BAD_INPUT);
+    ck_assert_ptr_null(file);
+}
+END_TEST
+
+START_TEST(every_method_and_outcome_has_a_name)
+{
+    scree_options_free(OPTIONS("method", "bfgs", "method", "lm"));
+    for (scree_outcome outcome = SCREE_CONVERGED; outcome < SCREE_INFEASIBLE; outcome++)
+        ck_assert_ptr_nonnull(scree_outcome_name(outcome));
+    ck_assert_str_eq(scree_outcome_name(SCREE_INFEASIBLE), "infeasible");
 }
 END_TEST
 
@@ -169,6 +273,18 @@ static bool stop(void *context, const scree_progress *progress)
 {
     (void)context, (void)progress;
     return false;
+}
+
+static void assert_milestones_improve(const scree_result *result)
+{
+    scree_milestone before = { 0, INFINITY };
+    const scree_milestone *milestone = NULL;
+    for (size_t i = 0; (milestone = scree_result_milestone(result, i)); i++) {
+        ck_assert_uint_ge(milestone->evaluations, before.evaluations);
+        ck_assert_uint_le(milestone->evaluations, scree_result_summary(result)->evaluations);
+        ck_assert_double_le(milestone->value, before.value + 1e-5);
+        before = *milestone;
+    }
 }
 
 START_TEST(a_search_reports_progress_and_can_be_stopped)
@@ -187,6 +303,10 @@ START_TEST(a_search_reports_progress_and_can_be_stopped)
     ck_assert_uint_eq(scree_result_solution(result, 0)->hits, 17);
     ck_assert_ptr_null(scree_result_solution(result, 1));
     ck_assert_str_eq(scree_result_advice(result), "");
+    ck_assert_str_eq(scree_result_cause(result), "");
+    ck_assert_double_eq(scree_result_best(result)->violation, 0);
+    ck_assert_uint_eq(scree_result_summary(result)->dimension, 0);
+    assert_milestones_improve(result);
     scree_result_free(result);
 
     scree_options_set_progress(options, stop, NULL);
@@ -214,5 +334,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_default_device_is_listed);
     tcase_add_test(tests, one_problem_serves_many_calls);
     tcase_add_test(tests, a_loss_is_not_evaluated);
+    tcase_add_test(tests, a_problem_tells_its_bounds_and_its_direction);
+    tcase_add_test(tests, a_probe_gives_every_residual);
+    tcase_add_test(tests, a_function_is_probed_as_an_equation);
+    tcase_add_test(tests, a_file_appears_only_at_its_commit);
+    tcase_add_test(tests, every_method_and_outcome_has_a_name);
     tcase_add_test(tests, a_search_reports_progress_and_can_be_stopped);
 }

@@ -1,5 +1,5 @@
 /* The descent kernels, against transcriptions of the methods that use the host's gradient. */
-#include "optim/descent.h"
+#include "optim/waves/descent.h"
 #include "optim/search.h"
 #include "tests/support/problems.h"
 #include "tests/support/samples.h"

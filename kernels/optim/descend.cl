@@ -24,17 +24,15 @@ INLINE vmask review(WAVE_PARAMETERS, global const real *box, int pack, STATE con
         push += fabs(m[OWN(i)]);
     }
     vmask dead = push + moved != push + moved;
-    /* `auto` leaves a dead start where it last was, for the refinement to go on from. */
-    vmask saved = METHOD == METHOD_AUTO ? running && !dead : running;
     EACH_VARIABLE(i)
-        end[AT(i)] = saved ? (dead ? (vreal)NAN : x[OWN(i)]) : end[AT(i)];
+        end[AT(i)] = running ? (dead ? (vreal)NAN : x[OWN(i)]) : end[AT(i)];
 
     vreal longest = AT_LEAST(RECORD(RECORD_LONGEST_MOVE, pack), moved);
     RECORD(RECORD_LONGEST_MOVE, pack) = longest;
     vmask calm = moved <= tolerance * longest && (longest > 0 || push == 0) && (vreal)tolerance > 0;
     vmask next = leapt ? (vmask)OUTCOME_LEAPING : (vmask)OUTCOME_RUNNING;
     next = calm ? (outcome == OUTCOME_CALM ? (vmask)OUTCOME_CONVERGED : (vmask)OUTCOME_CALM) : next;
-    next = dead ? (vmask)(METHOD == METHOD_AUTO ? OUTCOME_HALTED : OUTCOME_DEAD) : next;
+    next = dead ? (vmask)OUTCOME_DEAD : next;
     OUTCOME(pack) = outcome = running ? next : outcome;
 
     vmask counted = running || ((vreal)tolerance == 0 && outcome != OUTCOME_ABSENT);

@@ -3,7 +3,7 @@
  * The momentum methods keep m / (1 - beta), and the gradient lacks its constant factor: both are
  * folded into the rate, which leaves two multiply-adds a variable. */
 
-#define USES_SQUARES (METHOD == METHOD_ADAM || METHOD == METHOD_AUTO)
+#define USES_SQUARES (METHOD == METHOD_ADAM)
 
 /* Keeps a gradient's square finite. */
 #if REAL_BITS == 64
@@ -37,7 +37,7 @@ struct operands {
 struct pace {
     real rate, beta;
 #if USES_SQUARES
-    real square_beta, decay, epsilon;
+    real square_beta, epsilon;
     real weight, square_weight; /* 1 - beta^t, by which Adam corrects its bias */
     real length, floor;
 #endif
@@ -57,9 +57,7 @@ INLINE struct pace pace_at(global const real *settings, real beta, int step)
     struct pace pace = { settings[SETTING_RATE], beta };
 #if USES_SQUARES
     pace.square_beta = settings[SETTING_SQUARE_BETA];
-    pace.decay = settings[SETTING_DECAY];
     pace.epsilon = settings[SETTING_EPSILON];
-    pace.rate *= whole_power(pace.decay, step);
     pace.weight = 1 - whole_power(pace.beta, step);
     pace.square_weight = 1 - whole_power(pace.square_beta, step);
 #endif
@@ -74,13 +72,12 @@ INLINE void advance_pace(struct pace *pace)
     real root = sqrt(pace->square_weight / (1 - pace->square_beta));
     pace->length = pace->rate * root * (1 - pace->beta) / pace->weight;
     pace->floor = pace->epsilon * root;
-    pace->rate *= pace->decay;
 #endif
 }
 
 /* Where variable i goes, before its bounds. */
-INLINE vreal next_position(const struct pace *pace, global const real *box, int i, real rate,
-                           vreal x, vreal gradient, STATE vreal *m, STATE vreal *squares)
+INLINE vreal next_position(const struct pace *pace, int i, real rate, vreal x, vreal gradient,
+                           STATE vreal *m, STATE vreal *squares)
 {
 #if USES_SQUARES
     gradient *= GRADIENT_SCALE(i);
@@ -88,9 +85,6 @@ INLINE vreal next_position(const struct pace *pace, global const real *box, int 
     *m = FMA(pace->beta, *m, gradient);
     *squares = FMA(pace->square_beta, *squares, gradient * gradient);
     vreal direction = *m / (sqrt(*squares) + pace->floor);
-#if METHOD == METHOD_AUTO
-    direction *= FMA(BOX(BOX_OPEN, i), fabs(x), BOX(BOX_SCALE, i));
-#endif
     return FMA(-pace->length, direction, x);
 #else
     *m = FMA(pace->beta, *m, gradient);
@@ -105,7 +99,7 @@ INLINE void take_step(const struct pace *pace, struct operands operands, global 
 {
     objective_gradient(x, params, packs, gradient);
     EACH_VARIABLE(i) {
-        vreal next = next_position(pace, box, i, RATE(i), x[OWN(i)], gradient[OWN(i)], &m[OWN(i)],
+        vreal next = next_position(pace, i, RATE(i), x[OWN(i)], gradient[OWN(i)], &m[OWN(i)],
                                    &squares[OWN(i)]);
         x[OWN(i)] = centred ? keep_centred(next, UPPER(0)) : keep_within(next, LOWER(i), UPPER(i));
     }

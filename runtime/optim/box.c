@@ -118,3 +118,30 @@ struct side bounds_on_device(const struct side *side, bool f64)
     return (struct side){ .lower = f64 ? side->lower : inward(side->lower, side->upper),
                           .upper = f64 ? side->upper : inward(side->upper, side->lower) };
 }
+
+double bound_from_device(const struct side *side, bool f64, double x)
+{
+    struct side bounds = bounds_on_device(side, f64);
+    if (x <= bounds.lower)
+        return side->lower;
+    return x >= bounds.upper ? side->upper : side_clamp(side, x);
+}
+
+double box_distance(const struct box *box, const double *a, const double *b)
+{
+    double farthest = 0;
+    for (size_t i = 0; i < box->count; i++) {
+        double distance = fabs(a[i] - b[i]) / side_unit(&box->sides[i], a[i], 1);
+        farthest = distance <= farthest ? farthest : distance;
+    }
+    return farthest;
+}
+
+double box_zoom_at(const struct box *box, const double *x)
+{
+    double zoom = 0;
+    for (size_t i = 0; i < box->count; i++)
+        if (box->sides[i].lower < box->sides[i].upper)
+            zoom = fmax(zoom, fabs(x[i]) / side_unit(&box->sides[i], x[i], 1));
+    return zoom;
+}

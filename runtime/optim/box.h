@@ -31,6 +31,24 @@ void box_sample(const struct box *box, unsigned number, double *x);
 /* Only the bounds, rounded inward to the search's precision. */
 struct side bounds_on_device(const struct side *side, bool f64);
 
+/* A point on the device's bound is on the user's. */
+double bound_from_device(const struct side *side, bool f64, double x);
+
+/* The unit for steps from x: its own size, but at least `zoom` scales, and at most a closed range. */
+static inline double side_unit(const struct side *side, double x, double zoom)
+{
+    double size = x < 0 ? -x : x;
+    if (!side->open && size > side->scale)
+        size = side->scale;
+    return size > zoom * side->scale ? size : zoom * side->scale;
+}
+
+/* The greatest difference between two points, in units at `a`. */
+double box_distance(const struct box *box, const double *a, const double *b);
+
+/* The greatest coordinate, in its unit: small where the box is far wider than the problem. */
+double box_zoom_at(const struct box *box, const double *x);
+
 /* Keeps a NaN. */
 static inline double side_clamp(const struct side *side, double x)
 {

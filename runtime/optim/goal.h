@@ -3,18 +3,43 @@
 #define SCREE_OPTIM_GOAL_H
 
 #include "ir/evaluate.h"
+#include "ir/relations.h"
 #include "optim/box.h"
+
+#define HOST_SPEED 5e8 /* about how many instructions the host's evaluator does in a second */
+
+struct formula {
+    struct evaluator *evaluator;
+    double work;      /* in instructions */
+    size_t direction; /* for a derivative by one variable */
+};
 
 struct search_goal {
     struct problem *problem;
     struct box box;
-    node_id objective; /* to be minimised */
-    double sign;       /* turns its value into the user's */
     bool solve;
+    struct relations relations; /* the constraints; and the equations, to solve */
 
-    struct evaluator *value, *gradient;
-    double work;        /* about how many instructions a gradient takes */
-    uint64_t gradients; /* computed so far */
+    /* To be minimised: the sum of the squared residuals, to solve; an augmented Lagrangian, under
+     * constraints. `sign` turns its value into the user's. */
+    node_id objective;
+    double sign;
+
+    /* A point is its variables, then a shift for each penalty, then a weight for each. The objective
+     * reads those from `penalties`, and is the user's own under `no_penalties`. */
+    size_t penalty_count, point_width;
+    const double *penalties;
+    double *no_penalties;
+
+    /* For each penalty, from the survey: its constraint's terms at a typical point and at the
+     * origin; and the least that they count as, for a constraint such as x*y = 0. */
+    double *usual_terms, *constant_terms, *term_floors;
+
+    struct formula value, gradient, rounding;
+    struct formula residuals, terms; /* arrays, if there are relations */
+    double work;                     /* about how many instructions a step of descent takes */
+    uint64_t gradients;              /* computed so far */
+    double spent;                    /* instructions, likewise */
 };
 
 /* Fails where the problem has no such goal. Free it either way. */
@@ -22,13 +47,26 @@ bool goal_make(struct search_goal *goal, struct problem *problem, bool solve, do
                double start_high, struct error *error);
 void goal_free(struct search_goal *goal);
 
+/* False if memory ran out. Free it either way. */
+bool formula_make(struct formula *formula, struct graph *graph, const node_id *outputs, size_t count);
+void formula_free(struct formula *formula);
+
+/* Of a formula with one output. */
+void goal_evaluate(struct search_goal *goal, const struct formula *formula, const double *x,
+                   double *output);
+
 double goal_value(struct search_goal *goal, const double *x);
 
 /* Returns the value. */
 double goal_gradient(struct search_goal *goal, const double *x, double *gradient);
 
-/* Runs another evaluator of the problem's graph at x, and returns its first output. */
-double goal_evaluate(const struct search_goal *goal, struct evaluator *evaluator, const double *x,
-                     double *second_output);
+/* A bound on the value's rounding error. */
+double goal_rounding(struct search_goal *goal, const double *x);
+
+/* How much the value changes when x does by this share of itself. `moved` is room for a point. */
+double goal_value_noise(struct search_goal *goal, const double *x, double precision, double *moved);
+
+/* The relations' residuals, but 0 where an inequality holds. */
+void goal_excesses(struct search_goal *goal, const double *x, double *excesses);
 
 #endif

@@ -1,7 +1,12 @@
 #include "optim/launch.h"
 
 #include "codegen/pipeline.h"
+#include "optim/layout.h"
 #include "support/embedded.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
 
 #define GPU_GROUP_SIZE 128
 
@@ -33,6 +38,24 @@ void add_skeleton(struct text *source, const char *path)
         text_add(source, text);
 }
 
+void add_define(struct text *source, const char *name, size_t value)
+{
+    text_printf(source, "#define %s %zu\n", name, value);
+}
+
+void add_search_prelude(struct text *source)
+{
+#define NAMED(name) { #name, name },
+    static const struct {
+        const char *name;
+        size_t value;
+    } names[] = { NAMED(REVIEW_PERIOD) OUTCOMES(NAMED) STAGES(NAMED) PLANES(NAMED) RECORDS(NAMED) COUNTS(NAMED)
+                  BOX_ROWS(NAMED) SETTINGS(NAMED) JOB_FIELDS(NAMED) POOL_SETTINGS(NAMED) QUEUE_COUNTERS(NAMED) };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        add_define(source, names[i].name, names[i].value);
+    add_skeleton(source, "kernels/optim/common.cl");
+}
+
 bool build_source(struct program **out, struct device *device, const struct target *target,
                   struct text *source, struct error *error)
 {
@@ -56,6 +79,39 @@ bool upload_reals(struct buffer **out, struct device *device, bool f64, const do
 {
     return buffer_create(out, device, count * real_size(f64), error) &&
            buffer_write_reals(*out, f64, 0, count, values, error);
+}
+
+bool upload_box(struct buffer **out, struct device *device, bool f64, const struct box *box,
+                struct error *error)
+{
+    double *rows = ALLOCATE(double, BOX_ROW_COUNT * box->count);
+    if (!rows)
+        return fail_memory(error);
+    for (size_t i = 0; i < box->count; i++) {
+        const struct side *side = &box->sides[i];
+        struct side bounds = bounds_on_device(side, f64);
+        const double column[BOX_ROW_COUNT] = {
+            [BOX_LOWER] = bounds.lower,
+            [BOX_UPPER] = bounds.upper,
+            [BOX_GUESS] = side_clamp(&bounds, side->guess),
+            [BOX_FROM] = side->from,
+            [BOX_TO] = side->to,
+            [BOX_OPEN] = side->open,
+            [BOX_SCALE] = fmin(side->scale, f64 ? DBL_MAX : FLT_MAX),
+            [BOX_INVERSE_SCALE] = 1 / side->scale,
+            [BOX_LEAP] = bounds.lower < bounds.upper ? 0.999 * (bounds.upper - bounds.lower) : NAN,
+        };
+        for (size_t row = 0; row < BOX_ROW_COUNT; row++)
+            rows[row * box->count + i] = column[row];
+    }
+    bool ok = upload_reals(out, device, f64, rows, BOX_ROW_COUNT * box->count, error);
+    free(rows);
+    return ok;
+}
+
+bool create_cleared(struct buffer **out, struct device *device, size_t bytes, struct error *error)
+{
+    return buffer_create(out, device, bytes, error) && buffer_clear(*out, error);
 }
 
 bool problem_fits_float(struct problem *problem, node_id objective, struct error *error)

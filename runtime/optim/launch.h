@@ -4,13 +4,17 @@
 
 #include "codegen/target.h"
 #include "device/device.h"
-#include "ir/problem.h"
+#include "optim/box.h"
 
 /* `lanes` is 0 for the device's own. Fails if f64 is wanted and the device has none. */
 bool choose_target(struct target *target, const struct device *device, bool f64, int lanes,
                    struct error *error);
 
 void add_skeleton(struct text *source, const char *path);
+void add_define(struct text *source, const char *name, size_t value);
+
+/* What the skeletons of a search need first: the names of layout.h, and kernels/optim/common.cl. */
+void add_search_prelude(struct text *source);
 
 /* Frees the source. */
 bool build_source(struct program **out, struct device *device, const struct target *target,
@@ -21,6 +25,12 @@ size_t choose_group_size(const struct device *device, const struct kernel *kerne
 
 bool upload_reals(struct buffer **out, struct device *device, bool f64, const double *values,
                   size_t count, struct error *error);
+
+/* A column for each variable, and the rows of BOX_ROWS. */
+bool upload_box(struct buffer **out, struct device *device, bool f64, const struct box *box,
+                struct error *error);
+
+bool create_cleared(struct buffer **out, struct device *device, size_t bytes, struct error *error);
 
 /* Fails, naming the first constant or param that f32 would turn into 0 or infinity. */
 bool problem_fits_float(struct problem *problem, node_id objective, struct error *error);

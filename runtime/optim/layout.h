@@ -1,4 +1,4 @@
-/* The names that the descent's kernels and their host share. Each list becomes an enum here, and
+/* The names that the search's kernels and their host share. Each list becomes an enum here, and
  * macros in the kernels' source. */
 #ifndef SCREE_OPTIM_LAYOUT_H
 #define SCREE_OPTIM_LAYOUT_H
@@ -8,7 +8,7 @@
 
 // clang-format off
 /* Up to LEAPING, a start is running. CALM has passed the convergence test once; LEAPING has just
- * crossed the whole box. DEAD went NaN, and so did HALTED, but keeps its last position. */
+ * crossed the whole box. DEAD went NaN. HALTED gave up, short of a root or a constraint. */
 #define OUTCOMES(X) \
     X(OUTCOME_RUNNING) X(OUTCOME_CALM) X(OUTCOME_LEAPING) X(OUTCOME_CONVERGED) X(OUTCOME_HALTED) \
     X(OUTCOME_DEAD) X(OUTCOME_DIVERGED) X(OUTCOME_UNDEFINED) X(OUTCOME_ABSENT)
@@ -24,7 +24,17 @@
     X(BOX_INVERSE_SCALE) X(BOX_LEAP)
 #define SETTINGS(X) \
     X(SETTING_RATE) X(SETTING_FIRST_RATE) X(SETTING_FIRST_GAIN) X(SETTING_SQUARE_BETA) \
-    X(SETTING_EPSILON) X(SETTING_DECAY) X(SETTING_TOLERANCE) X(SETTING_CENTRED)
+    X(SETTING_EPSILON) X(SETTING_TOLERANCE) X(SETTING_CENTRED)
+
+/* A job of a second-order method ends in these fields. REACH limits its first step, in scales, and
+ * ZOOM is the least share of a variable's range that its scale may be. */
+#define JOB_FIELDS(X) \
+    X(JOB_REACH) X(JOB_ZOOM) X(JOB_VALUE) X(JOB_VIOLATION) X(JOB_STEPS) X(JOB_OUTCOME) \
+    X(JOB_FIELD_COUNT)
+/* After these comes a floor for the size of each constraint's terms. */
+#define POOL_SETTINGS(X) \
+    X(POOL_TOLERANCE) X(POOL_RESOLUTION) X(POOL_FEASIBILITY) X(POOL_SETTING_COUNT)
+#define QUEUE_COUNTERS(X) X(QUEUE_NEXT) X(QUEUE_FINISHED) X(QUEUE_PACK) X(QUEUE_COUNTER_COUNT)
 // clang-format on
 
 #define ENUMERATOR(name) name,
@@ -35,5 +45,8 @@ enum { RECORDS(ENUMERATOR) RECORD_COUNT };
 enum { COUNTS(ENUMERATOR) COUNT_COUNT };
 enum { BOX_ROWS(ENUMERATOR) BOX_ROW_COUNT };
 enum { SETTINGS(ENUMERATOR) SETTING_COUNT };
+enum { JOB_FIELDS(ENUMERATOR) };
+enum { POOL_SETTINGS(ENUMERATOR) };
+enum { QUEUE_COUNTERS(ENUMERATOR) };
 
 #endif

@@ -7,17 +7,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SAMPLES 16
 #define DEFAULT_STEPS 2000
-#define AUTO_STEPS 1000
 #define DEFAULT_MOMENTUM 0.9
 #define DEFAULT_TOLERANCE 1e-6
 #define DEFAULT_SECONDS 1.0 /* of work, at guess_speed, that the default number of starts fills */
 
-/* As fractions of a variable's scale. */
-#define AUTO_FIRST_RATE 0.03
-#define AUTO_TOTAL_DECAY 1e-4
-#define ADAM_RATE 0.003
+#define ADAM_RATE 0.003 /* of a variable's scale */
+
+/* Beyond these a step of Levenberg-Marquardt costs too much for `auto`, or to store at all. */
+#define AUTO_NORMAL_WORK 4e6
+#define MAX_JACOBIAN_SIZE 1e6
 
 /* Within these, gradients and their squares stay well inside the range of f32. */
 #define SAFE_LEAST 1e-12
@@ -25,81 +24,37 @@
 /* Values and positions must differ by this much of their size for f32 to tell them apart. */
 #define SAFE_CONTRAST 1e-3
 
-/* What a few points show of the objective. */
-struct survey {
-    double least, greatest; /* of the finite values */
-    double steepest;        /* of the finite slopes */
-    double curvature;       /* the greatest seen */
-};
-
-static double curvature_along_gradient(struct search_goal *goal, double *x, const double *gradient,
-                                       double *moved_gradient)
-{
-    const struct box *box = &goal->box;
-    double reach = 0;
-    for (size_t i = 0; i < box->count; i++)
-        reach = fmax(reach, fabs(gradient[i]) / box->sides[i].scale);
-    double distance = 0;
-    for (size_t i = 0; i < box->count; i++) {
-        double moved = side_clamp(&box->sides[i], x[i] - 1e-3 * gradient[i] / reach);
-        distance = hypot(distance, moved - x[i]);
-        x[i] = moved;
-    }
-    goal_gradient(goal, x, moved_gradient);
-    double change = 0;
-    for (size_t i = 0; i < box->count; i++)
-        change = hypot(change, moved_gradient[i] - gradient[i]);
-    /* Where the objective is straight, a step may go a tenth of the way across. */
-    return fmax(change / distance, 10 * reach);
-}
-
-static bool take_survey(struct survey *survey, struct search_goal *goal,
-                        const struct search_options *options, struct error *error)
-{
-    size_t n = goal->box.count;
-    double *x = ALLOCATE(double, 3 * n);
-    if (!x)
-        return fail_memory(error);
-    double *gradient = x + n;
-    *survey = (struct survey){ .least = INFINITY, .greatest = -INFINITY };
-    for (unsigned k = 0; k < SAMPLES; k++) {
-        box_sample(&goal->box, k, x);
-        for (size_t i = 0; options->initial && k % 2 && i < n; i++)
-            x[i] = options->initial[options->starts * k / SAMPLES * n + i];
-        double value = goal_gradient(goal, x, gradient);
-        if (!isfinite(value))
-            continue;
-        survey->least = fmin(survey->least, value);
-        survey->greatest = fmax(survey->greatest, value);
-        for (size_t i = 0; i < n; i++)
-            if (isfinite(gradient[i]))
-                survey->steepest = fmax(survey->steepest, fabs(gradient[i]));
-        double curvature = curvature_along_gradient(goal, x, gradient, gradient + n);
-        if (isfinite(curvature))
-            survey->curvature = fmax(survey->curvature, curvature);
-    }
-    free(x);
-    return true;
-}
-
 static bool is_moderate(double value)
 {
     return value == 0 || (fabs(value) >= SAFE_LEAST && fabs(value) <= SAFE_GREATEST);
 }
 
-static bool float_is_safe(struct search_goal *goal, const struct survey *survey)
+static bool has_moderate_box(const struct box *box)
 {
-    for (size_t i = 0; i < goal->box.count; i++) {
-        const struct side *side = &goal->box.sides[i];
+    for (size_t i = 0; i < box->count; i++) {
+        const struct side *side = &box->sides[i];
         double size = fmax(fabs(side->from), fabs(side->to));
         if (!is_moderate(side->scale) || size > SAFE_GREATEST ||
             (side->lower < side->upper && side->scale < SAFE_CONTRAST * size))
             return false;
     }
-    struct error unused;
+    return true;
+}
+
+/* A line search copes with a few huge values, and fixed steps do not. Penalties and normal equations
+ * use up half of the digits, and a root that f32 hides would leave no sign of itself. */
+static bool float_is_safe(const struct plan *plan, struct search_goal *goal)
+{
+    const struct survey *survey = &plan->survey;
     double size = fmax(fabs(survey->least), fabs(survey->greatest));
-    return is_moderate(size) && is_moderate(survey->steepest) &&
-           survey->greatest - survey->least >= SAFE_CONTRAST * size &&
+    bool suits = is_second_order(plan->method)
+                     ? goal->relations.size == 0 && is_moderate(survey->middle) && survey->spread > 0 &&
+                           survey->spread >= SAFE_CONTRAST * fabs(survey->middle)
+                     : is_moderate(size) && is_moderate(survey->steepest) &&
+                           is_moderate(plan->learning_rate) &&
+                           survey->greatest - survey->least >= SAFE_CONTRAST * size;
+    struct error unused;
+    return suits && has_moderate_box(&goal->box) &&
            problem_fits_float(goal->problem, goal->objective, &unused);
 }
 
@@ -119,8 +74,6 @@ static bool box_fits_float(const struct box *box, struct error *error)
 
 static double default_rate(enum method method, const struct box *box, const struct survey *survey)
 {
-    if (method == METHOD_AUTO)
-        return AUTO_FIRST_RATE;
     if (method != METHOD_ADAM)
         return survey->curvature > 0 ? 1 / survey->curvature : 1;
     double scale = INFINITY;
@@ -152,30 +105,51 @@ static double or_default(double given, double otherwise)
     return isnan(given) ? otherwise : given;
 }
 
-bool plan_search(struct plan *plan, struct search_goal *goal, const struct device_info *device,
-                 const struct search_options *options, struct error *error)
+static bool choose_method(enum method *method, const struct search_goal *goal, struct error *error)
 {
-    struct survey survey;
-    if (!take_survey(&survey, goal, options, error))
-        return false;
-    bool automatic = options->method == METHOD_AUTO;
-    int32_t default_steps = automatic ? AUTO_STEPS : DEFAULT_STEPS;
-    *plan = (struct plan){
-        .method = options->method,
-        .f64 = options->precision == PRECISION_F64,
-        .starts = options->starts,
-        .steps = options->steps < 0 ? default_steps : (int32_t)options->steps,
-        .learning_rate =
-            or_default(options->learning_rate, default_rate(options->method, &goal->box, &survey)),
-        .momentum = or_default(options->momentum, DEFAULT_MOMENTUM),
-        .tolerance = or_default(options->tolerance, DEFAULT_TOLERANCE),
-    };
-    plan->decay = automatic && plan->steps ? pow(AUTO_TOTAL_DECAY, 1.0 / plan->steps) : 1;
+    double n = (double)goal->box.count;
+    double jacobian_size = n * fmax(n, goal->relations.size);
+    if (*method == METHOD_AUTO)
+        *method = goal->solve && n * jacobian_size <= AUTO_NORMAL_WORK && jacobian_size <= MAX_JACOBIAN_SIZE ? METHOD_LM : METHOD_BFGS;
+    if (*method == METHOD_LM && !goal->solve)
+        (void)fail_input(error, "the method lm is for equations, and this is a function to minimize");
+    else if (*method == METHOD_LM && jacobian_size > MAX_JACOBIAN_SIZE)
+        (void)fail_input(error, "%u equations in %zu variables are too many for the method lm",
+                         goal->relations.size, goal->box.count);
+    else if (goal->penalty_count && !is_second_order(*method))
+        (void)fail_at(error, goal->problem->constraints.items[0].span,
+                      "momentum, nesterov and adam keep to bounds, but not to constraints");
+    else
+        return true;
+    error_hint(error, "use --method bfgs, or leave out --method");
+    return false;
+}
+
+static void plan_first_order(struct plan *plan, const struct search_goal *goal,
+                             const struct device_info *device, const struct search_options *options)
+{
+    plan->starts = options->starts;
+    plan->steps = options->steps < 0 ? DEFAULT_STEPS : (int32_t)options->steps;
+    plan->learning_rate =
+        or_default(options->learning_rate, default_rate(plan->method, &goal->box, &plan->survey));
+    plan->momentum = or_default(options->momentum, DEFAULT_MOMENTUM);
+    plan->tolerance = or_default(options->tolerance, DEFAULT_TOLERANCE);
     plan->usual_starts = usual_starts(device, goal->work * plan->steps);
     if (!plan->starts)
         plan->starts = isnan(options->time_limit) ? plan->usual_starts : UINT64_MAX;
+}
+
+bool plan_search(struct plan *plan, struct search_goal *goal, const struct device_info *device,
+                 const struct search_options *options, struct error *error)
+{
+    *plan = (struct plan){ .method = options->method, .f64 = options->precision == PRECISION_F64 };
+    if (!choose_method(&plan->method, goal, error) ||
+        !take_survey(&plan->survey, goal, options, error))
+        return false;
+    if (!is_second_order(plan->method))
+        plan_first_order(plan, goal, device, options);
     if (options->precision == PRECISION_AUTO && device->has_f64)
-        plan->f64 = !float_is_safe(goal, &survey) || !is_moderate(plan->learning_rate);
+        plan->f64 = !float_is_safe(plan, goal);
     return plan->f64 || (problem_fits_float(goal->problem, goal->objective, error) &&
                          box_fits_float(&goal->box, error));
 }

@@ -8,6 +8,7 @@
 #include "ir/evaluate.h"
 
 #define ARGUMENTS "STATE const vreal *restrict x, global const real *restrict params, int stride"
+#define OUT ", STATE vreal *restrict out"
 
 struct program_text {
     struct unit unit;
@@ -19,7 +20,7 @@ static struct program_text begin_program(struct problem *problem, const struct o
 {
     return (struct program_text){
         .unit = { .graph = &problem->graph, .target = code->target, .prefix = "scree" },
-        .frame = { .inputs = { "x", "params" },
+        .frame = { .inputs = { "x", "params", "penalties" },
                    .symbols = { [SYMBOL_DIRECTION] = "which" },
                    .stride = code->strided ? "stride" : NULL,
                    .indent = 1 },
@@ -89,32 +90,86 @@ void emit_for_descent(struct problem *problem, node_id objective, struct objecti
     end_program(&program, problem, code, out);
 }
 
-void emit_for_points(struct problem *problem, bool hessian, struct objective_code *code,
-                     struct text *out)
+/* Returns its work. `signature` names the array `out`. */
+static double add_array_function(struct program_text *program, const char *signature, node_id array)
 {
-    struct graph *graph = &problem->graph;
-    struct program_text program = begin_program(problem, code);
-    node_id objective = shape_objective(graph, problem->objective, &code->target);
-    node_id gradient = derive_gradient(graph, objective, problem->input);
+    struct function function = { .unit = &program->unit };
+    function_add_array(&function, array, "out");
+    function_finish(&function, NULL);
+    double work = estimate_work(program->unit.graph, function.outputs.items, function.outputs.count);
+    add_function(program, signature, &function);
+    return work;
+}
 
-    struct function both = { .unit = &program.unit };
-    code->unrolled = function_add_array(&both, gradient, "gradient");
+/* Returns the gradient. */
+static node_id add_evaluation(struct program_text *program, const char *signature,
+                              const struct problem *problem, node_id objective,
+                              struct objective_code *code)
+{
+    struct graph *graph = program->unit.graph;
+    objective = shape_objective(graph, objective, &code->target);
+    node_id gradient = derive_gradient(graph, objective, problem->input);
+    struct function both = { .unit = &program->unit };
+    code->unrolled = function_add_array(&both, gradient, "out");
     function_add(&both, objective, (struct destination){ .statement = "return " });
     function_finish(&both, NULL);
     code->work = estimate_work(graph, both.outputs.items, both.outputs.count);
-    add_function(&program,
-                 "vreal objective_evaluate(" ARGUMENTS ", STATE vreal *restrict gradient)", &both);
+    add_function(program, signature, &both);
+    return gradient;
+}
 
-    text_printf(&program.functions, "#define HESSIAN %d\n", hessian);
-    if (hessian) {
-        struct function row = { .unit = &program.unit };
-        node_id direction = node_symbol(graph, SYMBOL_DIRECTION);
-        function_add_array(&row, derive_tangent(graph, gradient, problem->input, direction), "row");
-        function_finish(&row, NULL);
-        add_function(&program,
-                     "void objective_hessian_row(" ARGUMENTS
-                     ", int which, STATE vreal *restrict row)",
-                     &row);
+static node_id shape_relations(struct program_text *program, const struct relations *relations,
+                               member_rule *rule)
+{
+    struct graph *graph = program->unit.graph;
+    return shape_objective(graph, relations_array(graph, relations, rule, NULL),
+                           &program->unit.target);
+}
+
+static node_id derive_by_which(struct problem *problem, node_id array)
+{
+    return derive_tangent(&problem->graph, array, problem->input,
+                          node_symbol(&problem->graph, SYMBOL_DIRECTION));
+}
+
+void emit_for_bfgs(struct problem *problem, node_id objective, const struct relations *constraints,
+                   struct objective_code *code, struct text *out)
+{
+    struct program_text program = begin_program(problem, code);
+    add_evaluation(&program,
+                   "vreal objective_evaluate(" ARGUMENTS ", STATE const vreal *penalties" OUT ")",
+                   problem, objective, code);
+    if (constraints) {
+        add_array_function(&program, "void relation_residuals(" ARGUMENTS OUT ")",
+                           shape_relations(&program, constraints, member_residual));
+        add_array_function(&program, "void relation_terms(" ARGUMENTS OUT ")",
+                           shape_relations(&program, constraints, member_magnitude));
     }
+    text_printf(&program.functions, "#define UNROLLED %d\n", code->unrolled);
+    end_program(&program, problem, code, out);
+}
+
+void emit_for_marquardt(struct problem *problem, const struct relations *relations,
+                        struct objective_code *code, struct text *out)
+{
+    struct program_text program = begin_program(problem, code);
+    node_id residuals = shape_relations(&program, relations, member_residual);
+    code->work = add_array_function(&program, "void relation_residuals(" ARGUMENTS OUT ")", residuals);
+    code->work += problem->variable_count *
+                  add_array_function(&program, "void relation_slopes(" ARGUMENTS ", int which" OUT ")",
+                                     derive_by_which(problem, residuals));
+    end_program(&program, problem, code, out);
+}
+
+void emit_for_points(struct problem *problem, bool hessian, struct objective_code *code,
+                     struct text *out)
+{
+    struct program_text program = begin_program(problem, code);
+    node_id gradient = add_evaluation(&program, "vreal objective_evaluate(" ARGUMENTS OUT ")", problem,
+                                      problem->objective, code);
+    text_printf(&program.functions, "#define HESSIAN %d\n", hessian);
+    if (hessian)
+        add_array_function(&program, "void objective_hessian_row(" ARGUMENTS ", int which" OUT ")",
+                           derive_by_which(problem, gradient));
     end_program(&program, problem, code, out);
 }

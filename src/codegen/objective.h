@@ -8,7 +8,7 @@
 #define SCREE_CODEGEN_OBJECTIVE_H
 
 #include "codegen/target.h"
-#include "ir/problem.h"
+#include "ir/relations.h"
 
 struct objective_code {
     struct target target;
@@ -24,6 +24,15 @@ struct objective_code {
  * Also defines UNROLLED. */
 void emit_for_descent(struct problem *problem, node_id objective, struct objective_code *code,
                       struct text *out);
+
+/* objective_evaluate, which also takes the penalties that `objective` may read as INPUT_TARGETS;
+ * and, for any `constraints`, relation_residuals and relation_terms. Also defines UNROLLED. */
+void emit_for_bfgs(struct problem *problem, node_id objective, const struct relations *constraints,
+                   struct objective_code *code, struct text *out);
+
+/* relation_residuals, and relation_slopes for one column of their Jacobian. */
+void emit_for_marquardt(struct problem *problem, const struct relations *relations,
+                        struct objective_code *code, struct text *out);
 
 /* objective_evaluate, for the value with the gradient; and, if asked, objective_hessian_row. */
 void emit_for_points(struct problem *problem, bool hessian, struct objective_code *code,

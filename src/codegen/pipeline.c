@@ -1,6 +1,7 @@
 #include "codegen/pipeline.h"
 
 #include "codegen/passes.h"
+#include "ir/build.h"
 #include "ir/evaluate.h"
 #include "ir/transform.h"
 
@@ -27,7 +28,9 @@ node_id shape_objective(struct graph *graph, node_id objective, const struct tar
         if (estimate_work(graph, &value, 1) <= UNROLL_ALL_FOR_SEARCH)
             limit = INFINITY;
     }
-    objective = apply_horner(graph, unroll_loops(graph, objective, limit));
+    objective = unroll_loops(graph, objective, limit);
+    if (!is_array(graph, objective))
+        objective = apply_horner(graph, objective);
     return tabulate(graph, objective, target->standalone ? standalone_limits : own_limits);
 }
 

@@ -59,6 +59,7 @@ FROM_LIBM(erf) FROM_LIBM(erfc) FROM_LIBM(tgamma) FROM_LIBM(lgamma)
 #define CONDITION TRAIT_CONDITION
 #define COMMUTES TRAIT_COMMUTES
 #define JUMPS TRAIT_JUMPS
+#define KINKS TRAIT_KINKS
 #define STEEP TRAIT_STEEP
 #define EXPLODES TRAIT_EXPLODES
 #define KEEPS_INF TRAIT_KEEPS_INF
@@ -83,8 +84,8 @@ const struct op_info op_table[OP_COUNT] = {
     [OP_INDEX] = { ROW("index", 3, 0, 1, NULL) },
     [OP_SUM] = { ROW("sum", 2, KEEPS_INF, 1, NULL), .partial = d_second },
     [OP_PROD] = { ROW("prod", 2, KEEPS_INF, 1, NULL), .partial = d_prod },
-    [OP_LEAST] = { ROW("least", 2, 0, 2, NULL) },
-    [OP_GREATEST] = { ROW("greatest", 2, 0, 2, NULL) },
+    [OP_LEAST] = { ROW("least", 2, KINKS, 2, NULL) },
+    [OP_GREATEST] = { ROW("greatest", 2, KINKS, 2, NULL) },
     [OP_LOAD] = { ROW("load", 2, KEEPS_INF, 1, NULL), .partial = d_one },
     [OP_SCATTER] = { ROW("scatter", 2, KEEPS_INF, 2, NULL), .partial = d_second },
     [OP_STRIDE] = { ROW("stride", 2, WHOLE, 0, eval_stride), .bound = bound_stride,
@@ -170,18 +171,18 @@ const struct op_info op_table[OP_COUNT] = {
     [OP_CBRT] = { FUNCTION(cbrt, RISES | STEEP | KEEPS_INF, 40) },
     [OP_HYPOT] = { ROW("hypot", 2, CALLABLE | COMMUTES | KEEPS_INF, 25, eval_hypot),
                    .bound = bound_hypot, .partial = d_hypot, .opencl = "hypot($0, $1)" },
-    [OP_ABS] = { ROW("abs", 1, CALLABLE | WHOLE | KEEPS_INF, 1, eval_fabs), .bound = bound_abs,
+    [OP_ABS] = { ROW("abs", 1, CALLABLE | WHOLE | KEEPS_INF | KINKS, 1, eval_fabs), .bound = bound_abs,
                  .partial = d_abs, .opencl = "fabs($0)", .opencl_whole = "(int)abs($0)" },
     [OP_SIGN] = { ROW("sign", 1, CALLABLE | WHOLE | RISES | JUMPS, 3, eval_sign),
                   .opencl = "$0 > 0 ? $u : $0 < 0 ? -$u : $0",
                   .opencl_whole = "($0 > 0) - ($0 < 0)" },
-    [OP_MIN] = { ROW("min", 2, CALLABLE | WHOLE, 2, eval_min), .bound = bound_min,
+    [OP_MIN] = { ROW("min", 2, CALLABLE | WHOLE | KINKS, 2, eval_min), .bound = bound_min,
                  .partial = d_extreme, .opencl = "$0 < $1 || $0 != $0 ? $0 : $1",
                  .opencl_whole = "min($0, $1)" },
-    [OP_MAX] = { ROW("max", 2, CALLABLE | WHOLE, 2, eval_max), .bound = bound_max,
+    [OP_MAX] = { ROW("max", 2, CALLABLE | WHOLE | KINKS, 2, eval_max), .bound = bound_max,
                  .partial = d_extreme, .opencl = "$0 > $1 || $0 != $0 ? $0 : $1",
                  .opencl_whole = "max($0, $1)" },
-    [OP_CLAMP] = { ROW("clamp", 3, CALLABLE | WHOLE, 4, eval_clamp), .bound = bound_clamp,
+    [OP_CLAMP] = { ROW("clamp", 3, CALLABLE | WHOLE | KINKS, 4, eval_clamp), .bound = bound_clamp,
                    .partial = d_clamp, .expand = expand_clamp },
     [OP_FLOOR] = { ROW("floor", 1, CALLABLE | RISES | JUMPS | KEEPS_INF, 2, eval_floor),
                    .opencl = "floor($0)", .routine = "scree_floor" },
@@ -203,7 +204,7 @@ const struct op_info op_table[OP_COUNT] = {
                      .expand = expand_sigmoid },
     [OP_SOFTPLUS] = { ROW("softplus", 1, CALLABLE | RISES, 46, eval_softplus),
                       .partial = d_softplus, .expand = expand_softplus },
-    [OP_RELU] = { ROW("relu", 1, CALLABLE | WHOLE | RISES, 1, eval_relu), .partial = d_relu,
+    [OP_RELU] = { ROW("relu", 1, CALLABLE | WHOLE | RISES | KINKS, 1, eval_relu), .partial = d_relu,
                   .opencl = "$0 <= 0 ? $z : $0", .opencl_whole = "max($0, 0)" },
     [OP_XLOGY] = { ROW("xlogy", 2, CALLABLE | STEEP | EXPLODES, 22, eval_xlogy), .partial = d_xlogy,
                    .expand = expand_xlogy },

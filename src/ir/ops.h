@@ -17,6 +17,7 @@ enum op_trait {
     TRAIT_KEEPS_INF = 128, /* an operand that is not finite gives a result that is not */
     TRAIT_RISES = 256,     /* never decreases */
     TRAIT_EDGE = 512,      /* its domain ends, so rounding in an operand can make it NaN */
+    TRAIT_KINKS = 1024,    /* continuous, but made of pieces */
 };
 
 /* A partial derivative: `slope` where `condition` holds, and nothing at all elsewhere.

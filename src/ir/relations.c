@@ -2,6 +2,7 @@
 
 #include "ir/build.h"
 #include "ir/evaluate.h"
+#include "ir/uncertainty.h"
 
 #include <stdlib.h>
 
@@ -112,10 +113,14 @@ node_id member_residual(struct graph *graph, const struct family *family, const 
     return node_sub(graph, family->relation.left, family->relation.right);
 }
 
-node_id member_excess(struct graph *graph, const struct family *family, const void *context)
+node_id member_magnitude(struct graph *graph, const struct family *family, const void *context)
 {
-    node_id residual = member_residual(graph, family, context);
-    return family->relation.equality ? residual : node_unary(graph, OP_RELU, residual);
+    return derive_magnitude(graph, member_residual(graph, family, context));
+}
+
+node_id member_rounding(struct graph *graph, const struct family *family, const void *context)
+{
+    return derive_rounding(graph, member_residual(graph, family, context));
 }
 
 node_id relations_array(struct graph *graph, const struct relations *relations, member_rule *rule,

@@ -26,8 +26,8 @@ void relations_free(struct relations *relations);
 /* Gives a real node in the family's scope. */
 typedef node_id member_rule(struct graph *graph, const struct family *family, const void *context);
 
-/* left - right; and the same, but 0 where an inequality holds. Neither needs a context. */
-member_rule member_residual, member_excess;
+/* left - right; the size of its terms; and its rounding error. None needs a context. */
+member_rule member_residual, member_magnitude, member_rounding;
 
 /* The array, or the sum, of a rule over all members. There must be some. */
 node_id relations_array(struct graph *graph, const struct relations *relations, member_rule *rule,

@@ -23,7 +23,7 @@ void strip_surrogates(struct graph *graph, node_id *roots, size_t count);
 bool array_elements(struct graph *graph, node_id array, node_id *elements);
 
 /* Unrolls each loop of known length that takes at most `work_limit` instructions.
- * `root` is a scalar with no computed arrays below it. */
+ * Nothing below `root` loads from a computed array. */
 node_id unroll_loops(struct graph *graph, node_id root, double work_limit);
 
 /* Copies `root` into the loop `scope`, with replacement[d] for the index at depth d around it.

@@ -1,6 +1,7 @@
 #include "ir/uncertainty.h"
 
 #include "ir/build.h"
+#include "ir/ops.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -105,4 +106,59 @@ node_id derive_uncertainty(struct graph *graph, node_id root, const struct input
 node_id derive_rounding(struct graph *graph, node_id root)
 {
     return derive_uncertainty(graph, root, &(struct input_error){ .input = NO_NODE });
+}
+
+static node_id magnitude_of_terms(struct graph *graph, node_id id, const node_id *map)
+{
+    const struct node node = *node_at(graph, id);
+    const node_id *operand = node.operand;
+    if (!(node.flags & NODE_VARYING))
+        return magnitude(graph, id);
+    switch (node.op) {
+    case OP_ADD:
+    case OP_SUB:
+        return node_add(graph, map[operand[0]], map[operand[1]]);
+    case OP_MUL:
+        return node_mul(graph, map[operand[0]], map[operand[1]]);
+    case OP_DIV:
+        return node_div(graph, map[operand[0]], magnitude(graph, operand[1]));
+    case OP_NEG:
+    case OP_ABS:
+        return map[operand[0]];
+    case OP_SUM:
+        return node_binary(graph, OP_SUM, operand[0], map[operand[1]]);
+    default:
+        return magnitude(graph, id);
+    }
+}
+
+node_id derive_magnitude(struct graph *graph, node_id root)
+{
+    node_list reached = { 0 };
+    graph_reach(graph, &root, 1, 0, &reached);
+    struct node_map borrowed = graph_borrow_map(graph);
+    node_id *map = borrowed.of;
+    for (size_t i = 0; map && i < reached.count && !graph->failed; i++) {
+        node_id id = reached.items[i];
+        bool is_number = node_at(graph, id)->type == TYPE_REAL || is_whole(graph, id);
+        map[id] = is_number ? magnitude_of_terms(graph, id, map) : NO_NODE;
+    }
+    node_id result = map && !graph->failed ? map[root] : NO_NODE;
+    free(reached.items);
+    graph_return_map(graph, borrowed);
+    return result;
+}
+
+bool is_piecewise(struct graph *graph, node_id root)
+{
+    node_list reached = { 0 };
+    graph_reach(graph, &root, 1, 0, &reached);
+    bool piecewise = false;
+    for (size_t i = 0; !piecewise && i < reached.count; i++) {
+        const struct node *node = node_at(graph, reached.items[i]);
+        piecewise = (node->flags & NODE_VARYING) &&
+                    (op_table[node->op].traits & (TRAIT_JUMPS | TRAIT_KINKS));
+    }
+    free(reached.items);
+    return piecewise;
 }

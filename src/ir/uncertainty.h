@@ -17,4 +17,11 @@ node_id derive_uncertainty(struct graph *graph, node_id root, const struct input
 /* The same for rounding alone, that of the variables included. */
 node_id derive_rounding(struct graph *graph, node_id root);
 
+/* The size of its terms: what it would be if nothing in its sums cancelled. */
+node_id derive_magnitude(struct graph *graph, node_id root);
+
+/* Whether it has a kink or a jump in the variables. If not, it is constant over a region only where
+ * it is constant everywhere, or through rounding. */
+bool is_piecewise(struct graph *graph, node_id root);
+
 #endif

@@ -1,6 +1,7 @@
 /* Copying loops with their indices replaced: unrolling, and moving a node to another loop. */
 #include "ir/analyse.h"
 #include "ir/build.h"
+#include "ir/derive.h"
 #include "ir/ops.h"
 #include "ir/schedule.h"
 #include "ir/transform.h"
@@ -122,7 +123,7 @@ static node_id copy_reduction(struct copier *c, node_id id, node_id scope)
         return node_binary(graph, op, loop, mapped(c, body));
     }
 
-    node_id total = node_const(graph, reduction_identity(op));
+    node_id total = is_array(graph, id) ? zero_like(graph, id) : node_const(graph, reduction_identity(op));
     for (uint32_t pass = 0; pass < passes && !graph->failed; pass++) {
         c->map[index] = node_const(graph, value_of(graph, first) + pass);
         copy_region(c, region, scope);

@@ -1,5 +1,5 @@
 /* Sizes and fills the buffers that all waves share. */
-#include "optim/descent.h"
+#include "optim/waves/descent.h"
 
 #include "optim/launch.h"
 
@@ -16,7 +16,6 @@
 
 #define ADAM_SQUARE_BETA 0.999
 #define ADAM_EPSILON 1e-8
-#define AUTO_SQUARE_BETA 0.95 /* soon forgets the steep slopes that a start began on */
 
 /* A wave is large enough to fill the device and to outlast its launches, and no larger. */
 static void choose_sizes(struct descent *descent)
@@ -46,39 +45,6 @@ static void choose_sizes(struct descent *descent)
     descent->buckets = lesser(capacity, MAX_BUCKETS);
     while (descent->buckets > least && 2 * descent->buckets * n > MAX_KEPT_REALS)
         descent->buckets /= 2;
-}
-
-static bool send_box(struct descent *descent, struct error *error)
-{
-    const struct box *box = &descent->goal->box;
-    bool f64 = descent->plan->f64;
-    double *rows = ALLOCATE(double, BOX_ROW_COUNT * box->count);
-    if (!rows)
-        return fail_memory(error);
-    for (size_t i = 0; i < box->count; i++) {
-        const struct side *side = &box->sides[i];
-        struct side bounds = bounds_on_device(side, f64);
-        const double column[BOX_ROW_COUNT] = {
-            [BOX_LOWER] = bounds.lower,
-            [BOX_UPPER] = bounds.upper,
-            [BOX_GUESS] = side_clamp(&bounds, side->guess),
-            [BOX_FROM] = side->from,
-            [BOX_TO] = side->to,
-            [BOX_OPEN] = side->open,
-            [BOX_SCALE] = fmin(side->scale, f64 ? DBL_MAX : FLT_MAX),
-            [BOX_INVERSE_SCALE] = 1 / side->scale,
-            /* The small steps of `auto` can cross the box only by meaning to. */
-            [BOX_LEAP] = bounds.lower < bounds.upper && descent->plan->method != METHOD_AUTO
-                             ? 0.999 * (bounds.upper - bounds.lower)
-                             : NAN,
-        };
-        for (size_t row = 0; row < BOX_ROW_COUNT; row++)
-            rows[row * box->count + i] = column[row];
-    }
-    bool ok =
-        upload_reals(&descent->box, descent->device, f64, rows, BOX_ROW_COUNT * box->count, error);
-    free(rows);
-    return ok;
 }
 
 static bool is_centred(const struct box *box)
@@ -117,28 +83,20 @@ static bool send_settings(struct descent *descent, struct error *error)
     const struct plan *plan = descent->plan;
     double rate = plan->learning_rate;
     double beta = plan->momentum;
-    bool automatic = plan->method == METHOD_AUTO;
-    bool adam = automatic || plan->method == METHOD_ADAM;
+    bool adam = plan->method == METHOD_ADAM;
     double tiny = plan->f64 ? sqrt(DBL_MIN) : sqrt((double)FLT_MIN);
     const double settings[SETTING_COUNT] = {
         [SETTING_RATE] = adam ? rate : rate * (1 - beta),
         [SETTING_FIRST_RATE] = rate,
         [SETTING_FIRST_GAIN] = 1 / (1 - beta),
-        [SETTING_SQUARE_BETA] = automatic ? AUTO_SQUARE_BETA : ADAM_SQUARE_BETA,
-        [SETTING_EPSILON] = automatic ? tiny : ADAM_EPSILON,
+        [SETTING_SQUARE_BETA] = ADAM_SQUARE_BETA,
+        [SETTING_EPSILON] = ADAM_EPSILON,
         [SETTING_CENTRED] = is_centred(&descent->goal->box),
-        [SETTING_DECAY] = plan->decay,
         [SETTING_TOLERANCE] = plan->tolerance > 0 ? fmax(plan->tolerance, tiny) : 0,
     };
     fill_operands(descent, settings[SETTING_RATE], beta);
     return upload_reals(&descent->settings, descent->device, plan->f64, settings, SETTING_COUNT,
                         error);
-}
-
-static bool create_cleared(struct buffer **out, struct device *device, size_t bytes,
-                           struct error *error)
-{
-    return buffer_create(out, device, bytes, error) && buffer_clear(*out, error);
 }
 
 bool descent_open(struct descent *descent, struct search_goal *goal, const struct plan *plan,
@@ -165,7 +123,7 @@ bool descent_open(struct descent *descent, struct search_goal *goal, const struc
                           COUNT_COUNT * descent->buckets * sizeof(int64_t), error) &&
            upload_reals(&descent->params, device, plan->f64, problem->params,
                         problem->param_names.count, error) &&
-           send_box(descent, error) && send_settings(descent, error) &&
+           upload_box(&descent->box, device, plan->f64, &goal->box, error) && send_settings(descent, error) &&
            wave_begin(descent, 0, 0, NULL, error) && wave_descend(descent, 0, 0, error) &&
            wave_end(descent, error) && device_finish(device, error);
 }

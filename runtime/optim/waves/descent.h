@@ -2,7 +2,7 @@
 #ifndef SCREE_OPTIM_DESCENT_H
 #define SCREE_OPTIM_DESCENT_H
 
-#include "optim/descent_program.h"
+#include "optim/waves/descent_program.h"
 #include "optim/layout.h"
 
 /* End points that the device kept: every one, where there were few starts. */

@@ -1,16 +1,18 @@
-#include "optim/refine.h"
+#include "optim/census/refine.h"
+
+#include "optim/census/curvature.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define HISTORY 10
 #define MAX_TRIALS 60
 #define SUFFICIENT_DECREASE 1e-4
 #define SUFFICIENT_FLATTENING 0.9
 #define MAX_IDLE_STEPS 4
 #define MAX_PROBED_AXES 32
+#define SLIGHT_GAIN 1e-9
 #define ESCAPED 1e100 /* times its scale: a variable that has gone so far has no minimum */
 
 /* Distances, as fractions of a variable's scale. */
@@ -18,6 +20,7 @@
 #define REFINED_PROBE 1e-6
 #define UNREFINED_PROBE 1e-4
 #define POLE_WIDTH 1e-12
+#define SHAKE 1e-5
 
 struct point {
     double *x, *gradient; /* the gradient is 0 where a bound blocks it */
@@ -26,46 +29,39 @@ struct point {
 
 struct refiner {
     struct search_goal *goal;
-    bool (*interrupted)(void *context);
-    void *context;
+    struct watch *watch;
     size_t n;
     struct point here, trial, accepted;
     double *direction, *scale;
-    /* Steps and the changes in gradient over them, in scaled coordinates, newest first. */
-    double *steps[HISTORY], *changes[HISTORY];
-    int remembered;
+    struct curvature curvature; /* in scaled coordinates */
     double *memory;
 };
 
-struct refiner *refiner_create(struct search_goal *goal, bool (*interrupted)(void *context),
-                               void *context)
+struct refiner *refiner_create(struct search_goal *goal, struct watch *watch)
 {
     size_t n = goal->box.count;
     struct refiner *r = ALLOCATE(struct refiner, 1);
-    double *memory = allocate(n, (8 + 2 * HISTORY) * sizeof *memory);
-    if (!r || !memory) {
-        free(r);
-        free(memory);
+    if (!r)
         return NULL;
-    }
-    *r = (struct refiner){
-        .goal = goal, .interrupted = interrupted, .context = context, .n = n, .memory = memory
-    };
+    *r = (struct refiner){ .goal = goal, .watch = watch, .n = n };
     double **vectors[] = { &r->here.x,     &r->here.gradient,     &r->trial.x,   &r->trial.gradient,
                            &r->accepted.x, &r->accepted.gradient, &r->direction, &r->scale };
-    for (size_t k = 0; k < COUNT_OF(vectors); k++, memory += n)
-        *vectors[k] = memory;
-    for (int k = 0; k < HISTORY; k++, memory += 2 * n) {
-        r->steps[k] = memory;
-        r->changes[k] = memory + n;
+    r->memory = allocate(n, COUNT_OF(vectors) * sizeof *r->memory);
+    if (!r->memory || !curvature_make(&r->curvature, n)) {
+        refiner_free(r);
+        return NULL;
     }
+    for (size_t k = 0; k < COUNT_OF(vectors); k++)
+        *vectors[k] = r->memory + k * n;
     return r;
 }
 
 void refiner_free(struct refiner *refiner)
 {
-    if (refiner)
-        free(refiner->memory);
+    if (!refiner)
+        return;
+    curvature_free(&refiner->curvature);
+    free(refiner->memory);
     free(refiner);
 }
 
@@ -74,14 +70,6 @@ static void swap_points(struct point *a, struct point *b)
     struct point held = *a;
     *a = *b;
     *b = held;
-}
-
-static double dot(const double *a, const double *b, size_t n)
-{
-    double total = 0;
-    for (size_t i = 0; i < n; i++)
-        total += a[i] * b[i];
-    return total;
 }
 
 static double rounding_of(double value)
@@ -104,7 +92,7 @@ static void set_scales(struct refiner *r)
         bool bounded = isfinite(side->upper - side->lower);
         r->scale[i] = bounded ? side->scale : fmax(side->scale, fabs(r->here.x[i]));
     }
-    r->remembered = 0;
+    r->curvature.remembered = 0;
 }
 
 static void start_at(struct refiner *r, const double *x)
@@ -142,24 +130,9 @@ static void aim_from_history(struct refiner *r)
 {
     size_t n = r->n;
     double *d = r->direction;
-    double weights[HISTORY];
-    double curvatures[HISTORY];
     for (size_t i = 0; i < n; i++)
         d[i] = -r->here.gradient[i] * r->scale[i];
-    for (int k = 0; k < r->remembered; k++) {
-        curvatures[k] = dot(r->steps[k], r->changes[k], n);
-        weights[k] = dot(r->steps[k], d, n) / curvatures[k];
-        for (size_t i = 0; i < n; i++)
-            d[i] -= weights[k] * r->changes[k][i];
-    }
-    double size = dot(r->steps[0], r->changes[0], n) / dot(r->changes[0], r->changes[0], n);
-    for (size_t i = 0; i < n; i++)
-        d[i] *= size;
-    for (int k = r->remembered; k-- > 0;) {
-        double excess = weights[k] - dot(r->changes[k], d, n) / curvatures[k];
-        for (size_t i = 0; i < n; i++)
-            d[i] += excess * r->steps[k][i];
-    }
+    curvature_apply(&r->curvature, d);
     for (size_t i = 0; i < n; i++) {
         const struct side *side = &r->goal->box.sides[i];
         bool held = side_blocks(side, r->here.x[i], r->here.gradient[i]) ||
@@ -212,29 +185,17 @@ static bool search_line(struct refiner *r, double length)
 
 static void remember_step(struct refiner *r)
 {
-    double *step = r->steps[HISTORY - 1];
-    double *change = r->changes[HISTORY - 1];
-    r->remembered -= r->remembered == HISTORY;
     for (size_t i = 0; i < r->n; i++) {
-        step[i] = (r->accepted.x[i] - r->here.x[i]) / r->scale[i];
-        change[i] = (r->accepted.gradient[i] - r->here.gradient[i]) * r->scale[i];
+        r->curvature.step[i] = (r->accepted.x[i] - r->here.x[i]) / r->scale[i];
+        r->curvature.change[i] = (r->accepted.gradient[i] - r->here.gradient[i]) * r->scale[i];
     }
-    double curvature = dot(step, change, r->n);
-    if (!(curvature > 0) || !isnormal(curvature / dot(change, change, r->n))) {
-        r->remembered = 0;
-        return;
-    }
-    memmove((void *)(r->steps + 1), (void *)r->steps, (HISTORY - 1) * sizeof *r->steps);
-    memmove((void *)(r->changes + 1), (void *)r->changes, (HISTORY - 1) * sizeof *r->changes);
-    r->steps[0] = step;
-    r->changes[0] = change;
-    r->remembered++;
+    curvature_learn(&r->curvature);
 }
 
 /* False once a step gains nothing. */
 static bool take_step(struct refiner *r, int *idle_steps)
 {
-    bool informed = r->remembered > 0;
+    bool informed = r->curvature.remembered > 0;
     if (informed)
         aim_from_history(r);
     else
@@ -296,25 +257,49 @@ static bool is_at_pole(struct refiner *r)
            fabs(goal_value(r->goal, r->trial.x)) < 1e-3 * depth;
 }
 
-enum verdict refine(struct refiner *r, double *x, uint64_t max_gradients)
+static enum verdict descend(struct refiner *r, uint64_t last_gradient)
 {
-    uint64_t last_gradient = r->goal->gradients + max_gradients;
-    enum verdict verdict = VERDICT_UNSETTLED;
-    start_at(r, x);
     int idle_steps = 0;
     while (isfinite(r->here.value) && !has_escaped(r) && r->goal->gradients < last_gradient &&
-           !r->interrupted(r->context)) {
+           !watch_is_interrupted(r->watch)) {
         if (take_step(r, &idle_steps))
             continue;
-        if (!probe(r, REFINED_PROBE) && !probe(r, UNREFINED_PROBE)) {
-            verdict = is_at_pole(r) ? VERDICT_UNBOUNDED : VERDICT_MINIMUM;
-            break;
-        }
+        if (!probe(r, REFINED_PROBE) && !probe(r, UNREFINED_PROBE))
+            return is_at_pole(r) ? VERDICT_UNBOUNDED : VERDICT_MINIMUM;
         start_at(r, r->trial.x);
         idle_steps = 0;
     }
+    return has_escaped(r) ? VERDICT_UNBOUNDED : VERDICT_UNSETTLED;
+}
+
+enum verdict refine(struct refiner *r, double *x, uint64_t max_gradients)
+{
+    start_at(r, x);
+    enum verdict verdict = descend(r, r->goal->gradients + max_gradients);
     memcpy(x, r->here.x, r->n * sizeof *x);
-    return has_escaped(r) ? VERDICT_UNBOUNDED : verdict;
+    return verdict;
+}
+
+enum verdict confirm(struct refiner *r, double *x, uint64_t max_gradients)
+{
+    uint64_t last_gradient = r->goal->gradients + max_gradients;
+    enum verdict verdict = VERDICT_MINIMUM;
+    double zoom = box_zoom_at(&r->goal->box, x);
+    start_at(r, x);
+    for (uint64_t shake = 0; verdict == VERDICT_MINIMUM; shake++) {
+        double to_beat = r->here.value - 8 * rounding_of(r->here.value) - 2 * goal_rounding(r->goal, x);
+        for (size_t i = 0; i < r->n; i++)
+            r->direction[i] = (2 * scrambled_fraction((shake + 1) << 32 | i) - 1) * r->scale[i];
+        place_trial(r, SHAKE * (zoom > 0 ? zoom : 1));
+        start_at(r, r->trial.x);
+        enum verdict next = descend(r, last_gradient);
+        if (!(r->here.value < to_beat))
+            break;
+        memcpy(x, r->here.x, r->n * sizeof *x);
+        verdict = next == VERDICT_UNSETTLED && r->here.value > to_beat - SLIGHT_GAIN * fabs(to_beat) ? verdict : next;
+    }
+    start_at(r, x);
+    return verdict;
 }
 
 enum verdict judge(struct refiner *r, const double *x)

@@ -1,4 +1,4 @@
-#include "optim/descent_program.h"
+#include "optim/waves/descent_program.h"
 
 #include "codegen/objective.h"
 #include "optim/launch.h"
@@ -62,24 +62,6 @@ static size_t choose_step_unroll(const struct objective_code *code, size_t copie
     return unroll;
 }
 
-static void define(struct text *source, const char *name, size_t value)
-{
-    text_printf(source, "#define %s %zu\n", name, value);
-}
-
-static void define_layout(struct text *source)
-{
-#define NAMED(name) { #name, name },
-    static const struct {
-        const char *name;
-        size_t value;
-    } names[] = { NAMED(REVIEW_PERIOD) NAMED(METHOD_AUTO) NAMED(METHOD_NESTEROV) NAMED(METHOD_ADAM)
-                      OUTCOMES(NAMED) STAGES(NAMED) PLANES(NAMED) RECORDS(NAMED) COUNTS(NAMED)
-                          BOX_ROWS(NAMED) SETTINGS(NAMED) };
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        define(source, names[i].name, names[i].value);
-}
-
 bool descent_program_build(struct descent_program *out, struct search_goal *goal,
                            const struct plan *plan, struct device *device, int lanes,
                            struct error *error)
@@ -108,14 +90,16 @@ bool descent_program_build(struct descent_program *out, struct search_goal *goal
         out->gradient_scales[i] = code.scales[i];
     free(code.scales);
 
-    define_layout(&source);
-    define(&source, "HELD", out->held > 0);
-    define(&source, "METHOD", plan->method);
-    define(&source, "COPIES", out->copies);
-    define(&source, "STEP_UNROLL", lean ? choose_step_unroll(&code, out->copies, variables) : 1);
-    define(&source, "CENTRED_LOOP", lean);
-    define(&source, "IN_GLOBAL", code.in_global);
-    define(&source, "INTERLEAVED", out->interleaved);
+    add_search_prelude(&source);
+    add_define(&source, "METHOD_NESTEROV", METHOD_NESTEROV);
+    add_define(&source, "METHOD_ADAM", METHOD_ADAM);
+    add_define(&source, "HELD", out->held > 0);
+    add_define(&source, "METHOD", plan->method);
+    add_define(&source, "COPIES", out->copies);
+    add_define(&source, "STEP_UNROLL", lean ? choose_step_unroll(&code, out->copies, variables) : 1);
+    add_define(&source, "CENTRED_LOOP", lean);
+    add_define(&source, "IN_GLOBAL", code.in_global);
+    add_define(&source, "INTERLEAVED", out->interleaved);
     for (size_t i = 0; i < COUNT_OF(skeletons); i++)
         add_skeleton(&source, skeletons[i]);
     return build_source(&out->program, device, &code.target, &source, error) &&

@@ -1,5 +1,5 @@
 /* Launches one wave's kernels, and moves points between the host's rows and the device's packs. */
-#include "optim/descent.h"
+#include "optim/waves/descent.h"
 #include "optim/launch.h"
 
 #include <math.h>
@@ -166,15 +166,6 @@ bool wave_report(struct descent *descent, const struct search_options *options, 
     return ok;
 }
 
-/* A point on the device's bound is on the user's. */
-static double restore_bound(const struct side *side, bool f64, double x)
-{
-    struct side bounds = bounds_on_device(side, f64);
-    if (x <= bounds.lower)
-        return side->lower;
-    return x >= bounds.upper ? side->upper : side_clamp(side, x);
-}
-
 static void unpack_kept(const struct descent *descent, const double *kept, struct end_points *out)
 {
     const struct box *box = &descent->goal->box;
@@ -187,7 +178,7 @@ static void unpack_kept(const struct descent *descent, const double *kept, struc
             continue;
         for (size_t i = 0; i < n; i++)
             out->x[out->count * n + i] =
-                restore_bound(&box->sides[i], descent->plan->f64, column[i * buckets]);
+                bound_from_device(&box->sides[i], descent->plan->f64, column[i * buckets]);
         out->values[out->count] = column[n * buckets];
         out->outcomes[out->count++] = (enum outcome)column[(n + 1) * buckets];
         out->has_first |= slot == 0;

@@ -1,0 +1,141 @@
+/* A point that is nudged and refined again returns to its place only if it is alone. The ways in
+ * which it fails to return span the set, whatever kinks, bounds or constraints shape it. */
+#include "optim/census/dimension.h"
+
+#include "optim/census/settle.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_DIMENSION 64
+#define MAX_POINTS 4
+#define MAX_WORK 1.5e8
+#define MAX_FAILURES 2
+
+#define FAR 0.02    /* in units, at most: how far the set must extend */
+#define NUDGE 0.003 /* of that */
+#define KEPT 0.02   /* of a nudge: what must be left of it in a new direction */
+
+struct explorer {
+    struct examiner *examiner;
+    const struct group *centre;
+    double limit, last_work;
+    double *point;
+    double *basis; /* orthonormal rows, in units */
+    uint64_t draws;
+};
+
+static double normalise(double *vector, size_t n)
+{
+    double length = 0;
+    for (size_t i = 0; i < n; i++)
+        length = hypot(length, vector[i]);
+    for (size_t i = 0; length > 0 && i < n; i++)
+        vector[i] /= length;
+    return length;
+}
+
+static void remove_known(const struct explorer *e, unsigned known, double *vector)
+{
+    size_t n = e->examiner->goal->box.count;
+    for (const double *row = e->basis; row < e->basis + known * n; row += n) {
+        double along = 0;
+        for (size_t i = 0; i < n; i++)
+            along += row[i] * vector[i];
+        for (size_t i = 0; i < n; i++)
+            vector[i] -= along * row[i];
+    }
+}
+
+/* Moves by `length` times `way`, and refines. Leaves in `way` where that led, as a share of `length`.
+ * False if the point there is not as good. */
+static bool go(struct explorer *e, double *way, double length)
+{
+    const struct search_goal *goal = e->examiner->goal;
+    const struct side *sides = goal->box.sides;
+    const double *centre = e->centre->point;
+    memcpy(e->point, centre, goal->point_width * sizeof *centre);
+    for (size_t i = 0; i < goal->box.count; i++) {
+        double step = length * way[i] * side_unit(&sides[i], centre[i], 1);
+        bool fits = side_clamp(&sides[i], centre[i] + step) == centre[i] + step;
+        e->point[i] = side_clamp(&sides[i], centre[i] + (fits ? step : -step));
+    }
+    struct finding found = examine(e->examiner, e->point, OUTCOME_CONVERGED, usual_effort(goal, false));
+    for (size_t i = 0; i < goal->box.count; i++)
+        way[i] = (e->point[i] - centre[i]) / (length * side_unit(&sides[i], centre[i], 1));
+    return found.standing.violation == 0 && found.standing.value <= e->limit &&
+           (found.verdict == VERDICT_MINIMUM || !goal->solve);
+}
+
+/* Fills the next row of the basis. */
+static bool find_direction(struct explorer *e, unsigned known, double far)
+{
+    size_t n = e->examiner->goal->box.count;
+    double *way = e->basis + known * n;
+    for (size_t i = 0; i < n; i++)
+        way[i] = 2 * scrambled_fraction(e->draws++) - 1;
+    remove_known(e, known, way);
+    if (!go(e, way, NUDGE * far))
+        return false;
+    remove_known(e, known, way);
+    if (normalise(way, n) < KEPT)
+        return false;
+
+    /* A minimum as flat as x^4's lets a nudge stay, but not a long step. */
+    double *further = way + n;
+    memcpy(further, way, n * sizeof *way);
+    if (!go(e, further, far) && !(memcpy(further, way, n * sizeof *way) && go(e, further, -far)))
+        return false;
+    remove_known(e, known, further);
+    return normalise(further, n) > 0.5;
+}
+
+static unsigned dimension_at(struct explorer *e, double far)
+{
+    const struct search_goal *goal = e->examiner->goal;
+    unsigned known = 0;
+    for (int failures = 0; failures < MAX_FAILURES && known < MAX_DIMENSION &&
+                           known < goal->box.count && goal->spent < e->last_work;) {
+        bool found = find_direction(e, known, far);
+        known += found;
+        failures = found ? 0 : failures + 1;
+    }
+    return known;
+}
+
+/* How far to go from a point: not so far as to reach a neighbour that is alone. */
+static double reach_from(const struct census *census, size_t equals, size_t k)
+{
+    double nearest = INFINITY;
+    for (size_t other = 0; other < equals; other++)
+        if (other != k)
+            nearest = fmin(nearest, box_distance(&census->examiner.goal->box,
+                                                 census->entries[k].group->point,
+                                                 census->entries[other].group->point));
+    return fmin(FAR, nearest / 3);
+}
+
+bool find_dimension(struct census *census, size_t equals, unsigned *dimension)
+{
+    struct search_goal *goal = census->examiner.goal;
+    if (equals < 3 || !census->examiner.polish)
+        return true;
+    size_t rows = goal->box.count < MAX_DIMENSION ? goal->box.count : MAX_DIMENSION;
+    struct explorer e = { .examiner = &census->examiner,
+                          .last_work = goal->spent + MAX_WORK,
+                          .point = ALLOCATE(double, goal->point_width),
+                          .basis = allocate(rows + 1, goal->box.count * sizeof(double)) };
+    bool ok = e.point && e.basis;
+    size_t points = equals < MAX_POINTS ? equals : MAX_POINTS;
+    for (size_t tried = 0; ok && tried < points && *dimension == 0; tried++) {
+        size_t k = (equals - 1) * (points - 1 - tried) / (points - 1);
+        e.centre = census->entries[k].group;
+        e.limit = greatest_equal_value(e.examiner, e.centre);
+        if (e.centre->found.verdict == VERDICT_MINIMUM)
+            *dimension = dimension_at(&e, reach_from(census, equals, k));
+    }
+    free(e.point);
+    free(e.basis);
+    return ok;
+}

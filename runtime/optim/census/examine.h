@@ -1,0 +1,57 @@
+/* Refines one end point, in the way that its goal needs, and says what it is. */
+#ifndef SCREE_OPTIM_EXAMINE_H
+#define SCREE_OPTIM_EXAMINE_H
+
+#include "optim/census/newton.h"
+#include "optim/census/refine.h"
+#include "optim/census/relation_test.h"
+#include "optim/layout.h"
+
+struct examiner {
+    struct search_goal *goal;
+    bool polish;
+    bool only_converged; /* refine only the starts that converged, as where most diverged */
+    bool trust_outcomes; /* unrefined, a point must have passed the device's test too */
+
+    struct refiner *refiner;
+    struct newton *newton;     /* these two only where there are relations */
+    struct relation_test test;
+    bool piecewise;  /* the objective is */
+    double *scratch; /* room for a point */
+    double *gaps;    /* and for three numbers for each penalty */
+};
+
+/* Points are ranked by violation, which is 0 for a feasible point or a root, and then by value. */
+struct standing {
+    double violation, value;
+};
+
+static inline bool outranks(struct standing a, struct standing b)
+{
+    return a.violation != b.violation ? a.violation < b.violation : a.value < b.value;
+}
+
+struct finding {
+    enum verdict verdict;
+    struct standing standing;
+    double gradient_norm;
+};
+
+/* A thorough look also confirms a minimum, and finds the least residual where there is no root. */
+struct effort {
+    uint64_t gradients;
+    bool thorough;
+};
+
+/* False if memory ran out. Free it either way. */
+bool examiner_make(struct examiner *examiner, struct search_goal *goal, struct watch *watch);
+void examiner_free(struct examiner *examiner);
+
+/* `point` has the goal's point_width, and is moved. */
+struct finding examine(struct examiner *examiner, double *point, enum outcome outcome,
+                       struct effort effort);
+
+/* What a point other than the best deserves. */
+struct effort usual_effort(const struct search_goal *goal, bool thorough);
+
+#endif

@@ -1,0 +1,77 @@
+#include "optim/census/lagrange.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAX_STAGES 40
+#define EXACT_GAP 1e-13 /* of a constraint's terms */
+#define SMALL_GAP 1e-8
+
+/* Returns the widest gap, as kernels/optim/lagrange.cl does. */
+static double update_penalties(struct examiner *e, double *point, bool first)
+{
+    struct search_goal *goal = e->goal;
+    size_t m = goal->penalty_count;
+    double *shifts = point + goal->box.count;
+    double *weights = shifts + m;
+    double *residuals = e->gaps;
+    double *terms = residuals + m;
+    double *last_gaps = terms + m;
+    goal_evaluate(goal, &goal->residuals, point, residuals);
+    goal_evaluate(goal, &goal->terms, point, terms);
+
+    double widest = 0;
+    for (size_t j = 0; j < m; j++) {
+        double gap = j < goal->relations.equalities ? residuals[j] : fmax(residuals[j], -shifts[j]);
+        double share = fabs(gap) / (terms[j] + goal->term_floors[j]);
+        bool slow = !first && share > SMALL_GAP / 100 && fabs(gap) > 0.1 * last_gaps[j];
+        double growth = slow ? 10 : 1;
+        shifts[j] = (shifts[j] + gap) / growth;
+        weights[j] *= growth;
+        last_gaps[j] = fabs(gap);
+        widest = fmax(widest, share);
+    }
+    return widest;
+}
+
+static void stiffen(const struct search_goal *goal, double *point)
+{
+    for (size_t j = 0; j < goal->penalty_count; j++) {
+        point[goal->box.count + j] /= 100;
+        point[goal->box.count + goal->penalty_count + j] *= 100;
+    }
+}
+
+enum verdict refine_constrained(struct examiner *e, double *point, struct effort effort)
+{
+    struct search_goal *goal = e->goal;
+    uint64_t last_gradient = goal->gradients + effort.gradients;
+    enum verdict verdict = VERDICT_UNSETTLED;
+    double gap = INFINITY;
+    goal->penalties = point + goal->box.count;
+    for (int stage = 0; stage < MAX_STAGES && goal->gradients < last_gradient; stage++) {
+        memcpy(e->scratch, point, goal->box.count * sizeof *point);
+        enum verdict inner = refine(e->refiner, point, last_gradient - goal->gradients);
+        if (inner == VERDICT_MINIMUM && stage == 0 && effort.thorough)
+            inner = confirm(e->refiner, point, effort.gradients / 4);
+        if (inner == VERDICT_UNBOUNDED) {
+            /* Penalties that are too weak let it fall for ever, outside the constraints. */
+            newton_solve(e->newton, point, effort.gradients);
+            if (infeasibility(&e->test, point) == 0 && judge(e->refiner, point) == VERDICT_UNBOUNDED) {
+                verdict = inner;
+                break;
+            }
+            memcpy(point, e->scratch, goal->box.count * sizeof *point);
+            stiffen(goal, point);
+            continue;
+        }
+        double before = gap;
+        gap = update_penalties(e, point, stage == 0);
+        bool closed = gap <= SMALL_GAP && (inner == VERDICT_MINIMUM || verdict == VERDICT_MINIMUM);
+        verdict = closed ? VERDICT_MINIMUM : VERDICT_UNSETTLED;
+        if (inner != VERDICT_MINIMUM || gap <= EXACT_GAP || (closed && gap > before / 2))
+            break;
+    }
+    goal->penalties = goal->no_penalties;
+    return verdict;
+}

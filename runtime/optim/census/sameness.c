@@ -1,0 +1,41 @@
+#include "optim/census/sameness.h"
+
+#include <math.h>
+
+/* In units. A line between two points leaves a curved constraint, so it says nothing there. */
+#define CONSTRAINED_NEAR 1e-4
+
+bool digits_agree(const struct box *box, const double *a, const double *b, double precision)
+{
+    for (size_t i = 0; i < box->count; i++)
+        if (!(fabs(a[i] - b[i]) <= precision * side_unit(&box->sides[i], a[i], 0)))
+            return false;
+    return true;
+}
+
+bool share_a_basin(struct examiner *e, const double *better, const double *worse)
+{
+    /* Off centre, since a third root often lies halfway; and close, to see a shallow dip. */
+    static const double shares[] = { 0.381966, 0.05, 0.001 };
+    struct search_goal *goal = e->goal;
+    const struct box *box = &goal->box;
+    if (goal->penalty_count)
+        return box_distance(box, better, worse) <=
+               CONSTRAINED_NEAR * fmax(box_zoom_at(box, better), CONSTRAINED_NEAR);
+
+    double *between = e->scratch;
+    double highest = goal->solve ? NAN : fmax(goal_value(goal, better), goal_value(goal, worse));
+    for (size_t k = 0; k < COUNT_OF(shares); k++) {
+        for (size_t i = 0; i < box->count; i++)
+            between[i] = worse[i] + shares[k] * (better[i] - worse[i]);
+        if (goal->solve) {
+            if (misses_more_between(&e->test, better, between, worse))
+                return false;
+            continue;
+        }
+        double rise = goal_value(goal, between) - highest;
+        if (rise > 0 && rise > 2 * goal_rounding(goal, between))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,13 @@
+/* Decides whether two points are one minimum, or one root. */
+#ifndef SCREE_OPTIM_SAMENESS_H
+#define SCREE_OPTIM_SAMENESS_H
+
+#include "optim/census/examine.h"
+
+/* Whether each coordinate agrees to within this share of itself. */
+bool digits_agree(const struct box *box, const double *a, const double *b, double precision);
+
+/* Whether the way from `worse` to `better` never rises above both. */
+bool share_a_basin(struct examiner *examiner, const double *better, const double *worse);
+
+#endif

@@ -1,0 +1,142 @@
+#include "optim/rounds/budget.h"
+
+#include "optim/rounds/job.h"
+#include "optim/rounds/tune.h"
+
+#include <math.h>
+
+#define MAX_ROUND_REALS ((size_t)1 << 23)
+#define MIN_ROUNDS 12
+#define ROUND_SECONDS 1e-4
+
+#define LM_STEPS 150
+#define NAMED_STEPS 2000
+#define LEAST_STEPS 60
+#define MANY_CUT TUNE("CUT", 0.1) /* of a round's descents, by the limit on their steps */
+
+#define VOTES TUNE("VOTES", 24)
+
+struct device_model {
+    double speed;      /* times guess_speed */
+    double lane_speed; /* instructions a second */
+    double seconds;    /* the most that a search takes by default */
+    size_t least_round, most_round, tribe_jobs;
+    uint64_t least_starts;
+};
+
+static const struct device_model cpu_model = { 3, 3e9, 3, 32, 1024, 32, 8192 };
+static const struct device_model gpu_model = { 1, 5e7, 3, 1024, 65536, 128, 32768 };
+
+static const struct device_model *model_of(const struct search *search)
+{
+    return device_describe(search->device)->kind == DEVICE_CPU ? &cpu_model : &gpu_model;
+}
+
+static void choose_round_size(struct budget *budget, double usual_steps)
+{
+    const struct search *search = budget->search;
+    const struct device_model *model = model_of(search);
+    double job_seconds = usual_steps * budget->step_seconds + budget->job_seconds;
+    double rounds = MIN_ROUNDS + TUNE("RN", 1) * fmin((double)search->goal.box.count, 100);
+    /* A round cannot be quicker than one descent, so it may as well fill the device for that long. */
+    double seconds = fmax(budget->limit / rounds, usual_steps * budget->latency_seconds);
+    if (model == &gpu_model)
+        seconds = fmin(seconds, fmax(usual_steps * budget->latency_seconds * 2, 0.002));
+    size_t size = (size_t)TUNE("ROUND", (double)model->most_round);
+    while (size > 16 && (size * job_width(&search->goal) > MAX_ROUND_REALS ||
+                         (size > model->least_round && (double)size * job_seconds > seconds)))
+        size /= 2;
+    budget->round_size = size;
+    size_t per = (size_t)TUNE("TJ", (double)model->tribe_jobs);
+    budget->tribes = size > per ? size / per : 1;
+}
+
+void budget_plan(struct budget *budget, const struct search *search, const struct pool *pool)
+{
+    const struct device_model *model = model_of(search);
+    const struct search_options *options = search->options;
+    double n = (double)search->goal.box.count;
+    double work = pool->program.turn_work;
+    double speed = TUNE("SPEED", model->speed) * guess_speed(device_describe(search->device));
+    *budget = (struct budget){
+        .search = search,
+        .step_seconds = work * (search->plan.f64 ? 2 : 1) / speed,
+        .latency_seconds = work / model->lane_speed,
+        .job_seconds = 2.5e-7 + 1.2e-8 * (double)job_width(&search->goal),
+        .limit = TUNE("LIMIT", model->seconds),
+        .host_work = search->goal.spent,
+    };
+
+    bool marquardt = search->plan.method == METHOD_LM;
+    double usual_steps = marquardt ? 30 : (30 + 3 * n) * (search->goal.penalty_count ? 5 : 1);
+    double affordable = fmax(LEAST_STEPS, budget->limit / 2 / budget->latency_seconds);
+    double most = fmin(marquardt ? LM_STEPS : fmax(NAMED_STEPS, 20 * usual_steps), affordable);
+    double first = options->method == METHOD_AUTO && !options->initial && !marquardt ? fmin(3 * usual_steps, most) : most;
+    if (options->steps >= 0)
+        first = most = (double)options->steps;
+    budget->steps = (int32_t)fmin(first, MAX_JOB_STEPS);
+    budget->most_steps = (int32_t)fmin(most, MAX_JOB_STEPS);
+    choose_round_size(budget, fmin(usual_steps, most));
+}
+
+/* The slowest descents would keep the rest waiting. Those that matter are resumed. */
+static void adjust_steps(struct budget *budget, double share_cut)
+{
+    const struct search *search = budget->search;
+    if (search->options->steps >= 0 || search->options->method != METHOD_AUTO ||
+        search->options->initial || search->plan.method == METHOD_LM)
+        return;
+    double factor = share_cut > 5 * MANY_CUT ? 2 : share_cut > MANY_CUT ? 1.3 : share_cut < MANY_CUT / 4 ? 0.85 : 1;
+    budget->steps = (int32_t)fmin(fmax(factor * budget->steps, LEAST_STEPS), budget->most_steps);
+}
+
+void budget_charge(struct budget *budget, const double *jobs, size_t count, bool gained)
+{
+    const struct search *search = budget->search;
+    const struct search_goal *goal = &search->goal;
+    double steps = 0;
+    double longest = 0;
+    size_t cut = 0;
+    size_t defined = 0;
+    for (size_t k = 0; k < count; k++, jobs += job_width(goal)) {
+        steps += JOB_FIELD(goal, jobs, JOB_STEPS);
+        longest = fmax(longest, JOB_FIELD(goal, jobs, JOB_STEPS));
+        cut += job_outcome(goal, jobs) == OUTCOME_RUNNING;
+        defined += JOB_FIELD(goal, jobs, JOB_STEPS) > 1;
+    }
+    budget->spent += ROUND_SECONDS + steps * budget->step_seconds + longest * budget->latency_seconds / 2 +
+                     (double)count * budget->job_seconds +
+                     (goal->spent - budget->host_work) / HOST_SPEED;
+    budget->host_work = goal->spent;
+    if (gained) {
+        budget->spent_at_gain = budget->spent;
+        budget->starts_at_gain = search->watch.starts;
+    }
+    if (defined)
+        adjust_steps(budget, (double)cut / (double)defined);
+}
+
+/* A narrow well shows no sign of itself, so some work is always done; more where there are many
+ * minima, or no answer yet. */
+static double least_seconds(const struct search *search)
+{
+    const struct census *census = &search->census;
+    bool answered = search->goal.solve ? census->roots > 0 : census->count > 0;
+    return !answered ? 0.3 : census->count > 100 && !search->goal.solve ? TUNE("FLOOR2", 0.1) : TUNE("FLOOR", 0.02);
+}
+
+bool budget_is_content(const struct budget *budget, uint64_t votes)
+{
+    const struct search *search = budget->search;
+    const struct census *census = &search->census;
+    double starts = (double)search->watch.starts;
+    if (search->goal.solve && census->roots > census->top)
+        return true;
+    bool enough = starts >= (double)model_of(search)->least_starts || budget->spent >= budget->limit / 4;
+    if (!enough || budget->spent < least_seconds(search))
+        return false;
+    if (search->goal.solve && census->roots > 0)
+        return starts >= 6 * (double)budget->starts_at_gain;
+    double wanted = fmin(VOTES, 3 * (double)budget->tribes + 3);
+    return census->count == 0 || ((double)votes >= wanted && budget->spent >= 2 * budget->spent_at_gain);
+}

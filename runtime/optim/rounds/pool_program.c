@@ -1,0 +1,87 @@
+#include "codegen/objective.h"
+#include "optim/launch.h"
+#include "optim/rounds/job.h"
+#include "optim/rounds/pool.h"
+#include "optim/rounds/tune.h"
+
+#define MAX_PRIVATE_VARIABLES 256
+#define GPU_TILE 32
+
+/* Up to these, BFGS keeps its whole matrix. Penalties make narrow valleys, where that pays longer. */
+#define MAX_DENSE_VARIABLES 24
+#define MAX_DENSE_CONSTRAINED 64
+
+#define SPARE_ROWS 32 /* for a method's single numbers */
+
+static void add_bfgs(struct pool_program *out, struct search_goal *goal, struct objective_code *code,
+                     struct text *source)
+{
+    size_t n = goal->box.count;
+    size_t m = goal->penalty_count;
+    bool dense = n <= (goal->relations.size ? MAX_DENSE_CONSTRAINED : TUNE("DENSE", MAX_DENSE_VARIABLES));
+    size_t memory = dense ? n * n : 2 * POOL_HISTORY * n;
+    emit_for_bfgs(goal->problem, goal->objective, m ? &goal->relations : NULL, code, source);
+    out->rows = memory + 7 * n + 3 * m;
+    out->turn_work = code->work * (m ? 2 : 1) + (double)(4 * memory + 60 * n + 10 * m);
+
+    add_define(source, "DENSE", dense);
+    add_define(source, "IN_GLOBAL", code->in_global);
+    text_printf(source, "#define MAX_GROWTH REAL(%f)\n#define REACH_KEPT REAL(%f)\n#define REACH_GROWTH REAL(%f)\n#define CALM_STEPS %d\n", TUNE("MG", 1e3), TUNE("RK", 0.5), TUNE("RG", 4), (int)TUNE("CALM", 2));
+}
+
+static void add_marquardt(struct pool_program *out, struct search_goal *goal,
+                          struct objective_code *code, struct text *source)
+{
+    size_t n = goal->box.count;
+    size_t m = goal->relations.size;
+    emit_for_marquardt(goal->problem, &goal->relations, code, source);
+    out->rows = m * (n + 2) + n * (n + 3);
+    out->turn_work = code->work + (double)(n * n * (m + n / 3 + 20) + 12 * m * n + 60 * n);
+    add_define(source, "RELATIONS", m);
+}
+
+bool pool_program_build(struct pool_program *out, struct search *search, struct error *error)
+{
+    struct search_goal *goal = &search->goal;
+    bool cpu = device_describe(search->device)->kind == DEVICE_CPU;
+    bool marquardt = search->plan.method == METHOD_LM;
+    /* A GPU's private memory is its registers, or is at least cached better. A CPU's is no faster. */
+    struct objective_code code = { .in_global = cpu || marquardt || goal->penalty_count ||
+                                                goal->box.count > MAX_PRIVATE_VARIABLES };
+    code.strided = code.in_global && !cpu;
+    *out = (struct pool_program){ .tile = cpu ? 1 : GPU_TILE };
+    if (!choose_target(&code.target, search->device, search->plan.f64, search->options->lanes, error))
+        return false;
+    code.target.searching = true;
+    code.target.own_math = true;
+    out->lanes = (size_t)code.target.lanes;
+
+    struct text source = { 0 };
+    (marquardt ? add_marquardt : add_bfgs)(out, goal, &code, &source);
+    out->rows += job_width(goal) + 2 * goal->box.count + SPARE_ROWS;
+    out->turn_work += 300;
+    if (out->rows > INT32_MAX / out->tile) {
+        text_free(&source);
+        return fail_input(error, "%zu variables are too many to search over", goal->box.count);
+    }
+    add_define(&source, "ROWS", out->rows);
+    add_define(&source, "TILE", out->tile);
+    add_define(&source, "PENALTIES", goal->penalty_count);
+    add_define(&source, "EQUALITIES", goal->relations.equalities);
+    add_define(&source, "HISTORY", POOL_HISTORY);
+    add_define(&source, "LOOP_UNROLL", cpu ? (size_t)TUNE("UNROLL", 1) : 4);
+    add_search_prelude(&source);
+    add_skeleton(&source, "kernels/optim/pool.cl");
+    if (marquardt) {
+        add_skeleton(&source, "kernels/optim/marquardt.cl");
+    } else {
+        add_skeleton(&source, "kernels/optim/curvature.cl");
+        add_skeleton(&source, "kernels/optim/bfgs.cl");
+    }
+    if (goal->penalty_count)
+        add_skeleton(&source, "kernels/optim/lagrange.cl");
+    add_skeleton(&source, "kernels/optim/relax.cl");
+    if (getenv("DUMP")) { FILE *f = fopen(getenv("DUMP"), "w"); fputs(text_string(&source), f); fclose(f); }
+    return build_source(&out->program, search->device, &code.target, &source, error) &&
+           program_kernel(&out->relax, out->program, "relax", error);
+}

@@ -18,19 +18,22 @@ enum {
 #define PENALTY_WEIGHT(j) OWN(ROW_PENALTIES + PENALTIES + (j))
 
 /* Returns the widest gap, relative to its constraint's terms: a violation, or the slack of a
- * constraint that still pushes. */
+ * constraint that still pushes. JOB_VALUE becomes the user's objective, with what the violations
+ * gained it taken back. */
 INLINE vreal update_penalties(TURN_PARAMETERS, vmask due)
 {
     relation_residuals(&X(0), params, TILE, &OWN(ROW_RESIDUALS));
     relation_terms(&X(0), params, TILE, &OWN(ROW_TERMS));
-    vreal widest = 0, violation = 0;
+    vreal widest = 0, violation = 0, value = objective_value(&X(0), params, TILE);
     UNROLL_BY(1) for (int j = 0; j < PENALTIES; j++) {
         vreal residual = OWN(ROW_RESIDUALS + j), last = OWN(ROW_LAST_GAPS + j);
         vreal size = OWN(ROW_TERMS + j) + settings[POOL_SETTING_COUNT + j];
         vreal gap = j < EQUALITIES ? residual : AT_LEAST(residual, -SHIFT(j));
         vreal share = fabs(gap) / size;
         widest = AT_LEAST(widest, share);
-        violation = AT_LEAST(violation, j < EQUALITIES ? share : residual / size);
+        vreal excess = j < EQUALITIES ? fabs(residual) : AT_LEAST(residual, 0);
+        violation = AT_LEAST(violation, excess / size);
+        value = FMA(PENALTY_WEIGHT(j) * fabs(SHIFT(j) + gap), excess, value);
 
         vmask slow = OWN(ROW_STAGE) > 0 && share > settings[POOL_FEASIBILITY] &&
                      fabs(gap) > REAL(0.2) * last;
@@ -40,6 +43,7 @@ INLINE vreal update_penalties(TURN_PARAMETERS, vmask due)
         SET_IF(due, OWN(ROW_LAST_GAPS + j), fabs(gap));
     }
     SET_IF(due, FIELD(JOB_VIOLATION), violation);
+    SET_IF(due, FIELD(JOB_VALUE), value);
     return widest;
 }
 

@@ -1,5 +1,6 @@
 #include "optim/goal.h"
 
+#include "codegen/pipeline.h"
 #include "ir/build.h"
 #include "ir/derive.h"
 #include "ir/uncertainty.h"
@@ -105,9 +106,10 @@ bool goal_make(struct search_goal *goal, struct problem *problem, bool solve, do
     goal->objective = build_objective(goal);
 
     struct graph *graph = &problem->graph;
-    node_id outputs[] = { goal->objective,
-                          derive_gradient(graph, goal->objective, problem->input) };
-    node_id rounding = derive_rounding(graph, goal->objective);
+    node_id shaped = shape_for_host(graph, goal->objective);
+    node_id outputs[] = { shaped, derive_gradient(graph, shaped, problem->input) };
+    finish_for_host(graph, outputs, COUNT_OF(outputs));
+    node_id rounding = shape_for_host(graph, derive_rounding(graph, goal->objective));
     bool ok = formula_make(&goal->value, graph, outputs, 1) &&
               formula_make(&goal->gradient, graph, outputs, 2) &&
               formula_make(&goal->rounding, graph, &rounding, 1) &&

@@ -4,6 +4,7 @@
 #include "codegen/pipeline.h"
 #include "codegen/prelude.h"
 #include "codegen/spelling.h"
+#include "ir/build.h"
 #include "ir/derive.h"
 #include "ir/evaluate.h"
 
@@ -59,17 +60,21 @@ static void add_scales(struct text *out, const double *scales, size_t count, boo
     text_add(out, "};\n#define GRADIENT_SCALE(i) gradient_scales[i]\n\n");
 }
 
+static void add_value(struct program_text *program, node_id objective)
+{
+    struct function value = { .unit = &program->unit };
+    function_add(&value, objective, (struct destination){ .statement = "return " });
+    function_finish(&value, NULL);
+    add_function(program, "vreal objective_value(" ARGUMENTS ")", &value);
+}
+
 void emit_for_descent(struct problem *problem, node_id objective, struct objective_code *code,
                       struct text *out)
 {
     struct graph *graph = &problem->graph;
     struct program_text program = begin_program(problem, code);
     objective = shape_objective(graph, objective, &code->target);
-
-    struct function value = { .unit = &program.unit };
-    function_add(&value, objective, (struct destination){ .statement = "return " });
-    function_finish(&value, NULL);
-    add_function(&program, "vreal objective_value(" ARGUMENTS ")", &value);
+    add_value(&program, objective);
 
     struct function gradient = { .unit = &program.unit };
     code->unrolled = function_add_array(
@@ -140,6 +145,8 @@ void emit_for_bfgs(struct problem *problem, node_id objective, const struct rela
                    "vreal objective_evaluate(" ARGUMENTS ", STATE const vreal *penalties" OUT ")",
                    problem, objective, code);
     if (constraints) {
+        node_id plain = node_times(&problem->graph, problem->goal == GOAL_MAXIMIZE ? -1 : 1, problem->objective);
+        add_value(&program, shape_objective(&problem->graph, plain, &code->target));
         add_array_function(&program, "void relation_residuals(" ARGUMENTS OUT ")",
                            shape_relations(&program, constraints, member_residual));
         add_array_function(&program, "void relation_terms(" ARGUMENTS OUT ")",

@@ -26,7 +26,8 @@ void emit_for_descent(struct problem *problem, node_id objective, struct objecti
                       struct text *out);
 
 /* objective_evaluate, which also takes the penalties that `objective` may read as INPUT_TARGETS;
- * and, for any `constraints`, relation_residuals and relation_terms. Also defines UNROLLED. */
+ * and, for any `constraints`, relation_residuals, relation_terms and objective_value, which has no
+ * penalties. Also defines UNROLLED. */
 void emit_for_bfgs(struct problem *problem, node_id objective, const struct relations *constraints,
                    struct objective_code *code, struct text *out);
 

@@ -3,6 +3,7 @@
 #include "codegen/passes.h"
 #include "ir/build.h"
 #include "ir/evaluate.h"
+#include "ir/ops.h"
 #include "ir/transform.h"
 
 #include <math.h>
@@ -13,6 +14,8 @@
  * harder to read. Inside a loop that stays, only very short loops are unrolled. */
 #define UNROLL_ALL_FOR_SEARCH 2500
 #define UNROLL_INNER 64
+
+#define MAX_HOST_POWER 16 /* Up to this, multiplying loses little, and is far faster than pow. */
 
 /* Some drivers give every work-item of a group its own copy of a private array, on one stack,
  * and the caller of standalone source chooses the group's size. */
@@ -32,6 +35,27 @@ node_id shape_objective(struct graph *graph, node_id objective, const struct tar
     if (!is_array(graph, objective))
         objective = apply_horner(graph, objective);
     return tabulate(graph, objective, target->standalone ? standalone_limits : own_limits);
+}
+
+node_id shape_for_host(struct graph *graph, node_id root)
+{
+    return tabulate(graph, unroll_loops(graph, root, UNROLL_INNER), own_limits);
+}
+
+static node_id multiply_out(void *context, struct graph *graph, node_id old, const node_id *operand)
+{
+    (void)context;
+    node_id id = node_rebuild(graph, old, operand);
+    if (op_of(graph, id) != OP_POWI || fabs(value_of(graph, id)) > MAX_HOST_POWER)
+        return id;
+    struct application at = application_of(graph, id);
+    return op_table[OP_POWI].expand(&at);
+}
+
+void finish_for_host(struct graph *graph, node_id *outputs, size_t count)
+{
+    strip_surrogates(graph, outputs, count);
+    graph_map(graph, outputs, count, multiply_out, NULL);
 }
 
 /* Regrouping saves multiplications but can lose what sums shared, so each way is tried. */

@@ -8,6 +8,10 @@
 /* Unrolls what is small, applies Horner's form, and stores what loops share. Differentiate this. */
 node_id shape_objective(struct graph *graph, node_id objective, const struct target *target);
 
+/* The like for the host's evaluator, before and after differentiation. Sums keep their brackets. */
+node_id shape_for_host(struct graph *graph, node_id root);
+void finish_for_host(struct graph *graph, node_id *outputs, size_t count);
+
 /* Readies the outputs of one function for the emitter. If `scales` is given, output k may come out
  * divided by scales[k]. */
 void finish_outputs(struct graph *graph, node_id *outputs, size_t count,

@@ -163,9 +163,19 @@ static inline double compute(const struct evaluator *evaluator, const struct ins
         return a - b;
     case OP_MUL:
         return a * b;
+    case OP_DIV:
+        return a / b;
+    case OP_NEG:
+        return -a;
+    case OP_STRIDE:
+        return a * at->value + b;
+    case OP_OFFSET:
+        return a + at->value;
     case OP_LOAD:
         return evaluator->slots[at->operand[0]].elements[(ptrdiff_t)b];
     default: {
+        if (at->op == OP_POWI && at->value == 2)
+            return a * a;
         double x[MAX_OPERANDS + 1] = { a, b, evaluator->values[at->operand[2]] };
         x[op_table[at->op].arity] = at->value;
         return op_table[at->op].evaluate(x);
@@ -185,10 +195,11 @@ static inline void reset(struct evaluator *evaluator, const struct instruction *
 static inline size_t execute_one(struct evaluator *evaluator, double *values, size_t i)
 {
     const struct instruction *at = &evaluator->code[i];
-    switch (at->kind) {
-    case STEP_COMPUTE:
+    if (at->kind == STEP_COMPUTE) {
         values[at->result] = compute(evaluator, at);
         return i;
+    }
+    switch (at->kind) {
     case STEP_RESET:
         reset(evaluator, at);
         return i;

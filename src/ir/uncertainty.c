@@ -33,10 +33,12 @@ static node_id effect_of_operand(struct graph *graph, node_id id, int k, node_id
 
 static node_id of_product(struct graph *graph, node_id id, node_id uncertainty)
 {
-    node_id share =
-        node_binary(graph, OP_DIV_OR_0, uncertainty, magnitude(graph, operand_of(graph, id, 1)));
-    return node_mul(graph, magnitude(graph, id),
-                    node_binary(graph, OP_SUM, operand_of(graph, id, 0), share));
+    node_id loop = operand_of(graph, id, 0);
+    node_id factor = magnitude(graph, operand_of(graph, id, 1));
+    node_id shares = node_binary(graph, OP_SUM, loop, node_binary(graph, OP_DIV_OR_0, uncertainty, factor));
+    node_id widened = node_binary(graph, OP_PROD, loop, node_add(graph, factor, uncertainty));
+    return node_select(graph, node_equals(graph, id, 0), widened,
+                       node_mul(graph, magnitude(graph, id), shares));
 }
 
 static node_id inherited(struct graph *graph, node_id id, const node_id *map,

@@ -18,6 +18,10 @@
 #define SAME_END 1e-5
 #define SAME_ROOT 1e-10
 
+/* In instructions, for looking between points. Past that, those that are near and level are one. */
+#define FIRST_TESTING 3e6
+#define TESTING_PER_END 100
+
 bool census_make(struct census *census, struct search_goal *goal, struct watch *watch)
 {
     size_t n = goal->box.count;
@@ -41,7 +45,9 @@ void census_clear(struct census *census)
 {
     while (census->count)
         free(census->entries[--census->count].group);
-    census->cutoff = (struct standing){ INFINITY, INFINITY };
+    census->cutoff = census->record = (struct standing){ INFINITY, INFINITY };
+    census->testing_work = 0;
+    census->testing_allowance = FIRST_TESTING;
     census->ends = census->dropped = census->roots = 0;
 }
 
@@ -171,8 +177,14 @@ static struct group *find_same(struct census *census, const struct end *end, boo
         digits_agree(&census->examiner.goal->box, group->point, end->point,
                      root_like ? SAME_ROOT : SAME_END))
         return group;
-    if (!(lower ? share_a_basin(&census->examiner, end->point, group->point)
-                : share_a_basin(&census->examiner, group->point, end->point)))
+    if (!root_like && census->testing_work > census->testing_allowance)
+        return lower || end->standing.value > value + SAME_END * fabs(value) ? NULL : group;
+
+    double before = census->examiner.goal->spent;
+    bool same = lower ? share_a_basin(&census->examiner, end->point, group->point)
+                      : share_a_basin(&census->examiner, group->point, end->point);
+    census->testing_work += census->examiner.goal->spent - before;
+    if (!same)
         return NULL;
     if (end->outcome == OUTCOME_CONVERGED && group->outcome == OUTCOME_CONVERGED)
         group->radius = fmax(group->radius, distance);
@@ -242,7 +254,7 @@ static bool add_root_like(struct census *census, const struct end *end)
         memcpy(group->point, end->point, examiner->goal->point_width * sizeof *end->point);
         group->found.standing.value = end->standing.value;
     }
-    struct end refined = { group->point, group->found.standing, end->outcome, false };
+    struct end refined = { group->point, group->found.standing, end->outcome, false, false };
     same = group->examined ? find_same(census, &refined, true) : NULL;
     if (same && same->examined) {
         group_absorb(same, group);
@@ -258,8 +270,13 @@ bool census_add(struct census *census, const struct end *end)
     if (isnan(end->standing.value) || isnan(end->standing.violation))
         return true;
     census->ends++;
+    census->testing_allowance += TESTING_PER_END;
     if (census->examiner.goal->solve && end->standing.violation == 0)
         return add_root_like(census, end);
+    bool is_record = outranks(end->standing, census->record);
+    census->record = is_record ? end->standing : census->record;
+    if (end->unfinished && !is_record && !end->from_guess)
+        return true;
     if (!outranks(end->standing, census->cutoff) && !end->from_guess) {
         census->dropped += !census->examiner.goal->solve;
         return true;

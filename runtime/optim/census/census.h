@@ -10,6 +10,7 @@ struct end {
     struct standing standing;
     enum outcome outcome;
     bool from_guess;
+    bool unfinished; /* it was cut short, and is kept only if it is the best so far */
 };
 
 struct group {
@@ -35,6 +36,8 @@ struct census {
     size_t count;
     double *key_weights;
     struct standing cutoff; /* of the best group that has been dropped */
+    struct standing record;
+    double testing_work, testing_allowance;
     uint64_t ends, dropped;
     size_t roots;
     bool best_runs_away;

@@ -12,6 +12,7 @@
 #define OTHER_WORK 4e6
 #define MERGING_WORK 3e7
 #define MAX_BEST_GRADIENTS 50000
+#define MAX_BARREN 3
 
 /* In units. A multiple root is flat to rounding over a long way. */
 #define NEAR 1e-2
@@ -23,7 +24,10 @@
 struct settling {
     struct census *census;
     size_t kept; /* the entries before this are examined, and distinct */
-    double merging_work;
+    double work, merging_work;
+    double barren_work; /* on groups that added nothing to the list */
+    size_t barren;      /* such groups in a row */
+    size_t answers, singles, new_singles;
 };
 
 static bool are_same(struct settling *s, const struct group *a, const struct group *b)
@@ -50,13 +54,13 @@ static bool are_same(struct settling *s, const struct group *a, const struct gro
     return same;
 }
 
-/* Returns the group that it is now part of; NULL if it proved to have no value. */
-static struct group *keep(struct settling *s, struct group *group)
+/* Adds the group to those kept, or joins it to one, or drops it if it has no value. */
+static void keep(struct settling *s, struct group *group)
 {
     struct census_entry *entries = s->census->entries;
     if (isnan(group->found.standing.value) || group->found.standing.value == INFINITY) {
         free(group);
-        return NULL;
+        return;
     }
     for (size_t k = 0; k < s->kept; k++) {
         struct group *other = entries[k].group;
@@ -65,9 +69,9 @@ static struct group *keep(struct settling *s, struct group *group)
         bool better = outranks(group->found.standing, other->found.standing);
         entries[k].group = better ? group : other;
         group_absorb(entries[k].group, better ? other : group);
-        return entries[k].group;
+        return;
     }
-    return entries[s->kept++].group = group;
+    entries[s->kept++].group = group;
 }
 
 static bool is_answer(const struct group *group)
@@ -81,42 +85,60 @@ static void look_at(struct census *census, struct group *group, struct effort ef
     group->examined = true;
 }
 
-/* Returns how many that were met once are left unexamined. */
-static double examine_best_first(struct settling *s, double *share_distinct)
+static bool is_affordable(const struct settling *s, const struct group *group)
+{
+    if (group->examined || group->from_guess || s->kept == 0)
+        return true;
+    bool listed = !s->census->examiner.goal->solve && s->answers <= s->census->top;
+    bool promising = listed && (group->hits > 2 || s->barren < MAX_BARREN);
+    return s->work < LISTED_WORK && (promising || s->barren_work < OTHER_WORK);
+}
+
+/* Only a point that is new, and is to be listed, gets the thorough look. */
+static void settle_group(struct settling *s, struct group *group)
 {
     struct census *census = s->census;
     struct search_goal *goal = census->examiner.goal;
-    double work = 0;
-    double other_work = 0;
+    double before = goal->spent;
+    bool single = group->hits == 1;
+    bool fresh = !group->examined;
+    size_t kept = s->kept;
+    if (fresh)
+        look_at(census, group, usual_effort(goal, false));
+    keep(s, group);
+    if (fresh && !goal->solve && s->kept > kept && is_answer(group) && s->answers < census->top) {
+        look_at(census, group, usual_effort(goal, true));
+        s->kept--;
+        keep(s, group);
+    }
+
+    bool is_new = s->kept > kept && is_answer(group);
+    s->answers += is_new;
+    s->singles += single;
+    s->new_singles += single && is_new;
+    s->work += goal->spent - before;
+    bool pays = is_new && (goal->solve || s->answers <= census->top);
+    s->barren = pays ? 0 : s->barren + 1;
+    s->barren_work += pays ? 0 : goal->spent - before;
+}
+
+/* Returns about how many minima that were met once are left unexamined. */
+static double examine_best_first(struct settling *s)
+{
+    struct census *census = s->census;
+    bool solve = census->examiner.goal->solve;
     double unexamined = (double)census->dropped;
-    size_t answers = 0;
-    size_t singles = 0;
-    size_t new_singles = 0;
     for (size_t k = 0; k < census->count; k++) {
         struct group *group = census->entries[k].group;
-        bool wanted = goal->solve ? k == 0 : answers <= census->top;
-        bool affordable = work < LISTED_WORK && (wanted || other_work < OTHER_WORK);
-        if (!group->examined && !affordable && !group->from_guess && s->kept > 0) {
-            unexamined += group->hits == 1 && !goal->solve;
+        if (is_affordable(s, group)) {
+            settle_group(s, group);
+        } else {
+            unexamined += group->hits == 1 && !solve;
             free(group);
-            continue;
         }
-        double before = goal->spent;
-        if (!group->examined)
-            look_at(census, group, usual_effort(goal, wanted));
-        bool single = group->hits == 1;
-        size_t kept = s->kept;
-        group = keep(s, group);
-        bool is_new = s->kept > kept && is_answer(group);
-        answers += is_new;
-        singles += single;
-        new_singles += single && is_new;
-        work += goal->spent - before;
-        other_work += wanted ? 0 : goal->spent - before;
     }
     census->count = s->kept;
-    *share_distinct = goal->solve || !singles ? 1 : (double)new_singles / (double)singles;
-    return unexamined;
+    return solve || !s->singles ? unexamined : unexamined * (double)s->new_singles / (double)s->singles;
 }
 
 /* The best may need far longer than the others were given, and may then prove to be one of them. */
@@ -139,10 +161,8 @@ static void finish_best(struct settling *s)
 double settle_census(struct census *census)
 {
     struct settling s = { .census = census };
-    double share_distinct = 1;
     census_rank(census);
-    double seen_once = examine_best_first(&s, &share_distinct);
-    seen_once *= share_distinct;
+    double seen_once = examine_best_first(&s);
     census_rank(census);
     if (census->count)
         finish_best(&s);

@@ -37,7 +37,7 @@ static void choose_round_size(struct budget *budget, double usual_steps)
     const struct search *search = budget->search;
     const struct device_model *model = model_of(search);
     double job_seconds = usual_steps * budget->step_seconds + budget->job_seconds;
-    double rounds = MIN_ROUNDS + TUNE("RN", 1) * fmin((double)search->goal.box.count, 100);
+    double rounds = MIN_ROUNDS + TUNE("RN", 0.3) * fmin((double)search->goal.box.count, 100);
     /* A round cannot be quicker than one descent, so it may as well fill the device for that long. */
     double seconds = fmax(budget->limit / rounds, usual_steps * budget->latency_seconds);
     if (model == &gpu_model)
@@ -68,10 +68,10 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
     };
 
     bool marquardt = search->plan.method == METHOD_LM;
-    double usual_steps = marquardt ? 30 : (30 + 3 * n) * (search->goal.penalty_count ? 5 : 1);
+    double usual_steps = marquardt ? 30 : (30 + n) * (search->goal.penalty_count ? 5 : 1);
     double affordable = fmax(LEAST_STEPS, budget->limit / 2 / budget->latency_seconds);
     double most = fmin(marquardt ? LM_STEPS : fmax(NAMED_STEPS, 20 * usual_steps), affordable);
-    double first = options->method == METHOD_AUTO && !options->initial && !marquardt ? fmin(3 * usual_steps, most) : most;
+    double first = options->method == METHOD_AUTO && !options->initial && !marquardt ? fmin(4 * usual_steps, most) : most;
     if (options->steps >= 0)
         first = most = (double)options->steps;
     budget->steps = (int32_t)fmin(first, MAX_JOB_STEPS);

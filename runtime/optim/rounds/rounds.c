@@ -100,6 +100,7 @@ static bool absorb(struct rounds *r, bool *gained)
                            .standing = job_standing(goal, job),
                            .outcome = job_outcome(goal, job),
                            .from_guess = search->watch.starts + k == r->first_start && starts_from_guess(search) };
+        end.unfinished = end.outcome != OUTCOME_CONVERGED && hops(search) && !goal->solve;
         size_t known = search->census.roots;
         if (!census_add(&search->census, &end))
             return false;

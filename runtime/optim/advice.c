@@ -79,6 +79,8 @@ bool advise(struct search *search)
     if (result->status == SEARCH_UNBOUNDED)
         text_add(advice, "the objective goes on improving without end: check the formula, or bound "
                          "the variables\n");
+    if (result->status == SEARCH_NO_ROOT && result->best.x && result->best.value == 0)
+        text_add(advice, "that residual is 0 only through rounding or underflow, so it shows no root\n");
     if (result->status == SEARCH_INFEASIBLE)
         explain_infeasible(search);
     if (answered && search->goal.sign * result->best.value > search_target(search))

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#define SNAP 1e-13 /* of a scale */
+
 uint64_t scramble(uint64_t counter)
 {
     /* SplitMix64's constants. */
@@ -144,4 +146,19 @@ double box_zoom_at(const struct box *box, const double *x)
         if (box->sides[i].lower < box->sides[i].upper)
             zoom = fmax(zoom, fabs(x[i]) / side_unit(&box->sides[i], x[i], 1));
     return zoom;
+}
+
+bool box_snap(const struct box *box, const double *x, double *snapped)
+{
+    bool moved = false;
+    for (size_t i = 0; i < box->count; i++) {
+        const struct side *side = &box->sides[i];
+        const double marks[] = { side_clamp(side, 0), side->lower, side->upper };
+        snapped[i] = x[i];
+        for (size_t k = 0; k < COUNT_OF(marks); k++)
+            if (fabs(x[i] - marks[k]) <= SNAP * side->scale)
+                snapped[i] = marks[k];
+        moved |= snapped[i] != x[i];
+    }
+    return moved;
 }

@@ -49,6 +49,9 @@ double box_distance(const struct box *box, const double *a, const double *b);
 /* The greatest coordinate, in its unit: small where the box is far wider than the problem. */
 double box_zoom_at(const struct box *box, const double *x);
 
+/* Copies x, with what is within rounding of 0 or a bound put exactly there. False if none is. */
+bool box_snap(const struct box *box, const double *x, double *snapped);
+
 /* Keeps a NaN. */
 static inline double side_clamp(const struct side *side, double x)
 {

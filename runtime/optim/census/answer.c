@@ -152,7 +152,7 @@ bool write_answer(struct census *census, struct search_result *result)
     bool sampled = goal->solve && result->dimension > 0 && !census->top_is_given;
     if (!list_points(census, sampled ? SAMPLE_OF_ROOTS : census->top, result))
         return false;
-    if (goal->solve)
+    if (goal->solve && result->dimension == 0)
         sort_by_coordinates(result->points.items, result->points.count, goal->box.count);
     return copy_point(&census->examiner, best, &result->best);
 }

@@ -106,6 +106,16 @@ static bool runs_away(struct examiner *e, const double *x, double value)
     return false;
 }
 
+/* Of a point that has gone off to infinity: whether the last stretch of the way gained nothing. */
+static bool has_levelled_off(struct examiner *e, const double *x, double value)
+{
+    if (!stretch(e, x, SIZE_MAX, 1e-25))
+        return false;
+    double last_gain = goal_value(e->goal, e->scratch) - value;
+    stretch(e, x, SIZE_MAX, 1e-75);
+    return isfinite(last_gain) && last_gain < 1e-6 * (goal_value(e->goal, e->scratch) - value);
+}
+
 static enum verdict judge_in_place(struct examiner *e, const double *point, enum outcome outcome)
 {
     e->goal->penalties = point + e->goal->box.count;
@@ -143,7 +153,7 @@ struct finding examine(struct examiner *e, double *point, enum outcome outcome, 
     }
     if (found.standing.violation > 0)
         found.verdict = VERDICT_UNSETTLED;
-    else if (found.verdict != VERDICT_UNBOUNDED && runs_away(e, point, found.standing.value))
+    else if ((found.verdict == VERDICT_UNBOUNDED ? has_levelled_off : runs_away)(e, point, found.standing.value))
         found.verdict = VERDICT_RUNAWAY;
     return found;
 }

@@ -6,6 +6,8 @@
 #define MAX_STAGES 40
 #define EXACT_GAP 1e-13 /* of a constraint's terms */
 #define SMALL_GAP 1e-8
+#define LARGEST_SHIFT 1e-3
+#define STIFFEST 1e6
 
 /* Returns the widest gap, as kernels/optim/lagrange.cl does. */
 static double update_penalties(struct examiner *e, double *point, bool first)
@@ -42,12 +44,35 @@ static void stiffen(const struct search_goal *goal, double *point)
     }
 }
 
+/* A weight that has grown far past the objective's slope makes a valley too narrow to follow. */
+static void limit_weights(struct examiner *e, double *point)
+{
+    struct search_goal *goal = e->goal;
+    double *shifts = point + goal->box.count;
+    double *weights = shifts + goal->penalty_count;
+    double zoom = box_zoom_at(&goal->box, point);
+    double pull = 0;
+    goal_gradient(goal, point, e->scratch);
+    for (size_t i = 0; i < goal->box.count; i++)
+        pull += fabs(e->scratch[i]) * side_unit(&goal->box.sides[i], point[i], zoom);
+    goal_evaluate(goal, &goal->terms, point, e->gaps);
+    for (size_t j = 0; j < goal->penalty_count; j++) {
+        double terms = e->gaps[j] + goal->term_floors[j];
+        double limit = STIFFEST * pull / terms / terms;
+        if (!isnormal(limit) || weights[j] <= limit)
+            continue;
+        shifts[j] = copysign(fmin(fabs(shifts[j]) * weights[j] / limit, LARGEST_SHIFT * terms), shifts[j]);
+        weights[j] = limit;
+    }
+}
+
 enum verdict refine_constrained(struct examiner *e, double *point, struct effort effort)
 {
     struct search_goal *goal = e->goal;
     uint64_t last_gradient = goal->gradients + effort.gradients;
     enum verdict verdict = VERDICT_UNSETTLED;
     double gap = INFINITY;
+    limit_weights(e, point);
     goal->penalties = point + goal->box.count;
     for (int stage = 0; stage < MAX_STAGES && goal->gradients < last_gradient; stage++) {
         memcpy(e->scratch, point, goal->box.count * sizeof *point);

@@ -15,7 +15,6 @@
 #define SLOW_GAIN 1e-3
 #define FIRST_REACH 1e6 /* the damping is the distance from a root, over this */
 #define FARTHEST 1e8    /* in units: the distance of a relation with no slope */
-#define SNAP 1e-13      /* in units: so near to 0 or a bound, a coordinate is tried there */
 
 struct newton {
     struct search_goal *goal;
@@ -232,17 +231,7 @@ static double take_step(struct newton *s, double *x, double *reach)
 /* So that a root at 0, or on a bound, is exactly there. Returns whether it is now met exactly. */
 static bool snap(struct newton *s, double *x)
 {
-    bool moved = false;
-    for (size_t i = 0; i < s->n; i++) {
-        const struct side *side = &s->goal->box.sides[i];
-        const double marks[] = { side_clamp(side, 0), side->lower, side->upper };
-        s->trial[i] = x[i];
-        for (size_t k = 0; k < COUNT_OF(marks); k++)
-            if (fabs(x[i] - marks[k]) <= SNAP * s->units[i])
-                s->trial[i] = marks[k];
-        moved |= s->trial[i] != x[i];
-    }
-    if (!moved)
+    if (!box_snap(&s->goal->box, x, s->trial))
         return false;
     double snapped = distance_at(s, s->trial);
     if (!(snapped <= 2 * distance_at(s, x)))

@@ -12,6 +12,7 @@
 #define SUFFICIENT_FLATTENING 0.9
 #define MAX_IDLE_STEPS 4
 #define MAX_PROBED_AXES 32
+#define SNAP_PERIOD 32
 #define SLIGHT_GAIN 1e-9
 #define ESCAPED 1e100 /* times its scale: a variable that has gone so far has no minimum */
 
@@ -257,12 +258,26 @@ static bool is_at_pole(struct refiner *r)
            fabs(goal_value(r->goal, r->trial.x)) < 1e-3 * depth;
 }
 
+/* A variable that tends to 0 would otherwise gain a little at every step, until it underflowed. */
+static void snap(struct refiner *r)
+{
+    if (!box_snap(&r->goal->box, r->here.x, r->trial.x) ||
+        !(goal_value(r->goal, r->trial.x) <= r->here.value))
+        return;
+    evaluate(r, &r->trial);
+    swap_points(&r->here, &r->trial);
+}
+
 static enum verdict descend(struct refiner *r, uint64_t last_gradient)
 {
     int idle_steps = 0;
+    uint64_t steps = 0;
     while (isfinite(r->here.value) && !has_escaped(r) && r->goal->gradients < last_gradient &&
            !watch_is_interrupted(r->watch)) {
-        if (take_step(r, &idle_steps))
+        bool gains = take_step(r, &idle_steps);
+        if (!gains || ++steps % SNAP_PERIOD == 0)
+            snap(r);
+        if (gains)
             continue;
         if (!probe(r, REFINED_PROBE) && !probe(r, UNREFINED_PROBE))
             return is_at_pole(r) ? VERDICT_UNBOUNDED : VERDICT_MINIMUM;

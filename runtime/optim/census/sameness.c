@@ -13,6 +13,27 @@ bool digits_agree(const struct box *box, const double *a, const double *b, doubl
     return true;
 }
 
+static const double *place_between(struct examiner *e, const double *better, const double *worse, double share)
+{
+    for (size_t i = 0; i < e->goal->box.count; i++)
+        e->scratch[i] = worse[i] + share * (better[i] - worse[i]);
+    return e->scratch;
+}
+
+bool slides_toward(struct examiner *e, const double *better, const double *worse)
+{
+    if (e->goal->relations.size)
+        return false;
+    double start = goal_value(e->goal, worse);
+    double rounding = 2 * goal_rounding(e->goal, worse);
+    for (int power = -9; power < 0; power++) {
+        double rise = goal_value(e->goal, place_between(e, better, worse, pow(10, power))) - start;
+        if (!(power < -4 ? rise <= rounding : rise < -rounding))
+            return false;
+    }
+    return true;
+}
+
 bool share_a_basin(struct examiner *e, const double *better, const double *worse)
 {
     /* Off centre, since a third root often lies halfway; and close, to see a shallow dip. */
@@ -23,11 +44,9 @@ bool share_a_basin(struct examiner *e, const double *better, const double *worse
         return box_distance(box, better, worse) <=
                CONSTRAINED_NEAR * fmax(box_zoom_at(box, better), CONSTRAINED_NEAR);
 
-    double *between = e->scratch;
     double highest = goal->solve ? NAN : fmax(goal_value(goal, better), goal_value(goal, worse));
     for (size_t k = 0; k < COUNT_OF(shares); k++) {
-        for (size_t i = 0; i < box->count; i++)
-            between[i] = worse[i] + shares[k] * (better[i] - worse[i]);
+        const double *between = place_between(e, better, worse, shares[k]);
         if (goal->solve) {
             if (misses_more_between(&e->test, better, between, worse))
                 return false;

@@ -10,4 +10,8 @@ bool digits_agree(const struct box *box, const double *a, const double *b, doubl
 /* Whether the way from `worse` to `better` never rises above both. */
 bool share_a_basin(struct examiner *examiner, const double *better, const double *worse);
 
+/* Whether it goes downhill from the start. That shows a way out of `worse` that may be too narrow for
+ * any probe to find. */
+bool slides_toward(struct examiner *examiner, const double *better, const double *worse);
+
 #endif

@@ -105,6 +105,8 @@ static void settle_group(struct settling *s, struct group *group)
     size_t kept = s->kept;
     if (fresh)
         look_at(census, group, usual_effort(goal, false));
+    if (kept && is_answer(group) && slides_toward(&census->examiner, census->entries[0].group->point, group->point))
+        group->found.verdict = VERDICT_UNSETTLED;
     keep(s, group);
     if (fresh && !goal->solve && s->kept > kept && is_answer(group) && s->answers < census->top) {
         look_at(census, group, usual_effort(goal, true));

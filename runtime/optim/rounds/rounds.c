@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define HUGE_VALUE 1e30
+#define FIRST_CHECK 0.1
+
 struct rounds {
     struct search *search;
     struct pool pool;
@@ -23,7 +26,7 @@ struct rounds {
     double *room;         /* for a point */
     double *carried;      /* the best of f32, for f64 to begin with; or NULL */
     double next_check;    /* of f32, in the budget's seconds */
-    double refined;       /* the last value that was tried against the target */
+    double refined;       /* the last value that the host was asked about */
     bool reached_target, unbounded;
 };
 
@@ -139,22 +142,23 @@ static bool report(struct rounds *r, struct error *error)
 }
 
 /* The device's value is only near the true one, so the host has the last word. */
-static void try_target(struct rounds *r)
+static void try_best(struct rounds *r)
 {
     struct search *search = r->search;
+    const struct search_goal *goal = &search->goal;
     const double *best = tribes_best(&r->tribes);
-    double target = search_target(search);
-    if (!best || isnan(target))
+    if (!best)
         return;
-    struct standing standing = job_standing(&search->goal, best);
-    double doubt = r->tribes.noise;
-    if (standing.value == r->refined || !(standing.value <= target + doubt) ||
-        (standing.violation > 0 && !search->goal.solve))
+    double target = search_target(search);
+    struct standing standing = job_standing(goal, best);
+    bool may_end = standing.value <= target + r->tribes.noise || standing.value < -HUGE_VALUE;
+    if (!may_end || standing.value == r->refined || (standing.violation > 0 && !goal->solve))
         return;
     r->refined = standing.value;
-    memcpy(r->room, best, search->goal.point_width * sizeof *best);
-    standing = examine(&search->census.examiner, r->room, OUTCOME_CONVERGED, usual_effort(&search->goal, false)).standing;
-    r->reached_target = standing.value <= target && (standing.violation == 0 || search->goal.solve);
+    memcpy(r->room, best, goal->point_width * sizeof *best);
+    struct finding found = examine(&search->census.examiner, r->room, OUTCOME_CONVERGED, usual_effort(goal, false));
+    r->reached_target = found.standing.value <= target && (found.standing.violation == 0 || goal->solve);
+    r->unbounded |= found.verdict == VERDICT_UNBOUNDED;
 }
 
 static bool is_open_ended(const struct search_options *options)
@@ -189,7 +193,7 @@ static bool needs_f64(struct rounds *r, bool done)
         return false;
     r->next_check = 8 * fmax(r->next_check, r->budget.spent);
     enum float_verdict verdict = judge_float(search, r->tribes.noise, r->room);
-    r->unbounded = verdict == FLOAT_UNBOUNDED;
+    r->unbounded |= verdict == FLOAT_UNBOUNDED;
     if (TUNE("LOG", 0)) fprintf(stderr, "float: overflow %d verdict %d\n", overflows, verdict);
     return !r->unbounded && !r->reached_target && (overflows || verdict == FLOAT_FALLS_SHORT);
 }
@@ -220,7 +224,7 @@ static bool run(struct rounds *r, struct error *error)
         if (!absorb(r, &gained))
             return fail_memory(error);
         budget_charge(&r->budget, r->jobs, r->count, gained);
-        try_target(r);
+        try_best(r);
         done = is_done(r, search->watch.starts + r->count);
         if (TUNE("LOG", 0) && tribes_best(&r->tribes))
             fprintf(stderr, "%s t %.3f spent %.3f starts %lu x%zu evals %lu leash %d best %.10g viol %g noise %.2g votes %lu retired %lu groups %zu roots %zu host %.3f\n", search->plan.f64 ? "f64" : "f32", watch_seconds(&search->watch), r->budget.spent, search->watch.starts, r->count, search->result->evaluations, r->budget.steps, job_standing(&search->goal, tribes_best(&r->tribes)).value, job_standing(&search->goal, tribes_best(&r->tribes)).violation, r->tribes.noise, r->tribes.votes, r->tribes.retired, search->census.count, search->census.roots, search->goal.spent / HOST_SPEED);
@@ -242,7 +246,7 @@ bool run_rounds(struct search *search, struct error *error)
 {
     struct rounds r = { .search = search,
                         .room = ALLOCATE(double, search->goal.point_width),
-                        .next_check = 0.1,
+                        .next_check = FIRST_CHECK,
                         .refined = NAN };
     bool ok = ((r.room && mover_make(&r.mover, search)) || fail_memory(error)) &&
               begin_precision(&r, error) && run(&r, error);

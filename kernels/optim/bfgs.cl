@@ -8,9 +8,10 @@
 
 enum {
     ROW_GRADIENT = CURVATURE_END, /* at X, by scaled variables */
-    ROW_TRIAL_GRADIENT = ROW_GRADIENT + VARIABLES,
-    ROW_DIRECTION = ROW_TRIAL_GRADIENT + VARIABLES,
-    ROW_LENGTH = ROW_DIRECTION + VARIABLES, /* of the trial step, in directions */
+    ROW_DIRECTION = ROW_GRADIENT + VARIABLES,
+    ROW_SLOPES = ROW_DIRECTION + VARIABLES,
+    ROW_NEWTON = ROW_SLOPES + VARIABLES,
+    ROW_LENGTH = ROW_NEWTON + VARIABLES, /* of the trial step, in directions */
     ROW_TOO_LONG,
     ROW_CALM,     /* steps in a row that gained next to nothing */
     ROW_INFORMED, /* H is more than a guess */
@@ -20,23 +21,7 @@ enum {
 };
 
 #define GRADIENT(i) OWN(ROW_GRADIENT + (i))
-#define TRIAL_GRADIENT(i) OWN(ROW_TRIAL_GRADIENT + (i))
 #define DIRECTION(i) OWN(ROW_DIRECTION + (i))
-
-INLINE vreal evaluate_trial(TURN_PARAMETERS)
-{
-#if IN_GLOBAL
-    return objective_evaluate(&TRIAL(0), params, TILE, &OWN(ROW_PENALTIES), &TRIAL_GRADIENT(0));
-#else
-    vreal x[VARIABLES], gradient[VARIABLES];
-    EACH_VARIABLE(i)
-        x[i] = TRIAL(i);
-    vreal value = objective_evaluate(x, params, 1, x, gradient);
-    EACH_VARIABLE(i)
-        TRIAL_GRADIENT(i) = gradient[i];
-    return value;
-#endif
-}
 
 /* The step from X to the trial. */
 struct step {
@@ -45,53 +30,65 @@ struct step {
     vmask bent;          /* it ran into a bound */
 };
 
-INLINE struct step measure_step(TURN_PARAMETERS, int slot)
+/* Leaves the trial's gradient in SLOPE. */
+INLINE vreal evaluate_trial(TURN_PARAMETERS, STATE vreal *restrict slopes, STATE vreal *restrict room)
+{
+#if IN_GLOBAL
+    return objective_evaluate(&TRIAL(0), params, TILE, &OWN(ROW_PENALTIES), slopes);
+#else
+    EACH_VARIABLE(i)
+        room[i] = TRIAL(i);
+    return objective_evaluate(room, params, 1, room, slopes);
+#endif
+}
+
+INLINE struct step measure_step(TURN_PARAMETERS, STATE const vreal *restrict slopes)
 {
     struct step step = { 0, 0, 0, 0 };
     EACH(i, VARIABLES) {
-        vreal trial = TRIAL(i), slope = tame(TRIAL_GRADIENT(i) * SCALE(i));
-        vreal s = (trial - X(i)) / SCALE(i);
+        vreal trial = TRIAL(i), s = (trial - X(i)) / SCALE(i);
         step.before = FMA(GRADIENT(i), s, step.before);
-        step.after = FMA(slope, s, step.after);
+        step.after = FMA(tame(SLOPE(i) * SCALE(i)), s, step.after);
         step.length = AT_LEAST(step.length, fabs(s));
         step.bent = step.bent || (s != 0 && (trial <= LOWER(i) || trial >= UPPER(i)));
-        TRIAL_GRADIENT(i) = slope;
-        STEP(i) = s;
     }
     return step;
 }
 
-/* Moves X, and readies STEP, CHANGE and SLOPE. Returns the steepest slope that no bound blocks. */
-INLINE vreal move_to_trial(TURN_PARAMETERS, int slot, vmask move, vmask learn)
+/* Moves X, and readies STEP and CHANGE, times `gain`. Leaves in SLOPE the slopes at X that no bound
+ * blocks, and returns the steepest. */
+INLINE vreal move_to_trial(TURN_PARAMETERS, int slot, vmask move, vreal gain, STATE vreal *restrict slopes)
 {
     vreal steepest = 0;
     EACH(i, VARIABLES) {
-        vreal x = move ? TRIAL(i) : X(i), slope = move ? TRIAL_GRADIENT(i) : GRADIENT(i);
-        vmask rests = STEP(i) == 0 && (x <= LOWER(i) || x >= UPPER(i));
-        CHANGE(i) = learn && !rests ? slope - GRADIENT(i) : (vreal)0;
-        STEP(i) = learn ? STEP(i) : (vreal)0;
+        vreal from = X(i), trial = TRIAL(i), scale = SCALE(i), before = GRADIENT(i);
+        vreal x = move ? trial : from, slope = move ? tame(SLOPE(i) * scale) : before;
+        vmask rests = x == from && (x <= LOWER(i) || x >= UPPER(i)), blocked = BLOCKED(i, x, slope);
+        STEP(i) = gain != 0 ? tame((x - from) / scale * gain) : (vreal)0;
+        CHANGE(i) = gain != 0 && !rests ? tame((slope - before) * gain) : (vreal)0;
         X(i) = x;
         GRADIENT(i) = slope;
-        SLOPE(i) = slope = BLOCKED(i, x, slope) ? (vreal)0 : slope;
+        SLOPE(i) = slope = blocked ? (vreal)0 : slope;
         steepest = AT_LEAST(steepest, fabs(slope));
     }
     return steepest;
 }
 
 /* Takes a new direction where `aim` is set. Returns whether the trial lies downhill from X. */
-INLINE vmask choose_trial(TURN_PARAMETERS, vmask aim, vreal length)
+INLINE vmask choose_trial(TURN_PARAMETERS, vmask aim, vreal length, STATE vreal *restrict newton)
 {
     vreal longest = 0, descent = 0;
     EACH(i, VARIABLES) {
-        vreal x = X(i), d = aim ? -NEWTON(i) : DIRECTION(i);
-        DIRECTION(i) = d = aim && (BLOCKED(i, x, GRADIENT(i)) || BLOCKED(i, x, -d)) ? (vreal)0 : d;
+        vreal x = X(i), slope = GRADIENT(i), old = DIRECTION(i), d = -NEWTON(i);
+        NEWTON(i) = d = !aim ? old : BLOCKED(i, x, slope) || BLOCKED(i, x, -d) ? (vreal)0 : d;
         longest = AT_LEAST(longest, fabs(d));
-        descent = FMA(d, GRADIENT(i), descent);
+        descent = FMA(d, slope, descent);
     }
     OWN(ROW_LENGTH) = length = aim ? AT_MOST(FIELD(JOB_REACH) / longest, 1) : length;
     vmask sound = descent < 0 && IS_FINITE(length * longest), moves = 0;
     EACH(i, VARIABLES) {
-        vmask far = place_trial(TURN_ARGUMENTS, i, sound ? length * DIRECTION(i) : (vreal)0);
+        vmask far = place_trial(TURN_ARGUMENTS, i, sound ? length * NEWTON(i) : (vreal)0);
+        DIRECTION(i) = NEWTON(i);
         moves = moves || far;
     }
     return moves;
@@ -100,8 +97,13 @@ INLINE vmask choose_trial(TURN_PARAMETERS, vmask aim, vreal length)
 /* `first` begins a job, and `anew` a new objective at the same point. */
 INLINE vreal descend_once(TURN_PARAMETERS, int slot, vmask first, vmask anew, vreal tolerance)
 {
-    vreal value = evaluate_trial(TURN_ARGUMENTS);
-    struct step step = measure_step(TURN_ARGUMENTS, slot);
+#if IN_GLOBAL
+    global vreal *slopes = &OWN(ROW_SLOPES), *newton = &OWN(ROW_NEWTON);
+#else
+    vreal slopes[VARIABLES], newton[VARIABLES];
+#endif
+    vreal value = evaluate_trial(TURN_ARGUMENTS, slopes, newton);
+    struct step step = measure_step(TURN_ARGUMENTS, slopes);
     vreal rise = value - FIELD(JOB_VALUE), size = fabs(FIELD(JOB_VALUE));
     vmask stuck = !anew && OWN(ROW_STUCK) != 0;
 
@@ -109,7 +111,7 @@ INLINE vreal descend_once(TURN_PARAMETERS, int slot, vmask first, vmask anew, vr
     vmask lower = rise < 0 && rise <= SUFFICIENT_DECREASE * step.before;
     vmask level = fabs(rise) <= 4 * REAL_EPSILON * size && step.before < 0 &&
                   step.after < REAL(-0.5) * step.before;
-    vmask move = anew || (!stuck && (lower || level));
+    vmask move = anew || (!stuck && (lower || level) && IS_FINITE(step.length));
     vmask flattened = move && !anew && step.after >= SUFFICIENT_FLATTENING * step.before;
     vmask forget = first || stuck, aim = anew || stuck || flattened || (move && step.bent);
     SET_IF(move, FIELD(JOB_VALUE), value);
@@ -118,11 +120,11 @@ INLINE vreal descend_once(TURN_PARAMETERS, int slot, vmask first, vmask anew, vr
     SET_IF(aim && !anew, FIELD(JOB_REACH), stuck ? (vreal)(16 * settings[POOL_RESOLUTION]) : reach);
 
     struct lesson lesson = { .naive = OWN(ROW_INFORMED) == 0, .forget = forget };
-    lesson.curvature = step.after - step.before;
-    lesson.learn = flattened && lesson.curvature > REAL_MIN;
-    vreal steepest = move_to_trial(TURN_ARGUMENTS, slot, move, lesson.learn);
+    vreal gain = step.length / (step.after - step.before); /* makes the change about 1 */
+    lesson.learn = flattened && gain > 0 && IS_FINITE(gain);
+    vreal steepest = move_to_trial(TURN_ARGUMENTS, slot, move, lesson.learn ? gain : (vreal)0, slopes);
     lesson.guess = AT_MOST(FIELD(JOB_REACH) / steepest, STEEPEST);
-    apply_curvature(own, slot, lesson);
+    apply_curvature(own, slot, lesson, slopes, newton);
     vmask informed = !forget && (lesson.learn || !lesson.naive);
     OWN(ROW_INFORMED) = ONE_IF(informed);
 
@@ -133,7 +135,7 @@ INLINE vreal descend_once(TURN_PARAMETERS, int slot, vmask first, vmask anew, vr
     share = share == share ? AT_MOST(AT_LEAST(share, REAL(0.1)), REAL(0.5)) : (vreal)REAL(0.25);
     length = !move ? share * length : too_long <= REAL_MAX ? too_long / 2 : EXPANSION * length;
     OWN(ROW_TOO_LONG) = too_long;
-    vmask blind = !choose_trial(TURN_ARGUMENTS, aim, length);
+    vmask blind = !choose_trial(TURN_ARGUMENTS, aim, length, newton);
 
     vmask slight = (move ? -rise : fabs(step.before)) <= tolerance * size;
     vreal calm = OWN(ROW_CALM) + ONE_IF(slight && (flattened || !move));

@@ -5,6 +5,7 @@
  * its constraints, and the JOB fields. A method's own rows begin at METHOD_ROWS. */
 
 #define OWN(row) own[(row) * TILE]
+#define STATE_TILE (STRIDED ? TILE : 1)
 
 enum {
     ROW_PENALTIES = VARIABLES,
@@ -52,6 +53,7 @@ INLINE vmask place_trial(TURN_PARAMETERS, int i, vreal step)
 {
     vreal x = X(i), scale = SCALE(i);
     vreal trial = AT_MOST(AT_LEAST(FMA(step, scale, x), LOWER(i)), UPPER(i));
+    vreal least = settings[POOL_RESOLUTION] * FMA(REAL(0.01), scale, fabs(x));
     TRIAL(i) = trial;
-    return fabs(trial - x) > settings[POOL_RESOLUTION] * FMA(REAL(0.01), scale, fabs(x));
+    return fabs(trial - x) > least;
 }

@@ -12,7 +12,7 @@
 #define LM_STEPS 150
 #define NAMED_STEPS 2000
 #define LEAST_STEPS 60
-#define MANY_CUT TUNE("CUT", 0.1) /* of a round's descents, by the limit on their steps */
+#define MANY_CUT TUNE("CUT", 0.2) /* of a round's descents, by the limit on their steps */
 
 #define VOTES TUNE("VOTES", 24)
 

@@ -280,7 +280,7 @@ void make_hop(struct mover *mover, enum move move, struct parents parents, doubl
     } else if (move == MOVE_DIFFERENCE) {
         add_difference(mover, parents, job);
     }
-    set_reach(mover, job, size * log_uniform(mover, TUNE("H0", 0.05), TUNE("H1", 1)));
+    set_reach(mover, job, size * log_uniform(mover, TUNE("H0", 0.2), TUNE("H1", 2)));
     if (goal->penalty_count && move != MOVE_RESUME && one_in(mover, 3))
         draw_penalties(mover, job);
     else if (goal->penalty_count && move != MOVE_RESUME)

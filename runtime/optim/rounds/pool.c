@@ -79,7 +79,7 @@ static bool launch(struct pool *pool, int32_t counters[QUEUE_COUNTER_COUNT], siz
     counters[QUEUE_PACK] = 0;
     return buffer_write(pool->queue, 0, bytes, counters, error) &&
            kernel_launch(pool->program.relax, arguments, COUNT_OF(arguments), items,
-                         choose_group_size(pool->search->device, pool->program.relax), error) &&
+                         lesser(choose_group_size(pool->search->device, pool->program.relax), pool->program.tile), error) &&
            buffer_read(pool->queue, 0, bytes, counters, error);
 }
 

@@ -19,10 +19,10 @@ static void add_bfgs(struct pool_program *out, struct search_goal *goal, struct 
     size_t n = goal->box.count;
     size_t m = goal->penalty_count;
     bool dense = n <= (goal->relations.size ? MAX_DENSE_CONSTRAINED : TUNE("DENSE", MAX_DENSE_VARIABLES));
-    size_t memory = dense ? n * n : 2 * POOL_HISTORY * n;
+    size_t memory = dense ? n * (n + 2) : 2 * POOL_HISTORY * (n + POOL_HISTORY + 1);
     emit_for_bfgs(goal->problem, goal->objective, m ? &goal->relations : NULL, code, source);
-    out->rows = memory + 7 * n + 3 * m;
-    out->turn_work = code->work * (m ? 2 : 1) + (double)(4 * memory + 60 * n + 10 * m);
+    out->rows = memory + 4 * n + 3 * m;
+    out->turn_work = code->work * (m ? 2 : 1) + (double)((dense ? 4 : 3) * memory + 60 * n + 10 * m);
 
     add_define(source, "DENSE", dense);
     add_define(source, "IN_GLOBAL", code->in_global);
@@ -47,7 +47,7 @@ bool pool_program_build(struct pool_program *out, struct search *search, struct 
     bool marquardt = search->plan.method == METHOD_LM;
     /* A GPU's private memory is its registers, or is at least cached better. A CPU's is no faster. */
     struct objective_code code = { .in_global = cpu || marquardt || goal->penalty_count ||
-                                                goal->box.count > MAX_PRIVATE_VARIABLES };
+                                                goal->box.count > TUNE("PRIV", MAX_PRIVATE_VARIABLES) };
     code.strided = code.in_global && !cpu;
     *out = (struct pool_program){ .tile = cpu ? 1 : GPU_TILE };
     if (!choose_target(&code.target, search->device, search->plan.f64, search->options->lanes, error))
@@ -69,7 +69,8 @@ bool pool_program_build(struct pool_program *out, struct search *search, struct 
     add_define(&source, "PENALTIES", goal->penalty_count);
     add_define(&source, "EQUALITIES", goal->relations.equalities);
     add_define(&source, "HISTORY", POOL_HISTORY);
-    add_define(&source, "LOOP_UNROLL", cpu ? (size_t)TUNE("UNROLL", 1) : 4);
+    add_define(&source, "LOOP_UNROLL", (size_t)TUNE("UNROLL", cpu ? 1 : 8));
+    add_define(&source, "WIDE_LOOP_UNROLL", (size_t)TUNE("WU", cpu ? 1 : 2));
     add_search_prelude(&source);
     add_skeleton(&source, "kernels/optim/pool.cl");
     if (marquardt) {

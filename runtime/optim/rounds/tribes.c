@@ -12,10 +12,10 @@
 #define COLLECTOR_TURN 16 /* The first tribe makes one job in this many. */
 
 /* Descents without a gain, after which a tribe begins afresh. */
-#define PATIENCE TUNE("PAT", 64)
+#define PATIENCE TUNE("PAT", 150)
 #define PATIENCE_PER_VARIABLE TUNE("PATN", 8)
 
-#define EVEN_SHARE TUNE("EVEN", 0.4) /* of the moves, however they have fared */
+#define EVEN_SHARE TUNE("EVEN", 0.3) /* of the moves, however they have fared */
 #define MEMORY 0.8     /* of their record, from one round to the next */
 #define FRESH_FOR_ROOTS 0.5
 
@@ -98,7 +98,7 @@ void tribes_propose(struct tribes *tribes, size_t k, double *job)
         return;
     }
     double rank = mover_uniform(mover);
-    rank = goal->solve ? rank : pow(rank, TUNE("BIAS", 2));
+    rank = goal->solve ? rank : pow(rank, TUNE("BIAS", 3));
     struct parents parents = { tribe->members[(size_t)(rank * (double)tribe->count)], NULL, NULL };
     parents.mate = tribe->members[mover_choose(mover, tribe->count)];
     parents.other_mate = tribe->members[mover_choose(mover, tribe->count)];

@@ -129,14 +129,23 @@ double bound_from_device(const struct side *side, bool f64, double x)
     return x >= bounds.upper ? side->upper : side_clamp(side, x);
 }
 
-double box_distance(const struct box *box, const double *a, const double *b)
+double box_distance(const struct box *box, const double *a, const double *b, double limit)
 {
     double farthest = 0;
     for (size_t i = 0; i < box->count; i++) {
-        double distance = fabs(a[i] - b[i]) / side_unit(&box->sides[i], a[i], 1);
-        farthest = distance <= farthest ? farthest : distance;
+        const struct side *side = &box->sides[i];
+        double unit = side->open ? side_unit(side, a[i], 1) : side->scale;
+        double difference = fabs(a[i] - b[i]);
+        if (!(difference <= limit * unit))
+            return INFINITY;
+        farthest = difference > farthest * unit ? difference / unit : farthest;
     }
     return farthest;
+}
+
+bool box_is_near(const struct box *box, const double *a, const double *b, double limit)
+{
+    return isfinite(box_distance(box, a, b, limit));
 }
 
 double box_zoom_at(const struct box *box, const double *x)

@@ -43,8 +43,9 @@ static inline double side_unit(const struct side *side, double x, double zoom)
     return size > zoom * side->scale ? size : zoom * side->scale;
 }
 
-/* The greatest difference between two points, in units at `a`. */
-double box_distance(const struct box *box, const double *a, const double *b);
+/* The greatest difference between two points, in units at `a`; infinity if it is over `limit`. */
+double box_distance(const struct box *box, const double *a, const double *b, double limit);
+bool box_is_near(const struct box *box, const double *a, const double *b, double limit);
 
 /* The greatest coordinate, in its unit: small where the box is far wider than the problem. */
 double box_zoom_at(const struct box *box, const double *x);

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define CALL_WORK 20
+#define CALL_WORK 60
 #define LEAST_SIZE 1e-3 /* of its scale: how large a coordinate near 0 counts as */
 
 static bool check_goal(const struct problem *problem, bool solve, struct error *error)
@@ -108,13 +108,13 @@ bool goal_make(struct search_goal *goal, struct problem *problem, bool solve, do
     struct graph *graph = &problem->graph;
     node_id shaped = shape_for_host(graph, goal->objective);
     node_id outputs[] = { shaped, derive_gradient(graph, shaped, problem->input) };
+    goal->work = estimate_work(graph, outputs, 2) + 8.0 * problem->variable_count;
     finish_for_host(graph, outputs, COUNT_OF(outputs));
     node_id rounding = shape_for_host(graph, derive_rounding(graph, goal->objective));
     bool ok = formula_make(&goal->value, graph, outputs, 1) &&
               formula_make(&goal->gradient, graph, outputs, 2) &&
               formula_make(&goal->rounding, graph, &rounding, 1) &&
               (!goal->relations.size || make_relation_formulas(goal));
-    goal->work = goal->gradient.work + 8.0 * problem->variable_count;
     return ok || fail_memory(error);
 }
 
@@ -133,7 +133,7 @@ bool formula_make(struct formula *formula, struct graph *graph, const node_id *o
     *formula = (struct formula){ 0 };
     if (!graph->failed)
         *formula = (struct formula){ .evaluator = evaluator_create(graph, outputs, count),
-                                     .work = CALL_WORK + estimate_work(graph, outputs, count) };
+                                     .work = CALL_WORK + estimate_host_work(graph, outputs, count) };
     return formula->evaluator && !graph->failed;
 }
 

@@ -6,11 +6,11 @@
 #include "ir/relations.h"
 #include "optim/box.h"
 
-#define HOST_SPEED 5e8 /* about how many instructions the host's evaluator does in a second */
+#define HOST_SPEED 1e9 /* The host's work is counted in nanoseconds, as estimated and not timed. */
 
 struct formula {
     struct evaluator *evaluator;
-    double work;      /* in instructions */
+    double work;
     size_t direction; /* for a derivative by one variable */
 };
 
@@ -37,9 +37,9 @@ struct search_goal {
 
     struct formula value, gradient, rounding;
     struct formula residuals, terms; /* arrays, if there are relations */
-    double work;                     /* about how many instructions a step of descent takes */
+    double work;                     /* about how many instructions a step takes on a device */
     uint64_t gradients;              /* computed so far */
-    double spent;                    /* instructions, likewise */
+    double spent;                    /* the host's work, likewise */
 };
 
 /* Fails where the problem has no such goal. Free it either way. */

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define TYPICAL_RUN_TIME_PASSES 64
+#define DISPATCH_COST 2
 
 /* A step with its nodes turned into slots. */
 struct instruction {
@@ -346,7 +347,7 @@ double scope_passes(const struct graph *graph, node_id scope)
     return passes;
 }
 
-double estimate_work(struct graph *graph, const node_id *roots, size_t count)
+static double add_up_costs(struct graph *graph, const node_id *roots, size_t count, double overhead)
 {
     node_list reached = { 0 };
     graph_reach(graph, roots, count, 0, &reached);
@@ -354,8 +355,18 @@ double estimate_work(struct graph *graph, const node_id *roots, size_t count)
     for (size_t i = 0; i < reached.count; i++) {
         const struct node *node = node_at(graph, reached.items[i]);
         node_id scope = is_reduction(node->op) ? node->operand[0] : node->scope;
-        work += op_table[node->op].cost * scope_passes(graph, scope);
+        work += (op_table[node->op].cost + (op_table[node->op].arity ? overhead : 0)) * scope_passes(graph, scope);
     }
     free(reached.items);
     return work;
+}
+
+double estimate_work(struct graph *graph, const node_id *roots, size_t count)
+{
+    return add_up_costs(graph, roots, count, 0);
+}
+
+double estimate_host_work(struct graph *graph, const node_id *roots, size_t count)
+{
+    return add_up_costs(graph, roots, count, DISPATCH_COST);
 }

@@ -43,6 +43,9 @@ bool evaluate_constant(struct graph *graph, node_id node, double *result);
  */
 double estimate_work(struct graph *graph, const node_id *roots, size_t count);
 
+/* About how many nanoseconds the evaluator takes over them. */
+double estimate_host_work(struct graph *graph, const node_id *roots, size_t count);
+
 /* At most how many times a node of this scope is computed. */
 double scope_passes(const struct graph *graph, node_id scope);
 

@@ -14,12 +14,12 @@
 #define MAX_TOP ((size_t)1 << 22)
 
 #define NEAR 1e-3 /* in units */
-#define MAX_NEIGHBOURS 32
+#define MAX_NEIGHBOURS 12
 #define SAME_END 1e-5
 #define SAME_ROOT 1e-10
 
-/* In instructions, for looking between points. Past that, those that are near and level are one. */
-#define FIRST_TESTING 3e6
+/* The host's work, for looking between points. Past that, those that are near and level are one. */
+#define FIRST_TESTING 5e6
 #define TESTING_PER_END 100
 
 bool census_make(struct census *census, struct search_goal *goal, struct watch *watch)
@@ -143,7 +143,6 @@ static struct group *find_nearest(const struct census *census, const double *x, 
                                   double *distance)
 {
     const struct box *box = &census->examiner.goal->box;
-    struct box corner = { box->sides, box->count < 4 ? box->count : 4 };
     double key = key_of(census, x);
     size_t place = place_of(census, key);
     struct group *nearest = NULL;
@@ -154,11 +153,13 @@ static struct group *find_nearest(const struct census *census, const double *x, 
             if (k >= census->count || fabs(census->entries[k].key - key) > NEAR)
                 break;
             struct group *group = census->entries[k].group;
-            if (group->root_like != root_like || box_distance(&corner, group->point, x) > *distance)
+            if (group->root_like != root_like)
                 continue;
-            double apart = box_distance(box, group->point, x);
-            nearest = apart <= *distance ? group : nearest;
-            *distance = fmin(apart, *distance);
+            double apart = box_distance(box, group->point, x, *distance);
+            if (isfinite(apart)) {
+                nearest = group;
+                *distance = apart;
+            }
         }
     }
     return nearest;

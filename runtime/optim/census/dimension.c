@@ -10,7 +10,7 @@
 
 #define MAX_DIMENSION 64
 #define MAX_POINTS 4
-#define MAX_WORK 1.5e8
+#define MAX_WORK 3e8
 #define MAX_FAILURES 2
 
 #define FAR 0.02    /* in units, at most: how far the set must extend */
@@ -112,7 +112,7 @@ static double reach_from(const struct census *census, size_t equals, size_t k)
         if (other != k)
             nearest = fmin(nearest, box_distance(&census->examiner.goal->box,
                                                  census->entries[k].group->point,
-                                                 census->entries[other].group->point));
+                                                 census->entries[other].group->point, nearest));
     return fmin(FAR, nearest / 3);
 }
 

@@ -13,7 +13,7 @@
 #define UNREFINED_ROOT_ERROR 1e-4
 #define FEASIBLE_ERROR 1e-12
 
-#define USUAL_WORK 2e7
+#define USUAL_WORK 1e8
 #define MIN_GRADIENTS 300
 #define MAX_GRADIENTS 3000
 
@@ -45,7 +45,7 @@ void examiner_free(struct examiner *e)
 
 struct effort usual_effort(const struct search_goal *goal, bool thorough)
 {
-    double gradients = fmax(MIN_GRADIENTS, fmin(USUAL_WORK / goal->work, MAX_GRADIENTS));
+    double gradients = fmax(MIN_GRADIENTS, fmin(USUAL_WORK / goal->gradient.work, MAX_GRADIENTS));
     return (struct effort){ (uint64_t)gradients * (goal->penalty_count ? 4 : 1), thorough };
 }
 

@@ -22,14 +22,20 @@ static const double *place_between(struct examiner *e, const double *better, con
 
 bool slides_toward(struct examiner *e, const double *better, const double *worse)
 {
+    static const double shares[] = { 0.8, 0.6, 0.381966, 0.2, 0.1, 0.03, 1e-2, 1e-3, 1e-4, 1e-5, 1e-7, 0 };
     if (e->goal->relations.size)
         return false;
-    double start = goal_value(e->goal, worse);
-    double rounding = 2 * goal_rounding(e->goal, worse);
-    for (int power = -9; power < 0; power++) {
-        double rise = goal_value(e->goal, place_between(e, better, worse, pow(10, power))) - start;
-        if (!(power < -4 ? rise <= rounding : rise < -rounding))
+    double last = goal_value(e->goal, better);
+    double rounding = NAN;
+    for (size_t k = 0; k < COUNT_OF(shares); k++) {
+        double value = goal_value(e->goal, place_between(e, better, worse, shares[k]));
+        bool must_rise = shares[k] >= 1e-3;
+        if (must_rise && !(value > last))
             return false;
+        rounding = isnan(rounding) && value < last ? 2 * goal_rounding(e->goal, worse) : rounding;
+        if (!(value >= last) && !(value >= last - rounding))
+            return false;
+        last = value;
     }
     return true;
 }
@@ -41,8 +47,7 @@ bool share_a_basin(struct examiner *e, const double *better, const double *worse
     struct search_goal *goal = e->goal;
     const struct box *box = &goal->box;
     if (goal->penalty_count)
-        return box_distance(box, better, worse) <=
-               CONSTRAINED_NEAR * fmax(box_zoom_at(box, better), CONSTRAINED_NEAR);
+        return box_is_near(box, better, worse, CONSTRAINED_NEAR * fmax(box_zoom_at(box, better), CONSTRAINED_NEAR));
 
     double highest = goal->solve ? NAN : fmax(goal_value(goal, better), goal_value(goal, worse));
     for (size_t k = 0; k < COUNT_OF(shares); k++) {

@@ -10,8 +10,7 @@ bool digits_agree(const struct box *box, const double *a, const double *b, doubl
 /* Whether the way from `worse` to `better` never rises above both. */
 bool share_a_basin(struct examiner *examiner, const double *better, const double *worse);
 
-/* Whether it goes downhill from the start. That shows a way out of `worse` that may be too narrow for
- * any probe to find. */
+/* Whether it goes downhill throughout. Then `worse` is no minimum, however narrow that way is. */
 bool slides_toward(struct examiner *examiner, const double *better, const double *worse);
 
 #endif

@@ -5,11 +5,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* In instructions: for the best point; for those that are to be listed; and for the rest, which
+/* The host's work: for the best point; for those that are to be listed; and for the rest, which
  * only add to the counts. */
 #define BEST_WORK 3e9
-#define LISTED_WORK 1e8
-#define OTHER_WORK 4e6
+#define LISTED_WORK 2e8
+#define OTHER_WORK 8e6
 #define MERGING_WORK 3e7
 #define MAX_BEST_GRADIENTS 50000
 #define MAX_BARREN 3
@@ -35,10 +35,9 @@ static bool are_same(struct settling *s, const struct group *a, const struct gro
     struct examiner *examiner = &s->census->examiner;
     struct search_goal *goal = examiner->goal;
     const struct box *box = &goal->box;
-    if ((a->found.standing.violation > 0) != (b->found.standing.violation > 0) ||
-        box_distance(&(struct box){ box->sides, 1 }, a->point, b->point) > NEAR)
+    if ((a->found.standing.violation > 0) != (b->found.standing.violation > 0))
         return false;
-    double distance = box_distance(box, a->point, b->point);
+    double distance = box_distance(box, a->point, b->point, NEAR);
     if (distance > NEAR)
         return false;
     if (digits_agree(box, a->point, b->point, goal->solve ? SAME_ROOT : SAME_MINIMUM))
@@ -85,6 +84,26 @@ static void look_at(struct census *census, struct group *group, struct effort ef
     group->examined = true;
 }
 
+/* Joins the group to the nearest lower minimum, if the way there is downhill. */
+static bool slide_away(struct settling *s, struct group *group)
+{
+    struct examiner *examiner = &s->census->examiner;
+    struct group *nearest = NULL;
+    double least = INFINITY;
+    for (size_t k = 0; examiner->polish && !examiner->goal->solve && k < s->kept; k++) {
+        struct group *other = s->census->entries[k].group;
+        double distance = box_distance(&examiner->goal->box, other->point, group->point, least);
+        if (is_answer(other) && distance < least) {
+            nearest = other;
+            least = distance;
+        }
+    }
+    if (!nearest || !slides_toward(examiner, nearest->point, group->point))
+        return false;
+    group_absorb(nearest, group);
+    return true;
+}
+
 static bool is_affordable(const struct settling *s, const struct group *group)
 {
     if (group->examined || group->from_guess || s->kept == 0)
@@ -103,11 +122,13 @@ static void settle_group(struct settling *s, struct group *group)
     bool single = group->hits == 1;
     bool fresh = !group->examined;
     size_t kept = s->kept;
-    if (fresh)
+    if (!fresh) {
+        keep(s, group);
+    } else if (!slide_away(s, group)) {
         look_at(census, group, usual_effort(goal, false));
-    if (kept && is_answer(group) && slides_toward(&census->examiner, census->entries[0].group->point, group->point))
-        group->found.verdict = VERDICT_UNSETTLED;
-    keep(s, group);
+        if (!slide_away(s, group))
+            keep(s, group);
+    }
     if (fresh && !goal->solve && s->kept > kept && is_answer(group) && s->answers < census->top) {
         look_at(census, group, usual_effort(goal, true));
         s->kept--;
@@ -152,7 +173,7 @@ static void finish_best(struct settling *s)
     if (best->found.verdict != VERDICT_UNSETTLED || !census->examiner.polish)
         return;
     struct effort effort = usual_effort(goal, true);
-    effort.gradients += (uint64_t)fmin(BEST_WORK / goal->work, MAX_BEST_GRADIENTS);
+    effort.gradients += (uint64_t)fmin(BEST_WORK / goal->gradient.work, MAX_BEST_GRADIENTS);
     look_at(census, best, effort);
     census->entries[0] = census->entries[--s->kept];
     keep(s, best);

@@ -15,6 +15,7 @@
 #define MANY_CUT TUNE("CUT", 0.2) /* of a round's descents, by the limit on their steps */
 
 #define VOTES TUNE("VOTES", 24)
+#define MAX_RARITY 6
 
 struct device_model {
     double speed;      /* times guess_speed */
@@ -25,7 +26,7 @@ struct device_model {
 };
 
 static const struct device_model cpu_model = { 3, 3e9, 3, 32, 1024, 32, 8192 };
-static const struct device_model gpu_model = { 1, 5e7, 3, 1024, 65536, 128, 32768 };
+static const struct device_model gpu_model = { 1, 1e8, 3, 1024, 65536, 128, 32768 };
 
 static const struct device_model *model_of(const struct search *search)
 {
@@ -62,8 +63,8 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
         .search = search,
         .step_seconds = work * (search->plan.f64 ? 2 : 1) / speed,
         .latency_seconds = work / model->lane_speed,
-        .job_seconds = 2.5e-7 + 1.2e-8 * (double)job_width(&search->goal),
-        .limit = TUNE("LIMIT", model->seconds),
+        .job_seconds = 5e-7 + 2e-8 * (double)job_width(&search->goal),
+        .limit = fmax(TUNE("LIMIT", model->seconds), options->time_limit),
         .host_work = search->goal.spent,
     };
 
@@ -125,7 +126,7 @@ static double least_seconds(const struct search *search)
     return !answered ? 0.3 : census->count > 100 && !search->goal.solve ? TUNE("FLOOR2", 0.1) : TUNE("FLOOR", 0.02);
 }
 
-bool budget_is_content(const struct budget *budget, uint64_t votes)
+bool budget_is_content(const struct budget *budget, struct poll poll)
 {
     const struct search *search = budget->search;
     const struct census *census = &search->census;
@@ -137,6 +138,10 @@ bool budget_is_content(const struct budget *budget, uint64_t votes)
         return false;
     if (search->goal.solve && census->roots > 0)
         return starts >= 6 * (double)budget->starts_at_gain;
-    double wanted = fmin(VOTES, 3 * (double)budget->tribes + 3);
-    return census->count == 0 || ((double)votes >= wanted && budget->spent >= 2 * budget->spent_at_gain);
+    if (census->count == 0 || poll.is_certain)
+        return true;
+    /* Where few tribes find the best, a better point that fewer still would find is likelier. */
+    double votes = (double)poll.votes;
+    double rarity = fmin(1 + (double)poll.dissents / fmax(votes, 1), MAX_RARITY);
+    return votes >= rarity * fmin(VOTES, 3 * (double)budget->tribes + 3) && budget->spent >= 2 * budget->spent_at_gain;
 }

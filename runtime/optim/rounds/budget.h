@@ -4,6 +4,7 @@
 #define SCREE_OPTIM_BUDGET_H
 
 #include "optim/rounds/pool.h"
+#include "optim/rounds/tribes.h"
 
 struct budget {
     const struct search *search;
@@ -25,7 +26,6 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
 /* Counts a round that has ended, and sets the next one's steps. */
 void budget_charge(struct budget *budget, const double *jobs, size_t count, bool gained);
 
-/* `votes` tribes have reached the best. */
-bool budget_is_content(const struct budget *budget, uint64_t votes);
+bool budget_is_content(const struct budget *budget, struct poll poll);
 
 #endif

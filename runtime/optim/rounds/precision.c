@@ -7,7 +7,7 @@
 
 #define MAX_DOUBTS 16
 #define MAX_TIES 12
-#define MAX_WORK 2e7
+#define MAX_WORK 4e7
 #define FAR 1e-2 /* of the point's size */
 #define LEAST_ZOOM 1e-4
 #define LARGE_GAIN 100 /* noises */
@@ -64,7 +64,7 @@ enum float_verdict judge_float(struct search *search, double noise, double *room
     struct finding found = refine_copy(search, best, room);
     double gain = fabs(best->found.standing.value - found.standing.value);
     bool stalled = best->outcome == OUTCOME_CONVERGED && !(gain <= LARGE_GAIN * noise) &&
-                   box_distance(box, room, best->point) > FAR * fmax(box_zoom_at(box, room), LEAST_ZOOM);
+                   !box_is_near(box, room, best->point, FAR * fmax(box_zoom_at(box, room), LEAST_ZOOM));
     enum float_verdict verdict = FLOAT_SUFFICES;
     if (found.verdict == VERDICT_UNBOUNDED)
         verdict = FLOAT_UNBOUNDED;

@@ -174,7 +174,7 @@ static bool is_done(struct rounds *r, uint64_t starts)
         return true;
     if (!is_open_ended(options))
         return false;
-    bool content = budget_is_content(&r->budget, r->tribes.votes);
+    bool content = budget_is_content(&r->budget, r->tribes.poll);
     search->out_of_budget = !content && r->budget.spent >= r->budget.limit && isnan(options->target);
     return r->unbounded || r->budget.spent >= r->budget.limit || (content && isnan(options->target));
 }
@@ -227,7 +227,7 @@ static bool run(struct rounds *r, struct error *error)
         try_best(r);
         done = is_done(r, search->watch.starts + r->count);
         if (TUNE("LOG", 0) && tribes_best(&r->tribes))
-            fprintf(stderr, "%s t %.3f spent %.3f starts %lu x%zu evals %lu leash %d best %.10g viol %g noise %.2g votes %lu retired %lu groups %zu roots %zu host %.3f\n", search->plan.f64 ? "f64" : "f32", watch_seconds(&search->watch), r->budget.spent, search->watch.starts, r->count, search->result->evaluations, r->budget.steps, job_standing(&search->goal, tribes_best(&r->tribes)).value, job_standing(&search->goal, tribes_best(&r->tribes)).violation, r->tribes.noise, r->tribes.votes, r->tribes.retired, search->census.count, search->census.roots, search->goal.spent / HOST_SPEED);
+            fprintf(stderr, "%s t %.3f spent %.3f starts %lu x%zu evals %lu leash %d best %.10g viol %g noise %.2g votes %lu retired %lu groups %zu roots %zu host %.3f\n", search->plan.f64 ? "f64" : "f32", watch_seconds(&search->watch), r->budget.spent, search->watch.starts, r->count, search->result->evaluations, r->budget.steps, job_standing(&search->goal, tribes_best(&r->tribes)).value, job_standing(&search->goal, tribes_best(&r->tribes)).violation, r->tribes.noise, r->tribes.poll.votes, r->tribes.retired, search->census.count, search->census.roots, search->goal.spent / HOST_SPEED);
         if (needs_f64(r, done)) {
             done = false;
             if (!switch_to_f64(r, error))

@@ -17,6 +17,7 @@
 
 #define EVEN_SHARE TUNE("EVEN", 0.3) /* of the moves, however they have fared */
 #define MEMORY 0.8     /* of their record, from one round to the next */
+#define NOISE_ABOVE 1e-6
 #define FRESH_FOR_ROOTS 0.5
 
 static void share_out_moves(struct tribes *tribes)
@@ -116,7 +117,9 @@ static bool gains_on(const struct tribes *tribes, struct standing a, struct stan
         return a.violation < 0.99 * b.violation;
     if (tribes->search->goal.solve)
         return a.violation > 0 && a.value < 0.99 * b.value;
-    return a.value < b.value - tribes->noise - 1e-6 * fabs(b.value - (tribes_best(tribes) ? job_standing(&tribes->search->goal, tribes_best(tribes)).value : b.value));
+    /* The noise was measured at the best, and is greater at greater values. */
+    double above = tribes->has_record ? fabs(b.value - tribes->record.value) : 0;
+    return a.value < b.value - tribes->noise - (isfinite(above) ? NOISE_ABOVE * above : 0);
 }
 
 static bool are_level(const struct tribes *tribes, struct standing a, struct standing b)
@@ -149,7 +152,7 @@ static bool admit(const struct tribes *tribes, struct tribe *tribe, const double
         if (!are_level(tribes, standing, other))
             continue;
         bool is_parent = other.value == parent.value && !goal->solve;
-        if (!is_parent && !TUNE("VAL", 0) && box_distance(&goal->box, tribe->members[k], job) > SAME_PLACE)
+        if (!is_parent && !box_is_near(&goal->box, tribe->members[k], job, SAME_PLACE))
             continue;
         if (!outranks(other, standing))
             replace_member(goal, tribe, k, job);
@@ -222,19 +225,24 @@ bool tribes_review(struct tribes *tribes, double tolerance)
     if (gained) {
         tribes->record = standing;
         tribes->has_record = true;
-        tribes->votes = 0;
+        tribes->poll = (struct poll){ .dissents = tribes->retired };
     }
 
+    double floor = node_at(&goal->problem->graph, goal->objective)->range.low;
+    tribes->poll.is_certain = !goal->relations.size && standing.value <= floor + tribes->noise;
+
+    double near = SAME_PLACE * box_zoom_at(&goal->box, best);
     for (struct tribe *tribe = tribes->all + 1; tribe < tribes->all + tribes->count; tribe++) {
         tribe->has_voted &= !gained;
         if (!tribe->count)
             continue;
         bool agrees = !gains_on(tribes, standing, job_standing(goal, tribe->members[0])) ||
-                      box_distance(&goal->box, best, tribe->members[0]) <= SAME_PLACE * box_zoom_at(&goal->box, best);
-        tribes->votes += agrees && !tribe->has_voted;
+                      box_is_near(&goal->box, best, tribe->members[0], near);
+        tribes->poll.votes += agrees && !tribe->has_voted;
         tribe->has_voted |= agrees;
         if (is_spent(tribes, tribe)) {
             tribe->count = tribe->age = tribe->last_gain = 0;
+            tribes->poll.dissents += !tribe->has_voted;
             tribe->has_voted = false;
             tribes->retired++;
         }

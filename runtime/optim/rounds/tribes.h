@@ -21,6 +21,13 @@ struct birth {
     struct standing parent;
 };
 
+/* How the tribes have fared against the present best. */
+struct poll {
+    uint64_t votes;    /* those that reached it */
+    uint64_t dissents; /* those that gave up short of it */
+    bool is_certain;   /* the formula can be no lower, as where a sum of squares is 0 */
+};
+
 struct tribes {
     struct search *search;
     struct mover *mover;
@@ -34,7 +41,7 @@ struct tribes {
     struct standing record; /* the best, when it last gained */
     bool has_record;
     double noise;   /* values that differ by no more are the same */
-    uint64_t votes; /* tribes that have reached the best */
+    struct poll poll;
     uint64_t retired;
 };
 

@@ -107,7 +107,7 @@ static void drop_worse_half(struct census *census)
             census->entries[kept++] = entry;
             continue;
         }
-        census->dropped += entry.group->hits == 1;
+        census->dropped += entry.group->hits == 1 && !census->examiner.goal->solve;
         free(entry.group);
     }
     census->count = kept;

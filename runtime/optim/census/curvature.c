@@ -29,6 +29,11 @@ void curvature_free(struct curvature *c)
     free(c->matrix);
 }
 
+double curvature_work(size_t n)
+{
+    return (double)n * (n <= MAX_DENSE_VARIABLES ? 30 + (double)n : 30 + 6 * HISTORY);
+}
+
 static double dot(const double *a, const double *b, size_t n)
 {
     double total = 0;

@@ -21,6 +21,9 @@ struct curvature {
 bool curvature_make(struct curvature *curvature, size_t n);
 void curvature_free(struct curvature *curvature);
 
+/* The host's work to learn from one step and take the next. */
+double curvature_work(size_t n);
+
 /* From `step` and `change`. A step that shows no upward curve teaches nothing. */
 void curvature_learn(struct curvature *curvature);
 

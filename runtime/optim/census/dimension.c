@@ -87,8 +87,10 @@ static bool find_direction(struct explorer *e, unsigned known, double far)
     memcpy(further, way, n * sizeof *way);
     if (!go(e, further, far) && !(memcpy(further, way, n * sizeof *way) && go(e, further, -far)))
         return false;
-    remove_known(e, known, further);
-    return normalise(further, n) > 0.5;
+    double along = 0;
+    for (size_t i = 0; i < n; i++)
+        along += further[i] * way[i];
+    return fabs(along) > 0.5;
 }
 
 static unsigned dimension_at(struct explorer *e, double far)

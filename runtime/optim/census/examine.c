@@ -1,6 +1,7 @@
 #include "optim/census/examine.h"
 
 #include "ir/uncertainty.h"
+#include "optim/census/curvature.h"
 #include "optim/census/lagrange.h"
 
 #include <float.h>
@@ -14,7 +15,10 @@
 #define FEASIBLE_ERROR 1e-12
 
 #define USUAL_WORK 1e8
+#define BEST_WORK 3e9
+#define FEWEST_GRADIENTS 50
 #define MIN_GRADIENTS 300
+#define MAX_BEST_GRADIENTS 50000
 #define MAX_GRADIENTS 3000
 
 bool examiner_make(struct examiner *e, struct search_goal *goal, struct watch *watch)
@@ -23,10 +27,11 @@ bool examiner_make(struct examiner *e, struct search_goal *goal, struct watch *w
                             .polish = watch->options->polish,
                             .refiner = refiner_create(goal, watch),
                             .piecewise = is_piecewise(&goal->problem->graph, goal->problem->objective),
-                            .scratch = ALLOCATE(double, goal->point_width),
+                            .scratch = ALLOCATE(double, 2 * goal->point_width),
                             .gaps = ALLOCATE(double, 3 * goal->penalty_count) };
     if (!e->refiner || !e->scratch || !e->gaps)
         return false;
+    e->spare = e->scratch + goal->point_width;
     if (goal->relations.size == 0)
         return true;
     double root_error = e->polish ? ROOT_ERROR : UNREFINED_ROOT_ERROR;
@@ -43,10 +48,23 @@ void examiner_free(struct examiner *e)
     free(e->gaps);
 }
 
+static double gradients_in(const struct search_goal *goal, double work)
+{
+    return work / (goal->gradient.work + curvature_work(goal->box.count));
+}
+
 struct effort usual_effort(const struct search_goal *goal, bool thorough)
 {
-    double gradients = fmax(MIN_GRADIENTS, fmin(USUAL_WORK / goal->gradient.work, MAX_GRADIENTS));
+    double gradients = fmax(MIN_GRADIENTS, fmin(gradients_in(goal, USUAL_WORK), MAX_GRADIENTS));
+    gradients = fmin(gradients, fmax(gradients_in(goal, BEST_WORK / 8), FEWEST_GRADIENTS));
     return (struct effort){ (uint64_t)gradients * (goal->penalty_count ? 4 : 1), thorough };
+}
+
+struct effort best_effort(const struct search_goal *goal)
+{
+    struct effort effort = usual_effort(goal, true);
+    effort.gradients += (uint64_t)fmin(gradients_in(goal, BEST_WORK), MAX_BEST_GRADIENTS);
+    return effort;
 }
 
 static struct finding examine_root(struct examiner *e, double *x, bool moves, struct effort effort)

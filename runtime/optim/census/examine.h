@@ -17,7 +17,8 @@ struct examiner {
     struct newton *newton;     /* these two only where there are relations */
     struct relation_test test;
     bool piecewise;  /* the objective is */
-    double *scratch; /* room for a point */
+    double *scratch; /* room for a point, which examining overwrites */
+    double *spare;   /* and for one that it does not */
     double *gaps;    /* and for three numbers for each penalty */
 };
 
@@ -51,7 +52,7 @@ void examiner_free(struct examiner *examiner);
 struct finding examine(struct examiner *examiner, double *point, enum outcome outcome,
                        struct effort effort);
 
-/* What a point other than the best deserves. */
 struct effort usual_effort(const struct search_goal *goal, bool thorough);
+struct effort best_effort(const struct search_goal *goal);
 
 #endif

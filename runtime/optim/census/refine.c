@@ -191,6 +191,7 @@ static void remember_step(struct refiner *r)
         r->curvature.change[i] = (r->accepted.gradient[i] - r->here.gradient[i]) * r->scale[i];
     }
     curvature_learn(&r->curvature);
+    r->goal->spent += curvature_work(r->n);
 }
 
 /* False once a step gains nothing. */

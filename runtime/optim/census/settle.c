@@ -4,15 +4,17 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* The host's work: for the best point; for those that are to be listed; and for the rest, which
- * only add to the counts. */
-#define BEST_WORK 3e9
+/* The host's work: for the points that are to be listed; for the rest, which only add to the counts;
+ * for merging; and for a sample of those that were met once. */
 #define LISTED_WORK 2e8
 #define OTHER_WORK 8e6
 #define MERGING_WORK 3e7
-#define MAX_BEST_GRADIENTS 50000
+#define SAMPLING_WORK 1e7
+#define SAMPLES 12
 #define MAX_BARREN 3
+#define MANY_GROUPS 64
 
 /* In units. A multiple root is flat to rounding over a long way. */
 #define NEAR 1e-2
@@ -145,12 +147,41 @@ static void settle_group(struct settling *s, struct group *group)
     s->barren_work += pays ? 0 : goal->spent - before;
 }
 
+/* The share of the groups with one hit that are minima in their own right, and not strays of
+ * another. `point` is room for one. NaN if it costs too much to say. */
+static double sample_singles(struct census *census, double *point)
+{
+    struct examiner *examiner = &census->examiner;
+    struct search_goal *goal = examiner->goal;
+    double last_work = goal->spent + SAMPLING_WORK;
+    size_t tried = 0;
+    size_t own = 0;
+    for (size_t k = census->count, taken = 1; k-- > 0 && goal->spent < last_work;) {
+        const struct group *group = census->entries[k].group;
+        if (group->hits > 1 || (census->count - k) * (SAMPLES + 1) < taken * census->count)
+            continue;
+        taken++;
+        tried++;
+        memcpy(point, group->point, goal->point_width * sizeof *point);
+        struct finding found = examine(examiner, point, group->outcome, usual_effort(goal, false));
+        bool is_own = found.verdict == VERDICT_MINIMUM && box_is_near(&goal->box, point, group->point, NEAR);
+        for (size_t better = 0; is_own && better < k; better++) {
+            const double *other = census->entries[better].group->point;
+            is_own = !box_is_near(&goal->box, point, other, NEAR) || !share_a_basin(examiner, other, point);
+        }
+        own += is_own;
+    }
+    return tried >= SAMPLES / 3 ? (double)own / (double)tried : NAN;
+}
+
 /* Returns about how many minima that were met once are left unexamined. */
 static double examine_best_first(struct settling *s)
 {
     struct census *census = s->census;
     bool solve = census->examiner.goal->solve;
     double unexamined = (double)census->dropped;
+    bool many = !solve && census->count > MANY_GROUPS;
+    double share = many ? sample_singles(census, census->examiner.spare) : NAN;
     for (size_t k = 0; k < census->count; k++) {
         struct group *group = census->entries[k].group;
         if (is_affordable(s, group)) {
@@ -161,20 +192,19 @@ static double examine_best_first(struct settling *s)
         }
     }
     census->count = s->kept;
-    return solve || !s->singles ? unexamined : unexamined * (double)s->new_singles / (double)s->singles;
+    if (isnan(share))
+        share = solve || !s->singles ? 1 : (double)s->new_singles / (double)s->singles;
+    return unexamined * share;
 }
 
 /* The best may need far longer than the others were given, and may then prove to be one of them. */
 static void finish_best(struct settling *s)
 {
     struct census *census = s->census;
-    struct search_goal *goal = census->examiner.goal;
     struct group *best = census->entries[0].group;
     if (best->found.verdict != VERDICT_UNSETTLED || !census->examiner.polish)
         return;
-    struct effort effort = usual_effort(goal, true);
-    effort.gradients += (uint64_t)fmin(BEST_WORK / goal->gradient.work, MAX_BEST_GRADIENTS);
-    look_at(census, best, effort);
+    look_at(census, best, best_effort(census->examiner.goal));
     census->entries[0] = census->entries[--s->kept];
     keep(s, best);
     census->count = s->kept;

@@ -1,5 +1,6 @@
 #include "optim/rounds/budget.h"
 
+#include "optim/launch.h"
 #include "optim/rounds/job.h"
 #include "optim/rounds/tune.h"
 
@@ -8,6 +9,7 @@
 #define MAX_ROUND_REALS ((size_t)1 << 23)
 #define MIN_ROUNDS 12
 #define ROUND_SECONDS 1e-4
+#define CACHE_BYTES 4e7 /* A CPU slows as a pack's state outgrows this. */
 
 #define LM_STEPS 150
 #define NAMED_STEPS 2000
@@ -57,7 +59,8 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
     const struct device_model *model = model_of(search);
     const struct search_options *options = search->options;
     double n = (double)search->goal.box.count;
-    double work = pool->program.turn_work;
+    double state_bytes = (double)(pool->program.rows * pool->program.lanes * real_size(search->plan.f64));
+    double work = pool->program.turn_work * (model == &cpu_model ? fmin(1 + state_bytes / CACHE_BYTES, 4) : 1);
     double speed = TUNE("SPEED", model->speed) * guess_speed(device_describe(search->device));
     *budget = (struct budget){
         .search = search,
@@ -138,7 +141,8 @@ bool budget_is_content(const struct budget *budget, struct poll poll)
         return false;
     if (search->goal.solve && census->roots > 0)
         return starts >= 6 * (double)budget->starts_at_gain;
-    if (census->count == 0 || poll.is_certain)
+    bool is_plain = poll.fresh_votes >= VOTES && 2 * poll.fresh_votes >= poll.fresh;
+    if (census->count == 0 || poll.is_certain || is_plain)
         return true;
     /* Where few tribes find the best, a better point that fewer still would find is likelier. */
     double votes = (double)poll.votes;

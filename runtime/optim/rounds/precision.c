@@ -53,8 +53,9 @@ static bool hides_differences(struct search *search, double best, double noise, 
     return differing > 1;
 }
 
-enum float_verdict judge_float(struct search *search, double noise, double *room)
+enum float_verdict judge_float(struct search *search, double noise, bool unsettled)
 {
+    double *room = search->census.examiner.spare;
     struct census *census = &search->census;
     const struct box *box = &search->goal.box;
     if (census->count == 0)
@@ -63,8 +64,9 @@ enum float_verdict judge_float(struct search *search, double noise, double *room
     const struct group *best = census->entries[0].group;
     struct finding found = refine_copy(search, best, room);
     double gain = fabs(best->found.standing.value - found.standing.value);
-    bool stalled = best->outcome == OUTCOME_CONVERGED && !(gain <= LARGE_GAIN * noise) &&
-                   !box_is_near(box, room, best->point, FAR * fmax(box_zoom_at(box, room), LEAST_ZOOM));
+    bool moved = !box_is_near(box, room, best->point, FAR * fmax(box_zoom_at(box, room), LEAST_ZOOM));
+    bool stalled = best->outcome == OUTCOME_CONVERGED &&
+                   ((moved && !(gain <= LARGE_GAIN * noise)) || (unsettled && gain > 2 * noise));
     enum float_verdict verdict = FLOAT_SUFFICES;
     if (found.verdict == VERDICT_UNBOUNDED)
         verdict = FLOAT_UNBOUNDED;

@@ -23,7 +23,6 @@ struct rounds {
     double *jobs;
     size_t count;         /* in this round */
     uint64_t first_start; /* of this precision */
-    double *room;         /* for a point */
     double *carried;      /* the best of f32, for f64 to begin with; or NULL */
     double next_check;    /* of f32, in the budget's seconds */
     double refined;       /* the last value that the host was asked about */
@@ -155,8 +154,9 @@ static void try_best(struct rounds *r)
     if (!may_end || standing.value == r->refined || (standing.violation > 0 && !goal->solve))
         return;
     r->refined = standing.value;
-    memcpy(r->room, best, goal->point_width * sizeof *best);
-    struct finding found = examine(&search->census.examiner, r->room, OUTCOME_CONVERGED, usual_effort(goal, false));
+    struct examiner *examiner = &search->census.examiner;
+    memcpy(examiner->spare, best, goal->point_width * sizeof *best);
+    struct finding found = examine(examiner, examiner->spare, OUTCOME_CONVERGED, usual_effort(goal, false));
     r->reached_target = found.standing.value <= target && (found.standing.violation == 0 || goal->solve);
     r->unbounded |= found.verdict == VERDICT_UNBOUNDED;
 }
@@ -192,7 +192,7 @@ static bool needs_f64(struct rounds *r, bool done)
     if (!overflows && !done && !options->starts && r->budget.spent < r->next_check)
         return false;
     r->next_check = 8 * fmax(r->next_check, r->budget.spent);
-    enum float_verdict verdict = judge_float(search, r->tribes.noise, r->room);
+    enum float_verdict verdict = judge_float(search, r->tribes.noise, !done && !options->starts);
     r->unbounded |= verdict == FLOAT_UNBOUNDED;
     if (TUNE("LOG", 0)) fprintf(stderr, "float: overflow %d verdict %d\n", overflows, verdict);
     return !r->unbounded && !r->reached_target && (overflows || verdict == FLOAT_FALLS_SHORT);
@@ -245,16 +245,14 @@ static bool run(struct rounds *r, struct error *error)
 bool run_rounds(struct search *search, struct error *error)
 {
     struct rounds r = { .search = search,
-                        .room = ALLOCATE(double, search->goal.point_width),
                         .next_check = FIRST_CHECK,
                         .refined = NAN };
-    bool ok = ((r.room && mover_make(&r.mover, search)) || fail_memory(error)) &&
+    bool ok = (mover_make(&r.mover, search) || fail_memory(error)) &&
               begin_precision(&r, error) && run(&r, error);
     pool_close(&r.pool);
     tribes_free(&r.tribes);
     mover_free(&r.mover);
     free(r.jobs);
-    free(r.room);
     free(r.carried);
     return ok;
 }

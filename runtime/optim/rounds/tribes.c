@@ -78,6 +78,9 @@ static enum move choose_move(struct tribes *tribes, const double *parent)
     const struct search_goal *goal = &tribes->search->goal;
     if (goal->solve && mover_uniform(tribes->mover) < FRESH_FOR_ROOTS)
         return MOVE_FRESH;
+    /* While fresh starts keep reaching the best, they are the cheapest witnesses. */
+    if (2 * tribes->poll.fresh_votes + 2 >= tribes->poll.fresh && mover_uniform(tribes->mover) < 0.3)
+        return MOVE_FRESH;
     if (job_outcome(goal, parent) == OUTCOME_RUNNING && mover_uniform(tribes->mover) < 0.2)
         return MOVE_RESUME;
     double left = mover_uniform(tribes->mover);
@@ -174,6 +177,10 @@ void tribes_absorb(struct tribes *tribes, size_t k, const double *job, bool is_n
     tribes->costs[birth.move] += has_parent ? JOB_FIELD(goal, job, JOB_STEPS) + 5 : 0;
     if (isnan(standing.value))
         return;
+    if (birth.move == MOVE_FRESH && tribes->has_record && job_outcome(goal, job) == OUTCOME_CONVERGED) {
+        tribes->poll.fresh++;
+        tribes->poll.fresh_votes += !gains_on(tribes, tribes->record, standing);
+    }
 
     if (is_new_root || !tribe->count || gains_on(tribes, standing, job_standing(goal, tribe->members[0])))
         tribe->last_gain = tribe->age;
@@ -225,7 +232,7 @@ bool tribes_review(struct tribes *tribes, double tolerance)
     if (gained) {
         tribes->record = standing;
         tribes->has_record = true;
-        tribes->poll = (struct poll){ .dissents = tribes->retired };
+        tribes->poll = (struct poll){ .dissents = tribes->retired, .fresh = tribes->poll.fresh / 2 };
     }
 
     double floor = node_at(&goal->problem->graph, goal->objective)->range.low;

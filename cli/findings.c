@@ -36,7 +36,7 @@ struct cell describe_solutions(const struct findings *found)
         return format_cell("%s%zu %s", summary->more_solutions ? "more than " : "",
                            summary->solution_count, solution_noun(found, summary->solution_count));
     struct cell shape = summary->dimension > 2
-                            ? format_cell("set of %u dimensions", summary->dimension)
+                            ? format_cell("set of %u or more dimensions", summary->dimension)
                             : text_cell(summary->dimension == 1 ? "curve" : "surface");
     return format_cell("the %s%s form a %s", found->quarry == ROOTS ? "" : "best ",
                        solution_noun(found, 2), shape.text);

@@ -5,6 +5,11 @@
 #define SUFFICIENT_FLATTENING REAL(0.9)
 #define EXPANSION 4
 #define MAX_RETRIES 3
+#define CALM_STEPS 2
+
+/* JOB_REACH limits a new direction's first step. It follows the steps that succeed. */
+#define REACH_GROWTH 4
+#define REACH_KEPT REAL(0.5)
 
 enum {
     ROW_GRADIENT = CURVATURE_END, /* at X, by scaled variables */

@@ -34,6 +34,8 @@ struct lesson {
 
 #if DENSE
 
+#define MAX_GROWTH 1000
+
 #define STEP(i) OWN(ROW_STEP + (i))
 #define CHANGE(i) OWN(ROW_CHANGE + (i))
 #define H(i, j) OWN(ROW_MEMORY + (i) * VARIABLES + (j))

@@ -15,8 +15,8 @@ static bool find_cause(struct search_goal *goal, const double *x, struct error *
         !find_first_nan(problem, node_times(graph, goal->sign, problem->objective), x, cause))
         return false;
     return cause->kind != ERROR_NONE || !goal->relations.size ||
-           find_first_nan(problem, relations_array(graph, &goal->relations, member_residual, NULL), x,
-                          cause);
+           find_first_nan(problem, relations_array(graph, &goal->relations, member_residual, NULL),
+                          x, cause);
 }
 
 /* At the first start. */
@@ -44,11 +44,13 @@ static void explain_infeasible(struct search *search)
     struct search_result *result = search->result;
     struct examiner *examiner = &search->census.examiner;
     size_t worst = worst_relation(&examiner->test, result->best.x);
-    error_set(&result->cause, ERROR_INPUT, family_at(&search->goal.relations, (uint32_t)worst)->relation.span,
+    error_set(&result->cause, ERROR_INPUT,
+              family_at(&search->goal.relations, (uint32_t)worst)->relation.span,
               "the nearest point that was found misses this constraint by %g",
               fabs(examiner->test.excesses[worst]));
-    text_add(&result->advice, "no point met every constraint: they may conflict with each other, or "
-                              "with the bounds\n");
+    text_add(&result->advice,
+             "no point met every constraint: they may conflict with each other, or "
+             "with the bounds\n");
 }
 
 static void explain_not_converged(struct search *search)
@@ -80,13 +82,16 @@ bool advise(struct search *search)
         text_add(advice, "the objective goes on improving without end: check the formula, or bound "
                          "the variables\n");
     if (result->status == SEARCH_NO_ROOT && result->best.x && result->best.value == 0)
-        text_add(advice, "that residual is 0 only through rounding or underflow, so it shows no root\n");
+        text_add(advice,
+                 "that residual is 0 only through rounding or underflow, so it shows no root\n");
     if (result->status == SEARCH_INFEASIBLE)
         explain_infeasible(search);
     if (answered && search->goal.sign * result->best.value > search_target(search))
         text_printf(advice, "the target %g was not reached\n", search->options->target);
     if (search->out_of_budget && (answered || result->status == SEARCH_NO_ROOT))
-        text_printf(advice, "the search used up its default work, and a longer one may find %s: try --time 60\n",
-                    search->goal.solve ? "more" : "a better point");
+        text_printf(
+            advice,
+            "the search used up its default work, and a longer one may find %s: try --time 60\n",
+            search->goal.solve ? "more" : "a better point");
     return result->status != SEARCH_UNDEFINED || explain_undefined(search);
 }

@@ -34,7 +34,8 @@ struct side bounds_on_device(const struct side *side, bool f64);
 /* A point on the device's bound is on the user's. */
 double bound_from_device(const struct side *side, bool f64, double x);
 
-/* The unit for steps from x: its own size, but at least `zoom` scales, and at most a closed range. */
+/* The unit for steps from x: its own size, but at least `zoom` scales, and at most a closed range.
+ */
 static inline double side_unit(const struct side *side, double x, double zoom)
 {
     double size = x < 0 ? -x : x;

@@ -51,7 +51,8 @@ static node_id penalty(struct graph *graph, const struct family *family, const v
     uint32_t size = ((const struct relations *)context)->size;
     node_id penalties = node_input(graph, INPUT_TARGETS, 2 * size);
     node_id shift = node_binary(graph, OP_LOAD, penalties, family->position);
-    node_id weight = node_binary(graph, OP_LOAD, penalties, node_plus(graph, family->position, size));
+    node_id weight =
+        node_binary(graph, OP_LOAD, penalties, node_plus(graph, family->position, size));
     node_id gap = member_residual(graph, family, NULL);
     node_id least = node_neg(graph, shift);
     if (!family->relation.equality)
@@ -123,17 +124,20 @@ void goal_free(struct search_goal *goal)
     free(goal->box.sides);
     free(goal->no_penalties);
     relations_free(&goal->relations);
-    struct formula *formulas[] = { &goal->value, &goal->gradient, &goal->rounding, &goal->residuals, &goal->terms };
+    struct formula *formulas[] = { &goal->value, &goal->gradient, &goal->rounding, &goal->residuals,
+                                   &goal->terms };
     for (size_t i = 0; i < COUNT_OF(formulas); i++)
         formula_free(formulas[i]);
 }
 
-bool formula_make(struct formula *formula, struct graph *graph, const node_id *outputs, size_t count)
+bool formula_make(struct formula *formula, struct graph *graph, const node_id *outputs,
+                  size_t count)
 {
     *formula = (struct formula){ 0 };
     if (!graph->failed)
-        *formula = (struct formula){ .evaluator = evaluator_create(graph, outputs, count),
-                                     .work = CALL_WORK + estimate_host_work(graph, outputs, count) };
+        *formula =
+            (struct formula){ .evaluator = evaluator_create(graph, outputs, count),
+                              .work = CALL_WORK + estimate_host_work(graph, outputs, count) };
     return formula->evaluator && !graph->failed;
 }
 

@@ -6,7 +6,8 @@
 #include "ir/relations.h"
 #include "optim/box.h"
 
-#define HOST_SPEED 1e9 /* The host's work is counted in nanoseconds, as estimated and not timed. */
+#define HOST_SPEED 1e9 /* The host's work is counted in nanoseconds, as estimated and not timed.   \
+                        */
 
 struct formula {
     struct evaluator *evaluator;
@@ -25,8 +26,8 @@ struct search_goal {
     node_id objective;
     double sign;
 
-    /* A point is its variables, then a shift for each penalty, then a weight for each. The objective
-     * reads those from `penalties`, and is the user's own under `no_penalties`. */
+    /* A point is its variables, then a shift for each penalty, then a weight for each. The
+     * objective reads those from `penalties`, and is the user's own under `no_penalties`. */
     size_t penalty_count, point_width;
     const double *penalties;
     double *no_penalties;
@@ -48,7 +49,8 @@ bool goal_make(struct search_goal *goal, struct problem *problem, bool solve, do
 void goal_free(struct search_goal *goal);
 
 /* False if memory ran out. Free it either way. */
-bool formula_make(struct formula *formula, struct graph *graph, const node_id *outputs, size_t count);
+bool formula_make(struct formula *formula, struct graph *graph, const node_id *outputs,
+                  size_t count);
 void formula_free(struct formula *formula);
 
 /* Of a formula with one output. */

@@ -49,8 +49,9 @@ void add_search_prelude(struct text *source)
     static const struct {
         const char *name;
         size_t value;
-    } names[] = { NAMED(REVIEW_PERIOD) OUTCOMES(NAMED) STAGES(NAMED) PLANES(NAMED) RECORDS(NAMED) COUNTS(NAMED)
-                  BOX_ROWS(NAMED) SETTINGS(NAMED) JOB_FIELDS(NAMED) POOL_SETTINGS(NAMED) QUEUE_COUNTERS(NAMED) };
+    } names[] = { NAMED(REVIEW_PERIOD) OUTCOMES(NAMED) STAGES(NAMED) PLANES(NAMED) RECORDS(NAMED)
+                      COUNTS(NAMED) BOX_ROWS(NAMED) SETTINGS(NAMED) JOB_FIELDS(NAMED)
+                          POOL_SETTINGS(NAMED) QUEUE_COUNTERS(NAMED) };
     for (size_t i = 0; i < COUNT_OF(names); i++)
         add_define(source, names[i].name, names[i].value);
     add_skeleton(source, "kernels/optim/common.cl");

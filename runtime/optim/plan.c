@@ -41,14 +41,15 @@ static bool has_moderate_box(const struct box *box)
     return true;
 }
 
-/* A line search copes with a few huge values, and fixed steps do not. Penalties and normal equations
- * use up half of the digits, and a root that f32 hides would leave no sign of itself. */
+/* A line search copes with a few huge values, and fixed steps do not. Penalties and normal
+ * equations use up half of the digits, and a root that f32 hides would leave no sign of itself. */
 static bool float_is_safe(const struct plan *plan, struct search_goal *goal)
 {
     const struct survey *survey = &plan->survey;
     double size = fmax(fabs(survey->least), fabs(survey->greatest));
     bool suits = is_second_order(plan->method)
-                     ? goal->relations.size == 0 && is_moderate(survey->middle) && survey->spread > 0 &&
+                     ? goal->relations.size == 0 && is_moderate(survey->middle) &&
+                           survey->spread > 0 &&
                            survey->spread >= SAFE_CONTRAST * fabs(survey->middle)
                      : is_moderate(size) && is_moderate(survey->steepest) &&
                            is_moderate(plan->learning_rate) &&
@@ -110,9 +111,13 @@ static bool choose_method(enum method *method, const struct search_goal *goal, s
     double n = (double)goal->box.count;
     double jacobian_size = n * fmax(n, goal->relations.size);
     if (*method == METHOD_AUTO)
-        *method = goal->solve && n * jacobian_size <= AUTO_NORMAL_WORK && jacobian_size <= MAX_JACOBIAN_SIZE ? METHOD_LM : METHOD_BFGS;
+        *method = goal->solve && n * jacobian_size <= AUTO_NORMAL_WORK &&
+                          jacobian_size <= MAX_JACOBIAN_SIZE
+                      ? METHOD_LM
+                      : METHOD_BFGS;
     if (*method == METHOD_LM && !goal->solve)
-        (void)fail_input(error, "the method lm is for equations, and this is a function to minimize");
+        (void)fail_input(error,
+                         "the method lm is for equations, and this is a function to minimize");
     else if (*method == METHOD_LM && jacobian_size > MAX_JACOBIAN_SIZE)
         (void)fail_input(error, "%u equations in %zu variables are too many for the method lm",
                          goal->relations.size, goal->box.count);

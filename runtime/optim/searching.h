@@ -18,7 +18,8 @@ struct search {
     bool out_of_budget; /* the default work ran out while more was still paying */
 };
 
-/* Each runs its methods' descents, gives the census their end points, and sets the result's counts. */
+/* Each runs its methods' descents, gives the census their end points, and sets the result's counts.
+ */
 bool run_waves(struct search *search, struct error *error);
 bool run_rounds(struct search *search, struct error *error);
 

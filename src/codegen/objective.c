@@ -101,7 +101,8 @@ static double add_array_function(struct program_text *program, const char *signa
     struct function function = { .unit = &program->unit };
     function_add_array(&function, array, "out");
     function_finish(&function, NULL);
-    double work = estimate_work(program->unit.graph, function.outputs.items, function.outputs.count);
+    double work =
+        estimate_work(program->unit.graph, function.outputs.items, function.outputs.count);
     add_function(program, signature, &function);
     return work;
 }
@@ -145,7 +146,8 @@ void emit_for_bfgs(struct problem *problem, node_id objective, const struct rela
                    "vreal objective_evaluate(" ARGUMENTS ", STATE const vreal *penalties" OUT ")",
                    problem, objective, code);
     if (constraints) {
-        node_id plain = node_times(&problem->graph, problem->goal == GOAL_MAXIMIZE ? -1 : 1, problem->objective);
+        node_id plain = node_times(&problem->graph, problem->goal == GOAL_MAXIMIZE ? -1 : 1,
+                                   problem->objective);
         add_value(&program, shape_objective(&problem->graph, plain, &code->target));
         add_array_function(&program, "void relation_residuals(" ARGUMENTS OUT ")",
                            shape_relations(&program, constraints, member_residual));
@@ -161,10 +163,12 @@ void emit_for_marquardt(struct problem *problem, const struct relations *relatio
 {
     struct program_text program = begin_program(problem, code);
     node_id residuals = shape_relations(&program, relations, member_residual);
-    code->work = add_array_function(&program, "void relation_residuals(" ARGUMENTS OUT ")", residuals);
-    code->work += problem->variable_count *
-                  add_array_function(&program, "void relation_slopes(" ARGUMENTS ", int which" OUT ")",
-                                     derive_by_which(problem, residuals));
+    code->work =
+        add_array_function(&program, "void relation_residuals(" ARGUMENTS OUT ")", residuals);
+    code->work += problem->variable_count * add_array_function(&program,
+                                                               "void relation_slopes(" ARGUMENTS
+                                                               ", int which" OUT ")",
+                                                               derive_by_which(problem, residuals));
     end_program(&program, problem, code, out);
 }
 
@@ -172,8 +176,8 @@ void emit_for_points(struct problem *problem, bool hessian, struct objective_cod
                      struct text *out)
 {
     struct program_text program = begin_program(problem, code);
-    node_id gradient = add_evaluation(&program, "vreal objective_evaluate(" ARGUMENTS OUT ")", problem,
-                                      problem->objective, code);
+    node_id gradient = add_evaluation(&program, "vreal objective_evaluate(" ARGUMENTS OUT ")",
+                                      problem, problem->objective, code);
     text_printf(&program.functions, "#define HESSIAN %d\n", hessian);
     if (hessian)
         add_array_function(&program, "void objective_hessian_row(" ARGUMENTS ", int which" OUT ")",

@@ -355,7 +355,8 @@ static double add_up_costs(struct graph *graph, const node_id *roots, size_t cou
     for (size_t i = 0; i < reached.count; i++) {
         const struct node *node = node_at(graph, reached.items[i]);
         node_id scope = is_reduction(node->op) ? node->operand[0] : node->scope;
-        work += (op_table[node->op].cost + (op_table[node->op].arity ? overhead : 0)) * scope_passes(graph, scope);
+        work += (op_table[node->op].cost + (op_table[node->op].arity ? overhead : 0)) *
+                scope_passes(graph, scope);
     }
     free(reached.items);
     return work;

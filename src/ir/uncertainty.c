@@ -35,7 +35,8 @@ static node_id of_product(struct graph *graph, node_id id, node_id uncertainty)
 {
     node_id loop = operand_of(graph, id, 0);
     node_id factor = magnitude(graph, operand_of(graph, id, 1));
-    node_id shares = node_binary(graph, OP_SUM, loop, node_binary(graph, OP_DIV_OR_0, uncertainty, factor));
+    node_id shares =
+        node_binary(graph, OP_SUM, loop, node_binary(graph, OP_DIV_OR_0, uncertainty, factor));
     node_id widened = node_binary(graph, OP_PROD, loop, node_add(graph, factor, uncertainty));
     return node_select(graph, node_equals(graph, id, 0), widened,
                        node_mul(graph, magnitude(graph, id), shares));

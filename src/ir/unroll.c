@@ -123,7 +123,8 @@ static node_id copy_reduction(struct copier *c, node_id id, node_id scope)
         return node_binary(graph, op, loop, mapped(c, body));
     }
 
-    node_id total = is_array(graph, id) ? zero_like(graph, id) : node_const(graph, reduction_identity(op));
+    node_id total =
+        is_array(graph, id) ? zero_like(graph, id) : node_const(graph, reduction_identity(op));
     for (uint32_t pass = 0; pass < passes && !graph->failed; pass++) {
         c->map[index] = node_const(graph, value_of(graph, first) + pass);
         copy_region(c, region, scope);

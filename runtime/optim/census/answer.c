@@ -22,7 +22,8 @@ static double distance_from_guess(const struct box *box, const struct group *gro
     double distance = 0;
     for (size_t i = 0; i < box->count; i++)
         if (!isnan(box->sides[i].guess))
-            distance = hypot(distance, (group->point[i] - box->sides[i].guess) / box->sides[i].scale);
+            distance =
+                hypot(distance, (group->point[i] - box->sides[i].guess) / box->sides[i].scale);
     return distance;
 }
 
@@ -54,7 +55,8 @@ static double greatest_excess(struct examiner *examiner, const double *x)
     return greatest;
 }
 
-static bool copy_point(struct examiner *examiner, const struct group *group, struct found_point *out)
+static bool copy_point(struct examiner *examiner, const struct group *group,
+                       struct found_point *out)
 {
     const struct search_goal *goal = examiner->goal;
     double value = group->found.standing.value;
@@ -87,7 +89,8 @@ static bool list_points(struct census *census, size_t limit, struct search_resul
         const struct group *group = group_at(census, k);
         bool minimum = group->found.verdict == VERDICT_MINIMUM;
         verified += minimum ? group->hits : 0;
-        if (!minimum && (result->status != SEARCH_NOT_CONVERGED || group->found.standing.violation > 0))
+        if (!minimum &&
+            (result->status != SEARCH_NOT_CONVERGED || group->found.standing.violation > 0))
             continue;
         if (result->points.count == limit) {
             result->more_points = true;

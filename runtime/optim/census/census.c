@@ -26,7 +26,9 @@ bool census_make(struct census *census, struct search_goal *goal, struct watch *
 {
     size_t n = goal->box.count;
     size_t top = watch->options->top < MAX_TOP ? watch->options->top : MAX_TOP;
-    *census = (struct census){ .top = top ? top : goal->solve ? DEFAULT_ROOTS : DEFAULT_MINIMA,
+    *census = (struct census){ .top = top           ? top
+                                      : goal->solve ? DEFAULT_ROOTS
+                                                    : DEFAULT_MINIMA,
                                .top_is_given = top > 0,
                                .capacity = MAX_GROUPS };
     while (census->capacity > MIN_GROUPS && census->capacity * goal->point_width > MAX_KEPT_REALS)
@@ -249,7 +251,8 @@ static bool add_root_like(struct census *census, const struct end *end)
     if (!group)
         return false;
     group->root_like = true;
-    group->found = examine(examiner, group->point, end->outcome, usual_effort(examiner->goal, false));
+    group->found =
+        examine(examiner, group->point, end->outcome, usual_effort(examiner->goal, false));
     group->examined = group->found.verdict == VERDICT_MINIMUM;
     if (!group->examined) {
         memcpy(group->point, end->point, examiner->goal->point_width * sizeof *end->point);

@@ -50,7 +50,8 @@ void census_clear(struct census *census);
 
 bool census_add(struct census *census, const struct end *end);
 
-/* Puts the best first, and ties in the order that they came. Restore the order before adding more. */
+/* Puts the best first, and ties in the order that they came. Restore the order before adding more.
+ */
 void census_rank(struct census *census);
 void census_restore_order(struct census *census);
 

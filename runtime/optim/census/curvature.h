@@ -1,5 +1,5 @@
-/* BFGS's estimate of the inverse Hessian, on the host: a matrix where it is small, else the last few
- * steps. The matrix is what lets a descent follow a kink. */
+/* BFGS's estimate of the inverse Hessian, on the host: a matrix where it is small, else the last
+ * few steps. The matrix is what lets a descent follow a kink. */
 #ifndef SCREE_OPTIM_CURVATURE_H
 #define SCREE_OPTIM_CURVATURE_H
 

@@ -48,8 +48,8 @@ static void remove_known(const struct explorer *e, unsigned known, double *vecto
     }
 }
 
-/* Moves by `length` times `way`, and refines. Leaves in `way` where that led, as a share of `length`.
- * False if the point there is not as good. */
+/* Moves by `length` times `way`, and refines. Leaves in `way` where that led, as a share of
+ * `length`. False if the point there is not as good. */
 static bool go(struct explorer *e, double *way, double length)
 {
     const struct search_goal *goal = e->examiner->goal;
@@ -61,7 +61,8 @@ static bool go(struct explorer *e, double *way, double length)
         bool fits = side_clamp(&sides[i], centre[i] + step) == centre[i] + step;
         e->point[i] = side_clamp(&sides[i], centre[i] + (fits ? step : -step));
     }
-    struct finding found = examine(e->examiner, e->point, OUTCOME_CONVERGED, usual_effort(goal, false));
+    struct finding found =
+        examine(e->examiner, e->point, OUTCOME_CONVERGED, usual_effort(goal, false));
     for (size_t i = 0; i < goal->box.count; i++)
         way[i] = (e->point[i] - centre[i]) / (length * side_unit(&sides[i], centre[i], 1));
     return found.standing.violation == 0 && found.standing.value <= e->limit &&

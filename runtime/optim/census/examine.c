@@ -26,7 +26,8 @@ bool examiner_make(struct examiner *e, struct search_goal *goal, struct watch *w
     *e = (struct examiner){ .goal = goal,
                             .polish = watch->options->polish,
                             .refiner = refiner_create(goal, watch),
-                            .piecewise = is_piecewise(&goal->problem->graph, goal->problem->objective),
+                            .piecewise =
+                                is_piecewise(&goal->problem->graph, goal->problem->objective),
                             .scratch = ALLOCATE(double, 2 * goal->point_width),
                             .gaps = ALLOCATE(double, 3 * goal->penalty_count) };
     if (!e->refiner || !e->scratch || !e->gaps)
@@ -36,7 +37,8 @@ bool examiner_make(struct examiner *e, struct search_goal *goal, struct watch *w
         return true;
     double root_error = e->polish ? ROOT_ERROR : UNREFINED_ROOT_ERROR;
     e->newton = newton_create(goal, watch);
-    return e->newton && relation_test_make(&e->test, goal, goal->solve ? root_error : FEASIBLE_ERROR);
+    return e->newton &&
+           relation_test_make(&e->test, goal, goal->solve ? root_error : FEASIBLE_ERROR);
 }
 
 void examiner_free(struct examiner *e)
@@ -80,7 +82,8 @@ static struct finding examine_root(struct examiner *e, double *x, bool moves, st
     return (struct finding){ root ? VERDICT_MINIMUM : VERDICT_UNSETTLED, { !root, value }, 0 };
 }
 
-/* Scales one variable's distance from its centre, or all (SIZE_MAX) that have no bound their way. */
+/* Scales one variable's distance from its centre, or all (SIZE_MAX) that have no bound their way.
+ */
 static bool stretch(struct examiner *e, const double *x, size_t which, double factor)
 {
     const struct box *box = &e->goal->box;
@@ -154,7 +157,8 @@ static enum verdict descend(struct examiner *e, double *point, struct effort eff
                : verdict;
 }
 
-struct finding examine(struct examiner *e, double *point, enum outcome outcome, struct effort effort)
+struct finding examine(struct examiner *e, double *point, enum outcome outcome,
+                       struct effort effort)
 {
     bool moves = e->polish && outcome != OUTCOME_DIVERGED &&
                  (!e->only_converged || outcome == OUTCOME_CONVERGED);
@@ -167,11 +171,13 @@ struct finding examine(struct examiner *e, double *point, enum outcome outcome, 
     found.gradient_norm = refined_gradient_norm(e->refiner);
     if (e->goal->penalty_count) {
         newton_solve(e->newton, point, effort.gradients);
-        found.standing = (struct standing){ infeasibility(&e->test, point), goal_value(e->goal, point) };
+        found.standing =
+            (struct standing){ infeasibility(&e->test, point), goal_value(e->goal, point) };
     }
     if (found.standing.violation > 0)
         found.verdict = VERDICT_UNSETTLED;
-    else if ((found.verdict == VERDICT_UNBOUNDED ? has_levelled_off : runs_away)(e, point, found.standing.value))
+    else if ((found.verdict == VERDICT_UNBOUNDED ? has_levelled_off
+                                                 : runs_away)(e, point, found.standing.value))
         found.verdict = VERDICT_RUNAWAY;
     return found;
 }

@@ -14,7 +14,7 @@ struct examiner {
     bool trust_outcomes; /* unrefined, a point must have passed the device's test too */
 
     struct refiner *refiner;
-    struct newton *newton;     /* these two only where there are relations */
+    struct newton *newton; /* these two only where there are relations */
     struct relation_test test;
     bool piecewise;  /* the objective is */
     double *scratch; /* room for a point, which examining overwrites */

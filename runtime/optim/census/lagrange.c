@@ -61,7 +61,8 @@ static void limit_weights(struct examiner *e, double *point)
         double limit = STIFFEST * pull / terms / terms;
         if (!isnormal(limit) || weights[j] <= limit)
             continue;
-        shifts[j] = copysign(fmin(fabs(shifts[j]) * weights[j] / limit, LARGEST_SHIFT * terms), shifts[j]);
+        shifts[j] =
+            copysign(fmin(fabs(shifts[j]) * weights[j] / limit, LARGEST_SHIFT * terms), shifts[j]);
         weights[j] = limit;
     }
 }
@@ -82,7 +83,8 @@ enum verdict refine_constrained(struct examiner *e, double *point, struct effort
         if (inner == VERDICT_UNBOUNDED) {
             /* Penalties that are too weak let it fall for ever, outside the constraints. */
             newton_solve(e->newton, point, effort.gradients);
-            if (infeasibility(&e->test, point) == 0 && judge(e->refiner, point) == VERDICT_UNBOUNDED) {
+            if (infeasibility(&e->test, point) == 0 &&
+                judge(e->refiner, point) == VERDICT_UNBOUNDED) {
                 verdict = inner;
                 break;
             }

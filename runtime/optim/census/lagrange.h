@@ -1,4 +1,5 @@
-/* The augmented Lagrangian's outer loop on the host, which goes on from where the device's ended. */
+/* The augmented Lagrangian's outer loop on the host, which goes on from where the device's ended.
+ */
 #ifndef SCREE_OPTIM_LAGRANGE_H
 #define SCREE_OPTIM_LAGRANGE_H
 

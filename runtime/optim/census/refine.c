@@ -303,7 +303,8 @@ enum verdict confirm(struct refiner *r, double *x, uint64_t max_gradients)
     double zoom = box_zoom_at(&r->goal->box, x);
     start_at(r, x);
     for (uint64_t shake = 0; verdict == VERDICT_MINIMUM; shake++) {
-        double to_beat = r->here.value - 8 * rounding_of(r->here.value) - 2 * goal_rounding(r->goal, x);
+        double to_beat =
+            r->here.value - 8 * rounding_of(r->here.value) - 2 * goal_rounding(r->goal, x);
         for (size_t i = 0; i < r->n; i++)
             r->direction[i] = (2 * scrambled_fraction((shake + 1) << 32 | i) - 1) * r->scale[i];
         place_trial(r, SHAKE * (zoom > 0 ? zoom : 1));
@@ -312,7 +313,9 @@ enum verdict confirm(struct refiner *r, double *x, uint64_t max_gradients)
         if (!(r->here.value < to_beat))
             break;
         memcpy(x, r->here.x, r->n * sizeof *x);
-        verdict = next == VERDICT_UNSETTLED && r->here.value > to_beat - SLIGHT_GAIN * fabs(to_beat) ? verdict : next;
+        verdict = next == VERDICT_UNSETTLED && r->here.value > to_beat - SLIGHT_GAIN * fabs(to_beat)
+                      ? verdict
+                      : next;
     }
     start_at(r, x);
     return verdict;

@@ -79,7 +79,8 @@ bool relation_test_make(struct relation_test *test, struct search_goal *goal, do
         test->floors[i] = FLOOR_SHARE * relative * goal->box.sides[i].scale;
     struct input_error input_error = { problem->input, relative,
                                        node_table(graph, test->floors, problem->variable_count) };
-    node_id uncertainty = relations_array(graph, &goal->relations, member_uncertainty, &input_error);
+    node_id uncertainty =
+        relations_array(graph, &goal->relations, member_uncertainty, &input_error);
     node_id rounding = relations_array(graph, &goal->relations, member_rounding, NULL);
     if (!formula_make(&test->uncertainty, graph, &uncertainty, 1) ||
         !formula_make(&test->rounding, graph, &rounding, 1))
@@ -138,7 +139,8 @@ static bool look_along(struct relation_test *test, const double *x, double dista
     bool moved = false;
     for (size_t i = 0; i < box->count; i++) {
         double share = scrambled_fraction(i) - 0.5;
-        double step = distance * (share + copysign(0.5, share)) * side_unit(&box->sides[i], x[i], zoom);
+        double step =
+            distance * (share + copysign(0.5, share)) * side_unit(&box->sides[i], x[i], zoom);
         test->moved[i] = side_clamp(&box->sides[i], x[i] + step);
         moved |= test->moved[i] == x[i] + step;
     }
@@ -154,8 +156,9 @@ static bool is_pole(struct relation_test *test, const double *x)
         if (!look_along(test, x, side * 1e3 * test->relative, FLOOR_SHARE))
             continue;
         for (size_t j = 0; j < test->goal->relations.equalities; j++)
-            if (test->nearby[j] != 0 && fabs(test->excesses[j]) >
-                POLE_HEIGHT * (fabs(test->nearby[j]) + test->nearby_rounding[j]))
+            if (test->nearby[j] != 0 &&
+                fabs(test->excesses[j]) >
+                    POLE_HEIGHT * (fabs(test->nearby[j]) + test->nearby_rounding[j]))
                 return true;
     }
     return false;
@@ -173,7 +176,8 @@ static bool is_on_flat_tail(struct relation_test *test, const double *x)
             if (!look_along(test, x, side * distances[k], 1))
                 break;
             for (size_t j = 0; j < count; j++) {
-                test->suspect[j] = (k ? test->suspect[j] : !test->may_vanish[j]) && vanishes_nearby(test, j);
+                test->suspect[j] =
+                    (k ? test->suspect[j] : !test->may_vanish[j]) && vanishes_nearby(test, j);
                 any |= test->suspect[j];
             }
         }
@@ -200,7 +204,8 @@ size_t worst_relation(struct relation_test *test, const double *x)
     size_t worst = 0;
     for (size_t j = 0; j < goal->relations.size; j++) {
         double excess = fabs(test->excesses[j]);
-        bool met = isfinite(excess) && (excess <= test->limits[j] || excess <= FEASIBLE * misses[j]);
+        bool met =
+            isfinite(excess) && (excess <= test->limits[j] || excess <= FEASIBLE * misses[j]);
         misses[j] = met ? 0 : fmin(excess / misses[j], 1);
         worst = misses[j] > misses[worst] ? j : worst;
     }

@@ -13,7 +13,8 @@ bool digits_agree(const struct box *box, const double *a, const double *b, doubl
     return true;
 }
 
-static const double *place_between(struct examiner *e, const double *better, const double *worse, double share)
+static const double *place_between(struct examiner *e, const double *better, const double *worse,
+                                   double share)
 {
     for (size_t i = 0; i < e->goal->box.count; i++)
         e->scratch[i] = worse[i] + share * (better[i] - worse[i]);
@@ -22,7 +23,8 @@ static const double *place_between(struct examiner *e, const double *better, con
 
 bool slides_toward(struct examiner *e, const double *better, const double *worse)
 {
-    static const double shares[] = { 0.8, 0.6, 0.381966, 0.2, 0.1, 0.03, 1e-2, 1e-3, 1e-4, 1e-5, 1e-7, 0 };
+    static const double shares[] = { 0.8,  0.6,  0.381966, 0.2,  0.1,  0.03,
+                                     1e-2, 1e-3, 1e-4,     1e-5, 1e-7, 0 };
     if (e->goal->relations.size)
         return false;
     double last = goal_value(e->goal, better);
@@ -47,7 +49,8 @@ bool share_a_basin(struct examiner *e, const double *better, const double *worse
     struct search_goal *goal = e->goal;
     const struct box *box = &goal->box;
     if (goal->penalty_count)
-        return box_is_near(box, better, worse, CONSTRAINED_NEAR * fmax(box_zoom_at(box, better), CONSTRAINED_NEAR));
+        return box_is_near(box, better, worse,
+                           CONSTRAINED_NEAR * fmax(box_zoom_at(box, better), CONSTRAINED_NEAR));
 
     double highest = goal->solve ? NAN : fmax(goal_value(goal, better), goal_value(goal, worse));
     for (size_t k = 0; k < COUNT_OF(shares); k++) {

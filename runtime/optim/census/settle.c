@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The host's work: for the points that are to be listed; for the rest, which only add to the counts;
- * for merging; and for a sample of those that were met once. */
+/* The host's work: for the points that are to be listed; for the rest, which only add to the
+ * counts; for merging; and for a sample of those that were met once. */
 #define LISTED_WORK 2e8
 #define OTHER_WORK 8e6
 #define MERGING_WORK 3e7
@@ -164,10 +164,12 @@ static double sample_singles(struct census *census, double *point)
         tried++;
         memcpy(point, group->point, goal->point_width * sizeof *point);
         struct finding found = examine(examiner, point, group->outcome, usual_effort(goal, false));
-        bool is_own = found.verdict == VERDICT_MINIMUM && box_is_near(&goal->box, point, group->point, NEAR);
+        bool is_own =
+            found.verdict == VERDICT_MINIMUM && box_is_near(&goal->box, point, group->point, NEAR);
         for (size_t better = 0; is_own && better < k; better++) {
             const double *other = census->entries[better].group->point;
-            is_own = !box_is_near(&goal->box, point, other, NEAR) || !share_a_basin(examiner, other, point);
+            is_own = !box_is_near(&goal->box, point, other, NEAR) ||
+                     !share_a_basin(examiner, other, point);
         }
         own += is_own;
     }

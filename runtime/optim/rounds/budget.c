@@ -2,7 +2,6 @@
 
 #include "optim/launch.h"
 #include "optim/rounds/job.h"
-#include "optim/rounds/tune.h"
 
 #include <math.h>
 
@@ -14,10 +13,10 @@
 #define LM_STEPS 150
 #define NAMED_STEPS 2000
 #define LEAST_STEPS 60
-#define MANY_CUT TUNE("CUT", 0.2) /* of a round's descents, by the limit on their steps */
+#define MANY_CUT 0.2 /* of a round's descents, by the limit on their steps */
 
-#define VOTES TUNE("VOTES", 24)
-#define MAX_RARITY 6
+#define VOTES 24
+#define MAX_RARITY 10
 
 struct device_model {
     double speed;      /* times guess_speed */
@@ -27,8 +26,20 @@ struct device_model {
     uint64_t least_starts;
 };
 
-static const struct device_model cpu_model = { 3, 3e9, 3, 32, 1024, 32, 8192 };
-static const struct device_model gpu_model = { 1, 1e8, 3, 1024, 65536, 128, 32768 };
+static const struct device_model cpu_model = { .speed = 3,
+                                               .lane_speed = 3e9,
+                                               .seconds = 5,
+                                               .least_round = 32,
+                                               .most_round = 1024,
+                                               .tribe_jobs = 32,
+                                               .least_starts = 8192 };
+static const struct device_model gpu_model = { .speed = 1,
+                                               .lane_speed = 1e8,
+                                               .seconds = 2.5,
+                                               .least_round = 1024,
+                                               .most_round = 65536,
+                                               .tribe_jobs = 128,
+                                               .least_starts = 32768 };
 
 static const struct device_model *model_of(const struct search *search)
 {
@@ -40,18 +51,18 @@ static void choose_round_size(struct budget *budget, double usual_steps)
     const struct search *search = budget->search;
     const struct device_model *model = model_of(search);
     double job_seconds = usual_steps * budget->step_seconds + budget->job_seconds;
-    double rounds = MIN_ROUNDS + TUNE("RN", 0.3) * fmin((double)search->goal.box.count, 100);
-    /* A round cannot be quicker than one descent, so it may as well fill the device for that long. */
+    double rounds = MIN_ROUNDS + fmin((double)search->goal.box.count, 100) / 3;
+    /* A round cannot be quicker than one descent, so it may as well fill the device for that long.
+     */
     double seconds = fmax(budget->limit / rounds, usual_steps * budget->latency_seconds);
     if (model == &gpu_model)
         seconds = fmin(seconds, fmax(usual_steps * budget->latency_seconds * 2, 0.002));
-    size_t size = (size_t)TUNE("ROUND", (double)model->most_round);
+    size_t size = model->most_round;
     while (size > 16 && (size * job_width(&search->goal) > MAX_ROUND_REALS ||
                          (size > model->least_round && (double)size * job_seconds > seconds)))
         size /= 2;
     budget->round_size = size;
-    size_t per = (size_t)TUNE("TJ", (double)model->tribe_jobs);
-    budget->tribes = size > per ? size / per : 1;
+    budget->tribes = divide_up(size, model->tribe_jobs);
 }
 
 void budget_plan(struct budget *budget, const struct search *search, const struct pool *pool)
@@ -59,15 +70,17 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
     const struct device_model *model = model_of(search);
     const struct search_options *options = search->options;
     double n = (double)search->goal.box.count;
-    double state_bytes = (double)(pool->program.rows * pool->program.lanes * real_size(search->plan.f64));
-    double work = pool->program.turn_work * (model == &cpu_model ? fmin(1 + state_bytes / CACHE_BYTES, 4) : 1);
-    double speed = TUNE("SPEED", model->speed) * guess_speed(device_describe(search->device));
+    double state_bytes =
+        (double)(pool->program.rows * pool->program.lanes * real_size(search->plan.f64));
+    double work = pool->program.turn_work *
+                  (model == &cpu_model ? fmin(1 + state_bytes / CACHE_BYTES, 4) : 1);
+    double speed = model->speed * guess_speed(device_describe(search->device));
     *budget = (struct budget){
         .search = search,
         .step_seconds = work * (search->plan.f64 ? 2 : 1) / speed,
         .latency_seconds = work / model->lane_speed,
         .job_seconds = 5e-7 + 2e-8 * (double)job_width(&search->goal),
-        .limit = fmax(TUNE("LIMIT", model->seconds), options->time_limit),
+        .limit = fmax(model->seconds, options->time_limit),
         .host_work = search->goal.spent,
     };
 
@@ -75,7 +88,9 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
     double usual_steps = marquardt ? 30 : (30 + n) * (search->goal.penalty_count ? 5 : 1);
     double affordable = fmax(LEAST_STEPS, budget->limit / 2 / budget->latency_seconds);
     double most = fmin(marquardt ? LM_STEPS : fmax(NAMED_STEPS, 20 * usual_steps), affordable);
-    double first = options->method == METHOD_AUTO && !options->initial && !marquardt ? fmin(4 * usual_steps, most) : most;
+    double first = options->method == METHOD_AUTO && !options->initial && !marquardt
+                       ? fmin(4 * usual_steps, most)
+                       : most;
     if (options->steps >= 0)
         first = most = (double)options->steps;
     budget->steps = (int32_t)fmin(first, MAX_JOB_STEPS);
@@ -90,7 +105,10 @@ static void adjust_steps(struct budget *budget, double share_cut)
     if (search->options->steps >= 0 || search->options->method != METHOD_AUTO ||
         search->options->initial || search->plan.method == METHOD_LM)
         return;
-    double factor = share_cut > 5 * MANY_CUT ? 2 : share_cut > MANY_CUT ? 1.3 : share_cut < MANY_CUT / 4 ? 0.85 : 1;
+    double factor = share_cut > 5 * MANY_CUT   ? 2
+                    : share_cut > MANY_CUT     ? 1.3
+                    : share_cut < MANY_CUT / 4 ? 0.85
+                                               : 1;
     budget->steps = (int32_t)fmin(fmax(factor * budget->steps, LEAST_STEPS), budget->most_steps);
 }
 
@@ -108,8 +126,8 @@ void budget_charge(struct budget *budget, const double *jobs, size_t count, bool
         cut += job_outcome(goal, jobs) == OUTCOME_RUNNING;
         defined += JOB_FIELD(goal, jobs, JOB_STEPS) > 1;
     }
-    budget->spent += ROUND_SECONDS + steps * budget->step_seconds + longest * budget->latency_seconds / 2 +
-                     (double)count * budget->job_seconds +
+    budget->spent += ROUND_SECONDS + steps * budget->step_seconds +
+                     longest * budget->latency_seconds / 2 + (double)count * budget->job_seconds +
                      (goal->spent - budget->host_work) / HOST_SPEED;
     budget->host_work = goal->spent;
     if (gained) {
@@ -126,7 +144,9 @@ static double least_seconds(const struct search *search)
 {
     const struct census *census = &search->census;
     bool answered = search->goal.solve ? census->roots > 0 : census->count > 0;
-    return !answered ? 0.3 : census->count > 100 && !search->goal.solve ? TUNE("FLOOR2", 0.1) : TUNE("FLOOR", 0.02);
+    if (!answered)
+        return 0.3;
+    return census->count > 100 && !search->goal.solve ? 0.1 : 0.02;
 }
 
 bool budget_is_content(const struct budget *budget, struct poll poll)
@@ -136,7 +156,8 @@ bool budget_is_content(const struct budget *budget, struct poll poll)
     double starts = (double)search->watch.starts;
     if (search->goal.solve && census->roots > census->top)
         return true;
-    bool enough = starts >= (double)model_of(search)->least_starts || budget->spent >= budget->limit / 4;
+    bool enough =
+        starts >= (double)model_of(search)->least_starts || budget->spent >= budget->limit / 4;
     if (!enough || budget->spent < least_seconds(search))
         return false;
     if (search->goal.solve && census->roots > 0)
@@ -147,5 +168,6 @@ bool budget_is_content(const struct budget *budget, struct poll poll)
     /* Where few tribes find the best, a better point that fewer still would find is likelier. */
     double votes = (double)poll.votes;
     double rarity = fmin(1 + (double)poll.dissents / fmax(votes, 1), MAX_RARITY);
-    return votes >= rarity * fmin(VOTES, 3 * (double)budget->tribes + 3) && budget->spent >= 2 * budget->spent_at_gain;
+    return votes >= rarity * fmin(VOTES, 3 * (double)budget->tribes + 3) &&
+           budget->spent >= 2 * budget->spent_at_gain;
 }

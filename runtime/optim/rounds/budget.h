@@ -1,5 +1,5 @@
-/* Sizes a search's rounds, and says when more would not pay. It counts work and never reads a clock,
- * so that a search can be repeated; its seconds are those of a model of the device. */
+/* Sizes a search's rounds, and says when more would not pay. It counts work and never reads a
+ * clock, so that a search can be repeated; its seconds are those of a model of the device. */
 #ifndef SCREE_OPTIM_BUDGET_H
 #define SCREE_OPTIM_BUDGET_H
 

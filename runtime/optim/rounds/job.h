@@ -18,7 +18,8 @@ static inline enum outcome job_outcome(const struct search_goal *goal, const dou
 
 static inline struct standing job_standing(const struct search_goal *goal, const double *job)
 {
-    return (struct standing){ JOB_FIELD(goal, job, JOB_VIOLATION), JOB_FIELD(goal, job, JOB_VALUE) };
+    return (struct standing){ JOB_FIELD(goal, job, JOB_VIOLATION),
+                              JOB_FIELD(goal, job, JOB_VALUE) };
 }
 
 #endif

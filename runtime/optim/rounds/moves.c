@@ -1,7 +1,6 @@
 #include "optim/rounds/moves.h"
 
 #include "optim/rounds/job.h"
-#include "optim/rounds/tune.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,7 +17,8 @@
 #define USUAL_GROWTH 10
 #define WIDEST_SHRINK 40
 
-#define MAX_BLOCK 4 /* variables that move together, as an atom's coordinates do */
+#define STRONGEST_PENALTY 1e4 /* of a typical violation, over the spread of the objective */
+#define MAX_BLOCK 4           /* variables that move together, as an atom's coordinates do */
 
 static bool is_prime(uint64_t number)
 {
@@ -103,10 +103,11 @@ static void draw_penalties(struct mover *mover, double *job)
 {
     const struct search_goal *goal = &mover->search->goal;
     double spread = mover->search->plan.survey.spread;
-    double strength = (spread > 0 ? spread : 1) * log_uniform(mover, TUNE("S0", 1), TUNE("S1", 1e4));
+    double strength = (spread > 0 ? spread : 1) * log_uniform(mover, 1, STRONGEST_PENALTY);
     double blend = one_in(mover, 2) ? 0 : fmin(2 * mover_uniform(mover), 1);
     for (size_t j = 0; j < goal->penalty_count; j++) {
-        double size = goal->usual_terms[j] * pow(goal->constant_terms[j] / goal->usual_terms[j], blend);
+        double size =
+            goal->usual_terms[j] * pow(goal->constant_terms[j] / goal->usual_terms[j], blend);
         job[goal->box.count + j] = 0;
         job[goal->box.count + goal->penalty_count + j] = strength / size / size;
     }
@@ -114,7 +115,8 @@ static void draw_penalties(struct mover *mover, double *job)
 
 static void set_reach(const struct mover *mover, double *job, double reach)
 {
-    /* For Levenberg-Marquardt it is no limit, but the distance at which the damping halves a step. */
+    /* For Levenberg-Marquardt it is no limit, but the distance at which the damping halves a step.
+     */
     bool damped = mover->search->plan.method == METHOD_LM;
     JOB_FIELD(&mover->search->goal, job, JOB_REACH) = damped ? 30 * reach : reach;
 }
@@ -149,7 +151,7 @@ void make_fresh_job(struct mover *mover, double *job)
         zoom = shrink < zoom ? shrink : zoom;
     }
     JOB_FIELD(&search->goal, job, JOB_ZOOM) = fmin(zoom, 1);
-    set_reach(mover, job, log_uniform(mover, TUNE("R0", 3 * GENTLE_REACH), LONGEST_REACH));
+    set_reach(mover, job, log_uniform(mover, 3 * GENTLE_REACH, LONGEST_REACH));
     draw_penalties(mover, job);
 }
 
@@ -199,7 +201,8 @@ static void shake(struct mover *mover, double *job, size_t first, size_t count, 
 /* Within the `index`th of `sizes` equal parts of the range, on a logarithmic scale. */
 static double draw_size(struct mover *mover, int index, int sizes)
 {
-    return SMALLEST_KICK * pow(LARGEST_KICK / SMALLEST_KICK, (index + mover_uniform(mover)) / sizes);
+    return SMALLEST_KICK *
+           pow(LARGEST_KICK / SMALLEST_KICK, (index + mover_uniform(mover)) / sizes);
 }
 
 static void redraw(struct mover *mover, double *job)
@@ -239,14 +242,15 @@ static void add_difference(struct mover *mover, struct parents parents, double *
     const struct box *box = &mover->search->goal.box;
     double factor = one_in(mover, 2) ? 1 : 0.3 + 0.7 * mover_uniform(mover);
     for (size_t i = 0; i < box->count; i++)
-        job[i] = reflect(&box->sides[i], job[i] + factor * (parents.mate[i] - parents.other_mate[i]));
+        job[i] =
+            reflect(&box->sides[i], job[i] + factor * (parents.mate[i] - parents.other_mate[i]));
 }
 
 /* Weights only grow in a descent, so they must shrink between descents. The multipliers stay. */
 static void soften_penalties(struct mover *mover, double *job)
 {
     const struct search_goal *goal = &mover->search->goal;
-    double softening = log_uniform(mover, TUNE("SF0", 0.3), TUNE("SF1", 100));
+    double softening = log_uniform(mover, 0.3, 100);
     for (size_t j = 0; j < goal->penalty_count; j++) {
         job[goal->box.count + j] *= softening;
         job[goal->box.count + goal->penalty_count + j] /= softening;
@@ -259,7 +263,9 @@ void make_hop(struct mover *mover, enum move move, struct parents parents, doubl
     memcpy(job, parents.own, job_width(goal) * sizeof *job);
     double *zoom = &JOB_FIELD(goal, job, JOB_ZOOM);
     if (one_in(mover, 8))
-        *zoom = one_in(mover, 2) ? 1 : fmax(fmin(2 * box_zoom_at(&goal->box, job), 1), exp2(-WIDEST_SHRINK));
+        *zoom = one_in(mover, 2)
+                    ? 1
+                    : fmax(fmin(2 * box_zoom_at(&goal->box, job), 1), exp2(-WIDEST_SHRINK));
 
     double size = 0.05;
     if (move < MOVE_NUDGE) {
@@ -280,7 +286,7 @@ void make_hop(struct mover *mover, enum move move, struct parents parents, doubl
     } else if (move == MOVE_DIFFERENCE) {
         add_difference(mover, parents, job);
     }
-    set_reach(mover, job, size * log_uniform(mover, TUNE("H0", 0.2), TUNE("H1", 2)));
+    set_reach(mover, job, size * log_uniform(mover, 0.2, 2));
     if (goal->penalty_count && move != MOVE_RESUME && one_in(mover, 3))
         draw_penalties(mover, job);
     else if (goal->penalty_count && move != MOVE_RESUME)

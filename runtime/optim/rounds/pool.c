@@ -2,7 +2,6 @@
 
 #include "optim/launch.h"
 #include "optim/rounds/job.h"
-#include "optim/rounds/tune.h"
 #include "support/clock.h"
 
 #include <float.h>
@@ -15,12 +14,12 @@
 #define MAX_TURNS 1e6
 
 /* For f32, and for f64. */
-static const double bfgs_tolerances[] = { 2e-7, 1e-12 };   /* a step's gain, over the value */
-static const double root_tolerances[] = { 1e-9, 1e-20 };   /* the distance from a root, in scales */
-static const double resolutions[] = { 2e-7, 1e-14 };       /* the least step, over the position */
-static const double feasibilities[] = { 1e-4, 1e-8 };      /* a gap, over its constraint's terms */
-static const double root_distances[] = { 1e-3, 1e-4 };     /* a root is worth seeking from here */
-#define NEARLY_FEASIBLE 30 /* feasibilities */
+static const double bfgs_tolerances[] = { 2e-7, 1e-12 }; /* a step's gain, over the value */
+static const double root_tolerances[] = { 1e-9, 1e-20 }; /* the distance from a root, in scales */
+static const double resolutions[] = { 2e-7, 1e-14 };     /* the least step, over the position */
+static const double feasibilities[] = { 1e-4, 1e-8 };    /* a gap, over its constraint's terms */
+static const double root_distances[] = { 1e-3, 1e-4 };   /* a root is worth seeking from here */
+#define NEARLY_FEASIBLE 30                               /* feasibilities */
 
 static bool send_settings(struct pool *pool, struct error *error)
 {
@@ -40,7 +39,8 @@ static bool send_settings(struct pool *pool, struct error *error)
     settings[POOL_TOLERANCE] = pool->tolerance;
     settings[POOL_RESOLUTION] = resolutions[f64];
     settings[POOL_FEASIBILITY] = pool->feasibility;
-    memcpy(settings + POOL_SETTING_COUNT, goal->term_floors, goal->penalty_count * sizeof *settings);
+    memcpy(settings + POOL_SETTING_COUNT, goal->term_floors,
+           goal->penalty_count * sizeof *settings);
     bool ok = upload_reals(&pool->settings, search->device, f64, settings, count, error);
     free(settings);
     return ok;
@@ -60,7 +60,8 @@ bool pool_open(struct pool *pool, struct search *search, struct error *error)
            upload_reals(&pool->params, search->device, f64, problem->params,
                         problem->param_names.count, error) &&
            upload_box(&pool->box, search->device, f64, box, error) && send_settings(pool, error) &&
-           buffer_create(&pool->queue, search->device, QUEUE_COUNTER_COUNT * sizeof(int32_t), error);
+           buffer_create(&pool->queue, search->device, QUEUE_COUNTER_COUNT * sizeof(int32_t),
+                         error);
 }
 
 /* `counters` go to the device, and come back as it left them. */
@@ -68,18 +69,19 @@ static bool launch(struct pool *pool, int32_t counters[QUEUE_COUNTER_COUNT], siz
                    int32_t turns, int32_t max_steps, struct error *error)
 {
     int32_t numbers[] = { (int32_t)pool->packs, (int32_t)job_count };
-    struct argument arguments[] = {
-        BUFFER_ARGUMENT(pool->state),  BUFFER_ARGUMENT(pool->jobs), BUFFER_ARGUMENT(pool->queue),
-        BUFFER_ARGUMENT(pool->params), BUFFER_ARGUMENT(pool->box),  BUFFER_ARGUMENT(pool->settings),
-        VALUE_ARGUMENT(numbers[0]),    VALUE_ARGUMENT(numbers[1]),  VALUE_ARGUMENT(turns),
-        VALUE_ARGUMENT(max_steps)
-    };
+    struct argument arguments[] = { BUFFER_ARGUMENT(pool->state), BUFFER_ARGUMENT(pool->jobs),
+                                    BUFFER_ARGUMENT(pool->queue), BUFFER_ARGUMENT(pool->params),
+                                    BUFFER_ARGUMENT(pool->box),   BUFFER_ARGUMENT(pool->settings),
+                                    VALUE_ARGUMENT(numbers[0]),   VALUE_ARGUMENT(numbers[1]),
+                                    VALUE_ARGUMENT(turns),        VALUE_ARGUMENT(max_steps) };
     size_t items = pool->packs * (pool->program.tile == 1 ? CPU_ITEMS_PER_PACK : 1);
     size_t bytes = QUEUE_COUNTER_COUNT * sizeof *counters;
     counters[QUEUE_PACK] = 0;
     return buffer_write(pool->queue, 0, bytes, counters, error) &&
            kernel_launch(pool->program.relax, arguments, COUNT_OF(arguments), items,
-                         lesser(choose_group_size(pool->search->device, pool->program.relax), pool->program.tile), error) &&
+                         lesser(choose_group_size(pool->search->device, pool->program.relax),
+                                pool->program.tile),
+                         error) &&
            buffer_read(pool->queue, 0, bytes, counters, error);
 }
 
@@ -90,8 +92,9 @@ bool pool_reserve(struct pool *pool, size_t jobs, struct error *error)
     const struct pool_program *program = &pool->program;
     size_t size = real_size(search->plan.f64);
     size_t tile_bytes = program->rows * program->tile * program->lanes * size;
-    size_t wanted = lesser(divide_up(jobs, program->lanes),
-                           (size_t)device->compute_units * (program->tile == 1 ? 1 : (size_t)TUNE("PPU", GPU_PACKS_PER_UNIT)));
+    size_t wanted =
+        lesser(divide_up(jobs, program->lanes),
+               (size_t)device->compute_units * (program->tile == 1 ? 1 : GPU_PACKS_PER_UNIT));
     size_t fitting = lesser(lesser(device->max_buffer_bytes, device->memory_bytes / 4) / tile_bytes,
                             INT32_MAX / (program->rows * program->tile));
     size_t tiles = lesser(divide_up(wanted, program->tile), fitting ? fitting : 1);
@@ -101,7 +104,8 @@ bool pool_reserve(struct pool *pool, size_t jobs, struct error *error)
 
     /* An empty launch makes the driver load the kernel now. */
     return create_cleared(&pool->state, search->device, tiles * tile_bytes, error) &&
-           buffer_create(&pool->jobs, search->device, jobs * job_width(&search->goal) * size, error) &&
+           buffer_create(&pool->jobs, search->device, jobs * job_width(&search->goal) * size,
+                         error) &&
            launch(pool, (int32_t[QUEUE_COUNTER_COUNT]){ 0 }, 0, 0, 0, error);
 }
 
@@ -135,7 +139,8 @@ static double violation_of(const struct pool *pool, const double *job)
     if (!search->goal.solve)
         return measured <= NEARLY_FEASIBLE * pool->feasibility ? 0 : measured;
     /* BFGS cannot tell how far a root is, so the census examines its best ends at last. */
-    return search->plan.method != METHOD_LM || job_outcome(&search->goal, job) != OUTCOME_CONVERGED ||
+    return search->plan.method != METHOD_LM ||
+           job_outcome(&search->goal, job) != OUTCOME_CONVERGED ||
            !(measured <= fmax(root_distances[search->plan.f64], pool->tolerance));
 }
 
@@ -152,13 +157,15 @@ static bool fetch_jobs(struct pool *pool, double *jobs, size_t count, struct err
                 job[i] = bound_from_device(side, pool->search->plan.f64, job[i]);
         }
         JOB_FIELD(goal, job, JOB_VIOLATION) = violation_of(pool, job);
-        if (job_outcome(goal, job) == OUTCOME_UNDEFINED || isnan(JOB_FIELD(goal, job, JOB_VIOLATION)))
+        if (job_outcome(goal, job) == OUTCOME_UNDEFINED ||
+            isnan(JOB_FIELD(goal, job, JOB_VIOLATION)))
             JOB_FIELD(goal, job, JOB_VALUE) = NAN;
     }
     return true;
 }
 
-bool pool_run(struct pool *pool, double *jobs, size_t *count, int32_t max_steps, struct error *error)
+bool pool_run(struct pool *pool, double *jobs, size_t *count, int32_t max_steps,
+              struct error *error)
 {
     int32_t counters[QUEUE_COUNTER_COUNT] = { 0 };
     if (!send_jobs(pool, jobs, *count, error))

@@ -1,11 +1,12 @@
-/* A device's pool of second-order descents, which takes a round of jobs and gives back their ends. */
+/* A device's pool of second-order descents, which takes a round of jobs and gives back their ends.
+ */
 #ifndef SCREE_OPTIM_POOL_H
 #define SCREE_OPTIM_POOL_H
 
 #include "optim/searching.h"
 
-#define POOL_HISTORY 6              /* the steps that limited-memory BFGS keeps */
-#define MAX_JOB_STEPS (1 << 24)     /* as many as an f32 can count */
+#define POOL_HISTORY 6          /* the steps that limited-memory BFGS keeps */
+#define MAX_JOB_STEPS (1 << 24) /* as many as an f32 can count */
 
 struct pool_program {
     struct program *program;
@@ -34,6 +35,7 @@ void pool_close(struct pool *pool);
 
 /* Replaces each job by its end, with a violation of 0 where that is feasible or looks like a root.
  * If the watch says to stop, *count becomes the number of jobs that had begun. */
-bool pool_run(struct pool *pool, double *jobs, size_t *count, int32_t max_steps, struct error *error);
+bool pool_run(struct pool *pool, double *jobs, size_t *count, int32_t max_steps,
+              struct error *error);
 
 #endif

@@ -2,31 +2,33 @@
 #include "optim/launch.h"
 #include "optim/rounds/job.h"
 #include "optim/rounds/pool.h"
-#include "optim/rounds/tune.h"
 
 #define MAX_PRIVATE_VARIABLES 256
 #define GPU_TILE 32
+#define GPU_UNROLL 8
 
-/* Up to these, BFGS keeps its whole matrix. Penalties make narrow valleys, where that pays longer. */
+/* Up to these, BFGS keeps its whole matrix. Penalties make narrow valleys, where that pays longer.
+ */
 #define MAX_DENSE_VARIABLES 24
 #define MAX_DENSE_CONSTRAINED 64
 
-#define SPARE_ROWS 32 /* for a method's single numbers */
+#define SPARE_ROWS 32   /* for a method's single numbers */
+#define SCALAR_WORK 300 /* on them, in a turn */
 
-static void add_bfgs(struct pool_program *out, struct search_goal *goal, struct objective_code *code,
-                     struct text *source)
+static void add_bfgs(struct pool_program *out, struct search_goal *goal,
+                     struct objective_code *code, struct text *source)
 {
     size_t n = goal->box.count;
     size_t m = goal->penalty_count;
-    bool dense = n <= (goal->relations.size ? MAX_DENSE_CONSTRAINED : TUNE("DENSE", MAX_DENSE_VARIABLES));
+    bool dense = n <= (goal->relations.size ? MAX_DENSE_CONSTRAINED : MAX_DENSE_VARIABLES);
     size_t memory = dense ? n * (n + 2) : 2 * POOL_HISTORY * (n + POOL_HISTORY + 1);
     emit_for_bfgs(goal->problem, goal->objective, m ? &goal->relations : NULL, code, source);
     out->rows = memory + 4 * n + 3 * m;
-    out->turn_work = code->work * (m ? 2 : 1) + (double)((dense ? 4 : 3) * memory + 60 * n + 10 * m);
+    out->turn_work =
+        code->work * (m ? 2 : 1) + (double)((dense ? 4 : 3) * memory + 60 * n + 10 * m);
 
     add_define(source, "DENSE", dense);
     add_define(source, "IN_GLOBAL", code->in_global);
-    text_printf(source, "#define MAX_GROWTH REAL(%f)\n#define REACH_KEPT REAL(%f)\n#define REACH_GROWTH REAL(%f)\n#define CALM_STEPS %d\n", TUNE("MG", 1e3), TUNE("RK", 0.5), TUNE("RG", 4), (int)TUNE("CALM", 2));
 }
 
 static void add_marquardt(struct pool_program *out, struct search_goal *goal,
@@ -45,12 +47,14 @@ bool pool_program_build(struct pool_program *out, struct search *search, struct 
     struct search_goal *goal = &search->goal;
     bool cpu = device_describe(search->device)->kind == DEVICE_CPU;
     bool marquardt = search->plan.method == METHOD_LM;
-    /* A GPU's private memory is its registers, or is at least cached better. A CPU's is no faster. */
+    /* A GPU's private memory is its registers, or is at least cached better. A CPU's is no faster.
+     */
     struct objective_code code = { .in_global = cpu || marquardt || goal->penalty_count ||
-                                                goal->box.count > TUNE("PRIV", MAX_PRIVATE_VARIABLES) };
+                                                goal->box.count > MAX_PRIVATE_VARIABLES };
     code.strided = code.in_global && !cpu;
     *out = (struct pool_program){ .tile = cpu ? 1 : GPU_TILE };
-    if (!choose_target(&code.target, search->device, search->plan.f64, search->options->lanes, error))
+    if (!choose_target(&code.target, search->device, search->plan.f64, search->options->lanes,
+                       error))
         return false;
     code.target.searching = true;
     code.target.own_math = true;
@@ -59,7 +63,7 @@ bool pool_program_build(struct pool_program *out, struct search *search, struct 
     struct text source = { 0 };
     (marquardt ? add_marquardt : add_bfgs)(out, goal, &code, &source);
     out->rows += job_width(goal) + 2 * goal->box.count + SPARE_ROWS;
-    out->turn_work += 300;
+    out->turn_work += SCALAR_WORK;
     if (out->rows > INT32_MAX / out->tile) {
         text_free(&source);
         return fail_input(error, "%zu variables are too many to search over", goal->box.count);
@@ -69,8 +73,8 @@ bool pool_program_build(struct pool_program *out, struct search *search, struct 
     add_define(&source, "PENALTIES", goal->penalty_count);
     add_define(&source, "EQUALITIES", goal->relations.equalities);
     add_define(&source, "HISTORY", POOL_HISTORY);
-    add_define(&source, "LOOP_UNROLL", (size_t)TUNE("UNROLL", cpu ? 1 : 8));
-    add_define(&source, "WIDE_LOOP_UNROLL", (size_t)TUNE("WU", cpu ? 1 : 2));
+    add_define(&source, "LOOP_UNROLL", cpu ? 1 : GPU_UNROLL);
+    add_define(&source, "WIDE_LOOP_UNROLL", cpu ? 1 : GPU_UNROLL / 4);
     add_search_prelude(&source);
     add_skeleton(&source, "kernels/optim/pool.cl");
     if (marquardt) {
@@ -82,7 +86,6 @@ bool pool_program_build(struct pool_program *out, struct search *search, struct 
     if (goal->penalty_count)
         add_skeleton(&source, "kernels/optim/lagrange.cl");
     add_skeleton(&source, "kernels/optim/relax.cl");
-    if (getenv("DUMP")) { FILE *f = fopen(getenv("DUMP"), "w"); fputs(text_string(&source), f); fclose(f); }
     return build_source(&out->program, search->device, &code.target, &source, error) &&
            program_kernel(&out->relax, out->program, "relax", error);
 }

@@ -23,7 +23,8 @@ bool float_overflows(struct search *search, const double *jobs, size_t count)
         /* A value that is merely too high for f32 is no loss. */
         double value = goal_value(goal, jobs);
         doubts++;
-        defined += isfinite(value) && value <= search->plan.survey.middle + search->plan.survey.spread;
+        defined +=
+            isfinite(value) && value <= search->plan.survey.middle + search->plan.survey.spread;
     }
     return 8 * defined > doubts;
 }
@@ -31,7 +32,8 @@ bool float_overflows(struct search *search, const double *jobs, size_t count)
 static struct finding refine_copy(struct search *search, const struct group *group, double *room)
 {
     memcpy(room, group->point, search->goal.point_width * sizeof *room);
-    return examine(&search->census.examiner, room, OUTCOME_CONVERGED, usual_effort(&search->goal, false));
+    return examine(&search->census.examiner, room, OUTCOME_CONVERGED,
+                   usual_effort(&search->goal, false));
 }
 
 /* Whether many minima are level in f32, and differ in f64. A few can all be refined. */
@@ -64,13 +66,15 @@ enum float_verdict judge_float(struct search *search, double noise, bool unsettl
     const struct group *best = census->entries[0].group;
     struct finding found = refine_copy(search, best, room);
     double gain = fabs(best->found.standing.value - found.standing.value);
-    bool moved = !box_is_near(box, room, best->point, FAR * fmax(box_zoom_at(box, room), LEAST_ZOOM));
+    bool moved =
+        !box_is_near(box, room, best->point, FAR * fmax(box_zoom_at(box, room), LEAST_ZOOM));
     bool stalled = best->outcome == OUTCOME_CONVERGED &&
                    ((moved && !(gain <= LARGE_GAIN * noise)) || (unsettled && gain > 2 * noise));
     enum float_verdict verdict = FLOAT_SUFFICES;
     if (found.verdict == VERDICT_UNBOUNDED)
         verdict = FLOAT_UNBOUNDED;
-    else if (stalled || (found.verdict == VERDICT_MINIMUM && hides_differences(search, found.standing.value, noise, room)))
+    else if (stalled || (found.verdict == VERDICT_MINIMUM &&
+                         hides_differences(search, found.standing.value, noise, room)))
         verdict = FLOAT_FALLS_SHORT;
     census_restore_order(census);
     return verdict;

@@ -9,8 +9,8 @@ bool float_overflows(struct search *search, const double *jobs, size_t count);
 
 enum float_verdict { FLOAT_SUFFICES, FLOAT_FALLS_SHORT, FLOAT_UNBOUNDED };
 
-/* Judges by the census's best, whose values are known to within `noise`. A search that is `unsettled`
- * is held to more, since its tribes may be kept from agreeing. */
+/* Judges by the census's best, whose values are known to within `noise`. A search that is
+ * `unsettled` is held to more, since its tribes may be kept from agreeing. */
 enum float_verdict judge_float(struct search *search, double noise, bool unsettled);
 
 #endif

@@ -4,7 +4,6 @@
 #include "optim/rounds/job.h"
 #include "optim/rounds/precision.h"
 #include "optim/rounds/tribes.h"
-#include "optim/rounds/tune.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -54,7 +53,8 @@ static bool begin_precision(struct rounds *r, struct error *error)
     r->jobs = allocate(size, job_width(&search->goal) * sizeof *r->jobs);
     if (!r->jobs || !tribes_make(&r->tribes, search, &r->mover, r->budget.tribes, size))
         return fail_memory(error);
-    bool ok = pool_reserve(&r->pool, search->options->starts ? lesser(size, search->options->starts) : size, error);
+    bool ok = pool_reserve(
+        &r->pool, search->options->starts ? lesser(size, search->options->starts) : size, error);
     watch_built(&search->watch, began);
     return ok;
 }
@@ -101,7 +101,8 @@ static bool absorb(struct rounds *r, bool *gained)
         struct end end = { .point = job,
                            .standing = job_standing(goal, job),
                            .outcome = job_outcome(goal, job),
-                           .from_guess = search->watch.starts + k == r->first_start && starts_from_guess(search) };
+                           .from_guess = search->watch.starts + k == r->first_start &&
+                                         starts_from_guess(search) };
         end.unfinished = end.outcome != OUTCOME_CONVERGED && hops(search) && !goal->solve;
         size_t known = search->census.roots;
         if (!census_add(&search->census, &end))
@@ -156,8 +157,10 @@ static void try_best(struct rounds *r)
     r->refined = standing.value;
     struct examiner *examiner = &search->census.examiner;
     memcpy(examiner->spare, best, goal->point_width * sizeof *best);
-    struct finding found = examine(examiner, examiner->spare, OUTCOME_CONVERGED, usual_effort(goal, false));
-    r->reached_target = found.standing.value <= target && (found.standing.violation == 0 || goal->solve);
+    struct finding found =
+        examine(examiner, examiner->spare, OUTCOME_CONVERGED, usual_effort(goal, false));
+    r->reached_target =
+        found.standing.value <= target && (found.standing.violation == 0 || goal->solve);
     r->unbounded |= found.verdict == VERDICT_UNBOUNDED;
 }
 
@@ -175,8 +178,10 @@ static bool is_done(struct rounds *r, uint64_t starts)
     if (!is_open_ended(options))
         return false;
     bool content = budget_is_content(&r->budget, r->tribes.poll);
-    search->out_of_budget = !content && r->budget.spent >= r->budget.limit && isnan(options->target);
-    return r->unbounded || r->budget.spent >= r->budget.limit || (content && isnan(options->target));
+    search->out_of_budget =
+        !content && r->budget.spent >= r->budget.limit && isnan(options->target);
+    return r->unbounded || r->budget.spent >= r->budget.limit ||
+           (content && isnan(options->target));
 }
 
 /* A count of starts that the user fixed can be begun again only before any has been reported. */
@@ -186,7 +191,8 @@ static bool needs_f64(struct rounds *r, bool done)
     const struct search_options *options = search->options;
     bool first = search->watch.starts == 0;
     if (search->plan.f64 || options->precision != PRECISION_AUTO ||
-        !device_describe(search->device)->has_f64 || (options->starts && !first) || watch_says_stop(&search->watch))
+        !device_describe(search->device)->has_f64 || (options->starts && !first) ||
+        watch_says_stop(&search->watch))
         return false;
     bool overflows = first && float_overflows(search, r->jobs, r->count);
     if (!overflows && !done && !options->starts && r->budget.spent < r->next_check)
@@ -194,7 +200,6 @@ static bool needs_f64(struct rounds *r, bool done)
     r->next_check = 8 * fmax(r->next_check, r->budget.spent);
     enum float_verdict verdict = judge_float(search, r->tribes.noise, !done && !options->starts);
     r->unbounded |= verdict == FLOAT_UNBOUNDED;
-    if (TUNE("LOG", 0)) fprintf(stderr, "float: overflow %d verdict %d\n", overflows, verdict);
     return !r->unbounded && !r->reached_target && (overflows || verdict == FLOAT_FALLS_SHORT);
 }
 
@@ -226,8 +231,6 @@ static bool run(struct rounds *r, struct error *error)
         budget_charge(&r->budget, r->jobs, r->count, gained);
         try_best(r);
         done = is_done(r, search->watch.starts + r->count);
-        if (TUNE("LOG", 0) && tribes_best(&r->tribes))
-            fprintf(stderr, "%s t %.3f spent %.3f starts %lu x%zu evals %lu leash %d best %.10g viol %g noise %.2g votes %lu retired %lu groups %zu roots %zu host %.3f\n", search->plan.f64 ? "f64" : "f32", watch_seconds(&search->watch), r->budget.spent, search->watch.starts, r->count, search->result->evaluations, r->budget.steps, job_standing(&search->goal, tribes_best(&r->tribes)).value, job_standing(&search->goal, tribes_best(&r->tribes)).violation, r->tribes.noise, r->tribes.poll.votes, r->tribes.retired, search->census.count, search->census.roots, search->goal.spent / HOST_SPEED);
         if (needs_f64(r, done)) {
             done = false;
             if (!switch_to_f64(r, error))
@@ -244,11 +247,9 @@ static bool run(struct rounds *r, struct error *error)
 
 bool run_rounds(struct search *search, struct error *error)
 {
-    struct rounds r = { .search = search,
-                        .next_check = FIRST_CHECK,
-                        .refined = NAN };
-    bool ok = (mover_make(&r.mover, search) || fail_memory(error)) &&
-              begin_precision(&r, error) && run(&r, error);
+    struct rounds r = { .search = search, .next_check = FIRST_CHECK, .refined = NAN };
+    bool ok = (mover_make(&r.mover, search) || fail_memory(error)) && begin_precision(&r, error) &&
+              run(&r, error);
     pool_close(&r.pool);
     tribes_free(&r.tribes);
     mover_free(&r.mover);

@@ -1,24 +1,26 @@
 #include "optim/rounds/tribes.h"
 
 #include "optim/rounds/job.h"
-#include "optim/rounds/tune.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SAME_PLACE 1e-3 /* in units */
+#define SAME_PLACE 1e-3   /* in units */
 #define COLLECTOR_TURN 16 /* The first tribe makes one job in this many. */
 
 /* Descents without a gain, after which a tribe begins afresh. */
-#define PATIENCE TUNE("PAT", 150)
-#define PATIENCE_PER_VARIABLE TUNE("PATN", 8)
+#define PATIENCE 150
+#define PATIENCE_PER_VARIABLE 4
 
-#define EVEN_SHARE TUNE("EVEN", 0.3) /* of the moves, however they have fared */
-#define MEMORY 0.8     /* of their record, from one round to the next */
+#define EVEN_SHARE 0.4       /* of the moves, however they have fared */
+#define MEMORY 0.8           /* of their record, from one round to the next */
+#define USUAL_ROUNDING 0.125 /* of its bound */
 #define NOISE_ABOVE 1e-6
 #define FRESH_FOR_ROOTS 0.5
+#define WITNESS_SHARE 0.3
+#define RESUMED_SHARE 0.2
 
 static void share_out_moves(struct tribes *tribes)
 {
@@ -32,7 +34,6 @@ static void share_out_moves(struct tribes *tribes)
     }
     for (int move = 0; move < MOVE_RESUME; move++)
         tribes->shares[move] = EVEN_SHARE / MOVE_RESUME + (1 - EVEN_SHARE) * rates[move] / total;
-    if (TUNE("LOG", 0) > 1) { for (int move = 0; move < MOVE_RESUME; move++) fprintf(stderr, " %.2f", tribes->shares[move]); fprintf(stderr, "\n"); }
 }
 
 bool tribes_make(struct tribes *tribes, struct search *search, struct mover *mover, size_t count,
@@ -79,9 +80,11 @@ static enum move choose_move(struct tribes *tribes, const double *parent)
     if (goal->solve && mover_uniform(tribes->mover) < FRESH_FOR_ROOTS)
         return MOVE_FRESH;
     /* While fresh starts keep reaching the best, they are the cheapest witnesses. */
-    if (2 * tribes->poll.fresh_votes + 2 >= tribes->poll.fresh && mover_uniform(tribes->mover) < 0.3)
+    if (2 * tribes->poll.fresh_votes + 2 >= tribes->poll.fresh &&
+        mover_uniform(tribes->mover) < WITNESS_SHARE)
         return MOVE_FRESH;
-    if (job_outcome(goal, parent) == OUTCOME_RUNNING && mover_uniform(tribes->mover) < 0.2)
+    if (job_outcome(goal, parent) == OUTCOME_RUNNING &&
+        mover_uniform(tribes->mover) < RESUMED_SHARE)
         return MOVE_RESUME;
     double left = mover_uniform(tribes->mover);
     int move = 0;
@@ -102,7 +105,7 @@ void tribes_propose(struct tribes *tribes, size_t k, double *job)
         return;
     }
     double rank = mover_uniform(mover);
-    rank = goal->solve ? rank : pow(rank, TUNE("BIAS", 3));
+    rank = goal->solve ? rank : rank * rank * rank;
     struct parents parents = { tribe->members[(size_t)(rank * (double)tribe->count)], NULL, NULL };
     parents.mate = tribe->members[mover_choose(mover, tribe->count)];
     parents.other_mate = tribe->members[mover_choose(mover, tribe->count)];
@@ -131,24 +134,27 @@ static bool are_level(const struct tribes *tribes, struct standing a, struct sta
 }
 
 /* Puts the job in place of member k, and keeps the order. */
-static void replace_member(const struct search_goal *goal, struct tribe *tribe, size_t k, const double *job)
+static void replace_member(const struct search_goal *goal, struct tribe *tribe, size_t k,
+                           const double *job)
 {
     double *row = tribe->members[k];
     memcpy(row, job, job_width(goal) * sizeof *job);
     for (; k + 1 < tribe->count; k++)
         tribe->members[k] = tribe->members[k + 1];
-    for (; k > 0 && !outranks(job_standing(goal, tribe->members[k - 1]), job_standing(goal, job)); k--)
+    for (; k > 0 && !outranks(job_standing(goal, tribe->members[k - 1]), job_standing(goal, job));
+         k--)
         tribe->members[k] = tribe->members[k - 1];
     tribe->members[k] = row;
 }
 
 /* A copy of a member, or a return to the parent's value, takes no second place. */
-static bool admit(const struct tribes *tribes, struct tribe *tribe, const double *job, struct standing parent)
+static bool admit(const struct tribes *tribes, struct tribe *tribe, const double *job,
+                  struct standing parent)
 {
     const struct search_goal *goal = &tribes->search->goal;
     struct standing standing = job_standing(goal, job);
-    size_t members = (size_t)TUNE("M", MAX_MEMBERS);
-    if (tribe->count == members && outranks(job_standing(goal, tribe->members[members - 1]), standing))
+    if (tribe->count == MAX_MEMBERS &&
+        outranks(job_standing(goal, tribe->members[MAX_MEMBERS - 1]), standing))
         return false;
     for (size_t k = 0; k < tribe->count; k++) {
         struct standing other = job_standing(goal, tribe->members[k]);
@@ -161,7 +167,7 @@ static bool admit(const struct tribes *tribes, struct tribe *tribe, const double
             replace_member(goal, tribe, k, job);
         return false;
     }
-    tribe->count += tribe->count < members;
+    tribe->count += tribe->count < MAX_MEMBERS;
     replace_member(goal, tribe, tribe->count - 1, job);
     return true;
 }
@@ -177,12 +183,14 @@ void tribes_absorb(struct tribes *tribes, size_t k, const double *job, bool is_n
     tribes->costs[birth.move] += has_parent ? JOB_FIELD(goal, job, JOB_STEPS) + 5 : 0;
     if (isnan(standing.value))
         return;
-    if (birth.move == MOVE_FRESH && tribes->has_record && job_outcome(goal, job) == OUTCOME_CONVERGED) {
+    if (birth.move == MOVE_FRESH && tribes->has_record &&
+        job_outcome(goal, job) == OUTCOME_CONVERGED) {
         tribes->poll.fresh++;
         tribes->poll.fresh_votes += !gains_on(tribes, tribes->record, standing);
     }
 
-    if (is_new_root || !tribe->count || gains_on(tribes, standing, job_standing(goal, tribe->members[0])))
+    if (is_new_root || !tribe->count ||
+        gains_on(tribes, standing, job_standing(goal, tribe->members[0])))
         tribe->last_gain = tribe->age;
     bool success = is_new_root;
     if (is_new_root && tribe->count == MAX_MEMBERS)
@@ -197,9 +205,12 @@ static double noise_at(struct search *search, const double *job, double toleranc
 {
     struct search_goal *goal = &search->goal;
     bool f64 = search->plan.f64;
-    double rounding = goal_rounding(goal, job) * (f64 ? 1 : TUNE("NZ", 0.125) * FLT_EPSILON / DBL_EPSILON);
-    double noise = rounding + goal_value_noise(goal, job, f64 ? 1e-9 : 1e-5, search->census.examiner.scratch) +
-                   fmax(20 * tolerance, goal->penalty_count ? 1e-7 : 1e-9) * fabs(JOB_FIELD(goal, job, JOB_VALUE));
+    double rounding =
+        goal_rounding(goal, job) * (f64 ? 1 : USUAL_ROUNDING * FLT_EPSILON / DBL_EPSILON);
+    double noise = rounding +
+                   goal_value_noise(goal, job, f64 ? 1e-9 : 1e-5, search->census.examiner.scratch) +
+                   fmax(20 * tolerance, goal->penalty_count ? 1e-7 : 1e-9) *
+                       fabs(JOB_FIELD(goal, job, JOB_VALUE));
     return isfinite(noise) ? noise : 0;
 }
 
@@ -214,7 +225,7 @@ static void collect_best(struct tribes *tribes)
 static bool is_spent(const struct tribes *tribes, const struct tribe *tribe)
 {
     double patience = PATIENCE + PATIENCE_PER_VARIABLE * (double)tribes->search->goal.box.count;
-    return (double)(tribe->age - tribe->last_gain) > fmax(patience, TUNE("PATA", 0.5) * (double)tribe->last_gain);
+    return (double)(tribe->age - tribe->last_gain) > fmax(patience, (double)tribe->last_gain / 2);
 }
 
 bool tribes_review(struct tribes *tribes, double tolerance)
@@ -232,7 +243,8 @@ bool tribes_review(struct tribes *tribes, double tolerance)
     if (gained) {
         tribes->record = standing;
         tribes->has_record = true;
-        tribes->poll = (struct poll){ .dissents = tribes->retired, .fresh = tribes->poll.fresh / 2 };
+        tribes->poll =
+            (struct poll){ .dissents = tribes->retired, .fresh = tribes->poll.fresh / 2 };
     }
 
     double floor = node_at(&goal->problem->graph, goal->objective)->range.low;

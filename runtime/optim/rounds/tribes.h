@@ -1,12 +1,13 @@
 /* Small populations of end points, each of which improves by hops without regard to the others. One
  * that stops improving begins afresh. So when many reach the same value, they are so many separate
- * witnesses that it is the least. The first tribe is the exception: it collects the others' best. */
+ * witnesses that it is the least. The first tribe is the exception: it collects the others' best.
+ */
 #ifndef SCREE_OPTIM_TRIBES_H
 #define SCREE_OPTIM_TRIBES_H
 
 #include "optim/rounds/moves.h"
 
-#define MAX_MEMBERS 8
+#define MAX_MEMBERS 6
 
 struct tribe {
     double *members[MAX_MEMBERS]; /* jobs that have ended, best first */
@@ -23,10 +24,10 @@ struct birth {
 
 /* How the tribes have fared against the present best. */
 struct poll {
-    uint64_t votes;    /* those that reached it */
-    uint64_t dissents; /* those that gave up short of it */
+    uint64_t votes;              /* those that reached it */
+    uint64_t dissents;           /* those that gave up short of it */
     uint64_t fresh, fresh_votes; /* fresh starts that converged; and that did so there */
-    bool is_certain;   /* the formula can be no lower, as where a sum of squares is 0 */
+    bool is_certain;             /* the formula can be no lower, as where a sum of squares is 0 */
 };
 
 struct tribes {
@@ -41,7 +42,7 @@ struct tribes {
 
     struct standing record; /* the best, when it last gained */
     bool has_record;
-    double noise;   /* values that differ by no more are the same */
+    double noise; /* values that differ by no more are the same */
     struct poll poll;
     uint64_t retired;
 };

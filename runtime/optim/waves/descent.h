@@ -2,8 +2,8 @@
 #ifndef SCREE_OPTIM_DESCENT_H
 #define SCREE_OPTIM_DESCENT_H
 
-#include "optim/waves/descent_program.h"
 #include "optim/layout.h"
+#include "optim/waves/descent_program.h"
 
 /* End points that the device kept: every one, where there were few starts. */
 struct end_points {

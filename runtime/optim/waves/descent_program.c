@@ -96,7 +96,8 @@ bool descent_program_build(struct descent_program *out, struct search_goal *goal
     add_define(&source, "HELD", out->held > 0);
     add_define(&source, "METHOD", plan->method);
     add_define(&source, "COPIES", out->copies);
-    add_define(&source, "STEP_UNROLL", lean ? choose_step_unroll(&code, out->copies, variables) : 1);
+    add_define(&source, "STEP_UNROLL",
+               lean ? choose_step_unroll(&code, out->copies, variables) : 1);
     add_define(&source, "CENTRED_LOOP", lean);
     add_define(&source, "IN_GLOBAL", code.in_global);
     add_define(&source, "INTERLEAVED", out->interleaved);

@@ -1,6 +1,6 @@
 /* Launches one wave's kernels, and moves points between the host's rows and the device's packs. */
-#include "optim/waves/descent.h"
 #include "optim/launch.h"
+#include "optim/waves/descent.h"
 
 #include <math.h>
 #include <stdlib.h>

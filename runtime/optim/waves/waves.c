@@ -119,7 +119,8 @@ static bool hand_over(const struct waves *waves, struct error *error)
 
     for (size_t k = 0; k < ends->count; k++) {
         struct end end = { .point = ends->x + k * search->goal.box.count,
-                           .standing = { .violation = search->goal.solve, .value = ends->values[k] },
+                           .standing = { .violation = search->goal.solve,
+                                         .value = ends->values[k] },
                            .outcome = ends->outcomes[k],
                            .from_guess = k == 0 && ends->has_first && starts_from_guess(search) };
         if (!census_add(&search->census, &end))
@@ -131,7 +132,8 @@ static bool hand_over(const struct waves *waves, struct error *error)
 bool run_waves(struct search *search, struct error *error)
 {
     struct waves waves = { .search = search,
-                           .speed = guess_speed(device_describe(search->device)) / search->goal.work };
+                           .speed =
+                               guess_speed(device_describe(search->device)) / search->goal.work };
     double began = clock_seconds();
     bool ok = descent_open(&waves.descent, &search->goal, &search->plan, search->device,
                            search->options, error);

@@ -135,7 +135,7 @@ class Cubic(ProgramTest):
     def test_people_get_a_sample_of_the_surface(self):
         run = self.scree(*CUBIC, "--start-in", "0,1")
         lines = run.stdout.splitlines()
-        self.assertEqual(lines[0], "converged: more than 100 roots")
+        self.assertEqual(lines[0], "converged: the roots form a surface")
         self.assertEqual(lines[2].split(), ["residual", "hits", "x", "y", "z"])
         assert_allclose(cubic(np.loadtxt(lines[3:13])[:, 2:])[0], 0, atol=1e-4)
         self.assertIn("--top", lines[13])

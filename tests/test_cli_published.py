@@ -1,5 +1,6 @@
-"""scree eval against an independent reader of the language, on published problems."""
+"""Published problems: eval against an independent reader of the language, and the search."""
 
+import itertools
 import json
 import runpy
 
@@ -55,3 +56,57 @@ class Published(ProgramTest):
         for path in paths:
             with self.subTest(path.stem):
                 self.check(path, load(path), expected[f"minimize/{path.stem}"]["x"])
+
+
+def is_solved(answer, value):
+    error = abs(answer["best"]["value"] - value)
+    return answer["status"] == "converged" and error <= 1e-6 * max(1, abs(value))
+
+
+def assert_same_points(found, wanted, tolerance):
+    found, wanted = np.array([point["x"] for point in found]), np.array(wanted)
+    assert found.shape == wanted.shape, f"{len(found)} points, not {len(wanted)}"
+    distances = abs(found[:, None] - wanted).max(axis=2)
+    assert_allclose(distances.min(axis=0), 0, atol=tolerance)
+
+
+@needs_shared
+class Searched(ProgramTest):
+    def answers(self, folder, command):
+        expected = json.loads((SHARED / "problems" / "expected.json").read_text())
+        for path in sorted((SHARED / "problems" / folder).glob("*.expr")):
+            yield path.stem, self.json(command, path), expected[f"{folder}/{path.stem}"]
+
+    def test_global_minima(self):
+        answers = list(self.answers("minimize", "minimize"))
+        missed = {name for name, answer, known in answers if not is_solved(answer, known["value"])}
+        self.assertEqual(len(answers), 30)
+        # These two are found from most seeds, and which ones depends on the device's rounding.
+        self.assertLessEqual(missed, {"ab_protein13", "lj38"})
+
+    def test_constrained_minima(self):
+        answers = list(self.answers("constrained", "minimize"))
+        self.assertEqual(len(answers), 5)
+        for name, answer, known in answers:
+            self.assertTrue(is_solved(answer, known["value"]), name)
+            self.assertLess(answer["best"]["violation"], 1e-9, name)
+
+    def test_every_root(self):
+        answers = list(self.answers("solve", "solve"))
+        self.assertEqual(len(answers), 6)
+        for name, answer, known in answers:
+            with self.subTest(name):
+                assert_same_points(answer["roots"], known["roots"], 1e-8)
+
+    def test_edge_cases(self):
+        cases = json.loads((SHARED / "problems" / "edge-cases.json").read_text())
+        cases = [case for case in cases if case["command"] in ("minimize", "solve")]
+        self.assertTrue(cases)
+        for case, seed in itertools.product(cases, range(5)):
+            with self.subTest(case["id"], seed=seed):
+                answer = self.json(case["command"], "-e", case["expr"], "--seed", seed)
+                if "roots" in case:
+                    assert_same_points(answer["roots"], case["roots"], case["atol"])
+                else:
+                    assert_allclose(answer["best"]["value"], case["value"], 0, case["atol"])
+                    assert_allclose(answer["best"]["x"], case["argmin"], rtol=1e-7)

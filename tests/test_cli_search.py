@@ -31,7 +31,10 @@ class Minimize(ProgramTest):
         self.assertEqual(answer["variables"], ["x", "y"])
         minima = answer["minima"]
         assert_allclose(sorted(minimum["x"] for minimum in minima), MINIMA, atol=1e-9)
-        self.assertIn(answer["best"], [{"x": m["x"], "value": m["value"]} for m in minima])
+        self.assertEqual(
+            [answer["best"][key] for key in ("x", "value")],
+            [minima[0][key] for key in ("x", "value")],
+        )
         for minimum in minima:
             self.assertLess(minimum["value"], 1e-20)
             self.assertLess(minimum["gradient_norm"], 1e-9)
@@ -97,7 +100,7 @@ class Minimize(ProgramTest):
         self.assertEqual(self.json("minimize", "-e", source, code=1)["status"], "unbounded")
         answer = self.json("minimize", "-e", source, "--param=c=-1", code=1)
         self.assertEqual((answer["status"], answer["best"]), ("undefined", None))
-        answer = self.json("minimize", HIMMELBLAU, "--steps=1", "--no-polish", code=1)
+        answer = self.json("minimize", HIMMELBLAU, "--steps=1", "--starts=17", "--no-polish", code=1)
         self.assertEqual(answer["status"], "not_converged")
 
     def test_no_start_is_better_than_the_answer(self):

@@ -1,6 +1,6 @@
 /* The descent kernels, against transcriptions of the methods that use the host's gradient. */
-#include "optim/waves/descent.h"
 #include "optim/search.h"
+#include "optim/waves/descent.h"
 #include "tests/support/problems.h"
 #include "tests/support/samples.h"
 #include "tests/support/suite.h"
@@ -192,7 +192,8 @@ START_TEST(slices_change_no_bit)
 {
     enum { STARTS = 100, VARIABLES = 3, STEPS = 6 * REVIEW_PERIOD + 5 };
     struct trial trial;
-    begin_trial(&trial, "const n = 3; var x[n] in [-2, 2]; " CHAIN, (enum method)(_i / 2), STARTS);
+    begin_trial(&trial, "const n = 3; var x[n] in [-2, 2]; " CHAIN,
+                (enum method)(METHOD_MOMENTUM + _i / 2), STARTS);
     trial.options.steps = STEPS;
     trial.options.tolerance = _i % 2 ? 0.1 : 0;
     struct error error = { 0 };
@@ -224,13 +225,15 @@ START_TEST(a_start_that_goes_nan_never_wins)
                 "- if(abs(x) == 4, 100, 0) + if(x < -3, (x + 3)^2, 0) + 1e-3*sqrt(x^2 - 1)",
                 (enum method)_i, COUNT_OF(starts));
     trial.options.initial = starts;
-    trial.options.learning_rate = _i == METHOD_AUTO ? NAN : 0.02;
+    bool first_order = _i != METHOD_AUTO && _i != METHOD_BFGS;
+    trial.options.learning_rate = first_order ? 0.02 : NAN;
     trial.options.steps = 20000;
     run_trial(&trial);
     ck_assert_double_eq_tol(trial.result.best.x[0], 1.971, 2e-3);
     ck_assert_uint_eq(trial.result.undefined, 2);
-    if (_i != METHOD_AUTO) {
-        ck_assert(isnan(trial.ends[0]) && isnan(trial.ends[1]) && isnan(trial.ends[3]));
+    ck_assert(isnan(trial.ends[0]) && isnan(trial.ends[1]));
+    if (first_order) {
+        ck_assert(isnan(trial.ends[3]));
         ck_assert_uint_eq(trial.result.diverged, 1);
     }
     end_trial(&trial);
@@ -272,11 +275,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    enum { METHODS = METHOD_ADAM + 1 };
     tcase_add_loop_test(tests, each_method_follows_its_definition, 0, COUNT_OF(descents));
     tcase_add_test(tests, a_start_is_the_same_in_any_wave);
-    tcase_add_loop_test(tests, slices_change_no_bit, 0, 2 * METHODS);
-    tcase_add_loop_test(tests, a_start_that_goes_nan_never_wins, 0, METHODS);
+    tcase_add_loop_test(tests, slices_change_no_bit, 0, 2 * (METHOD_ADAM - METHOD_MOMENTUM + 1));
+    tcase_add_loop_test(tests, a_start_that_goes_nan_never_wins, 0, METHOD_BFGS + 1);
     tcase_add_test(tests, each_start_stops_when_it_has_converged);
     tcase_add_loop_test(tests, the_guess_chooses_among_equal_minima, 0, 4);
 }

@@ -85,6 +85,12 @@ class ProgramTest(unittest.TestCase):
     def json(self, *arguments, **how):
         return parse_json(self.scree(*arguments, "--json", **how).stdout)
 
+    def minimize(self, source, *flags, **how):
+        return self.json("minimize", "-e", source, *flags, **how)
+
+    def solve(self, source, *flags, **how):
+        return self.json("solve", "-e", source, *flags, **how)
+
     def assert_fails(self, arguments, *fragments, code=2, **how):
         run = self.scree(*arguments, code=code, **how)
         self.assertEqual(run.stdout, "")

@@ -6,8 +6,9 @@
 #define MAX_STAGES 40
 #define EXACT_GAP 1e-13 /* of a constraint's terms */
 #define SMALL_GAP 1e-8
-#define LARGEST_SHIFT 1e-3
-#define STIFFEST 1e6
+#define LARGEST_SHIFT 1e-2
+#define SOFTEST 1e4
+#define STIFFEST 1e7
 
 /* Returns the widest gap, as kernels/optim/lagrange.cl does. */
 static double update_penalties(struct examiner *e, double *point, bool first)
@@ -44,7 +45,8 @@ static void stiffen(const struct search_goal *goal, double *point)
     }
 }
 
-/* A weight that has grown far past the objective's slope makes a valley too narrow to follow. */
+/* Beside the objective's slope, too small a weight lets the point slip round its constraint, and too
+ * great a one makes a valley too narrow to follow. */
 static void limit_weights(struct examiner *e, double *point)
 {
     struct search_goal *goal = e->goal;
@@ -57,13 +59,13 @@ static void limit_weights(struct examiner *e, double *point)
         pull += fabs(e->scratch[i]) * side_unit(&goal->box.sides[i], point[i], zoom);
     goal_evaluate(goal, &goal->terms, point, e->gaps);
     for (size_t j = 0; j < goal->penalty_count; j++) {
-        double terms = e->gaps[j] + goal->term_floors[j];
-        double limit = STIFFEST * pull / terms / terms;
-        if (!isnormal(limit) || weights[j] <= limit)
+        double terms = fmax(e->gaps[j], goal->constant_terms[j]);
+        double unit = pull / terms / terms;
+        if (!isnormal(unit))
             continue;
-        shifts[j] =
-            copysign(fmin(fabs(shifts[j]) * weights[j] / limit, LARGEST_SHIFT * terms), shifts[j]);
-        weights[j] = limit;
+        double weight = fmin(fmax(weights[j], SOFTEST * unit), STIFFEST * unit);
+        shifts[j] = copysign(fmin(fabs(shifts[j]) * weights[j] / weight, LARGEST_SHIFT * terms), shifts[j]);
+        weights[j] = weight;
     }
 }
 

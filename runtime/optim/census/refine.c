@@ -109,6 +109,7 @@ static bool place_trial(struct refiner *r, double length)
     bool moved = false;
     for (size_t i = 0; i < r->n; i++) {
         r->trial.x[i] = side_clamp(&r->goal->box.sides[i], r->here.x[i] + length * r->direction[i]);
+        r->trial.x[i] = isinf(r->trial.x[i]) ? copysign(DBL_MAX, r->trial.x[i]) : r->trial.x[i];
         moved |= r->trial.x[i] != r->here.x[i];
     }
     return moved;

@@ -17,7 +17,7 @@
 #define USUAL_GROWTH 10
 #define WIDEST_SHRINK 40
 
-#define STRONGEST_PENALTY 1e4 /* of a typical violation, over the spread of the objective */
+#define STRONGEST_PENALTY 1e5 /* of a typical violation, over the spread of the objective */
 #define MAX_BLOCK 4           /* variables that move together, as an atom's coordinates do */
 
 static bool is_prime(uint64_t number)
@@ -99,11 +99,11 @@ static double place_in(const struct side *side, double u, double shrink)
 }
 
 /* No one strength suits every problem, so starts try many, and hops keep those that did well. */
-static void draw_penalties(struct mover *mover, double *job)
+static void draw_penalties(struct mover *mover, double weakest, double *job)
 {
     const struct search_goal *goal = &mover->search->goal;
     double spread = mover->search->plan.survey.spread;
-    double strength = (spread > 0 ? spread : 1) * log_uniform(mover, 1, STRONGEST_PENALTY);
+    double strength = (spread > 0 ? spread : 1) * log_uniform(mover, weakest, STRONGEST_PENALTY);
     double blend = one_in(mover, 2) ? 0 : fmin(2 * mover_uniform(mover), 1);
     for (size_t j = 0; j < goal->penalty_count; j++) {
         double size =
@@ -140,7 +140,7 @@ void make_fresh_job(struct mover *mover, double *job)
     double shared[] = { draw_shrink(mover, false, wide && search->options->method == METHOD_AUTO),
                         draw_shrink(mover, true, wide) };
     uint64_t seed = scramble(~search->options->seed);
-    uint64_t number = wide ? scramble(mover->random++) : mover->fresh++;
+    uint64_t number = wide ? --mover->wide : mover->fresh++;
     double zoom = INFINITY;
     for (size_t i = 0; i < box->count; i++) {
         const struct side *side = &box->sides[i];
@@ -152,7 +152,7 @@ void make_fresh_job(struct mover *mover, double *job)
     }
     JOB_FIELD(&search->goal, job, JOB_ZOOM) = fmin(zoom, 1);
     set_reach(mover, job, log_uniform(mover, 3 * GENTLE_REACH, LONGEST_REACH));
-    draw_penalties(mover, job);
+    draw_penalties(mover, 1, job);
 }
 
 void make_job_at(struct mover *mover, const double *x, double *job)
@@ -162,7 +162,7 @@ void make_job_at(struct mover *mover, const double *x, double *job)
         job[i] = isnan(x[i]) ? place_in(&goal->box.sides[i], mover_uniform(mover), 1) : x[i];
     JOB_FIELD(goal, job, JOB_ZOOM) = 1;
     set_reach(mover, job, GENTLE_REACH);
-    draw_penalties(mover, job);
+    draw_penalties(mover, STRONGEST_PENALTY / 10, job);
 }
 
 /* A few neighbouring variables: one short row of a matrix, or one to three of any others. */
@@ -288,7 +288,7 @@ void make_hop(struct mover *mover, enum move move, struct parents parents, doubl
     }
     set_reach(mover, job, size * log_uniform(mover, 0.2, 2));
     if (goal->penalty_count && move != MOVE_RESUME && one_in(mover, 3))
-        draw_penalties(mover, job);
+        draw_penalties(mover, 1, job);
     else if (goal->penalty_count && move != MOVE_RESUME)
         soften_penalties(mover, job);
 }

@@ -124,9 +124,11 @@ static bool send_jobs(struct pool *pool, double *jobs, size_t count, struct erro
 {
     const struct search_goal *goal = &pool->search->goal;
     size_t width = job_width(goal);
+    double greatest = pool->search->plan.f64 ? DBL_MAX : FLT_MAX;
+    const struct side numbers = { .lower = -greatest, .upper = greatest };
     for (double *job = jobs; job < jobs + count * width; job += width) {
         for (size_t i = 0; i < goal->box.count; i++)
-            job[i] = side_clamp(&pool->bounds[i], job[i]);
+            job[i] = side_clamp(&numbers, side_clamp(&pool->bounds[i], job[i]));
         JOB_FIELD(goal, job, JOB_STEPS) = JOB_FIELD(goal, job, JOB_VIOLATION) = 0;
     }
     return buffer_write_reals(pool->jobs, pool->search->plan.f64, 0, count * width, jobs, error);

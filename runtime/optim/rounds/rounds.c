@@ -213,7 +213,7 @@ static bool switch_to_f64(struct rounds *r, struct error *error)
     if (r->carried)
         memcpy(r->carried, best, n * sizeof *best);
     r->search->plan.f64 = true;
-    r->mover.fresh = 0;
+    r->mover.fresh = r->mover.wide = 0;
     return begin_precision(r, error);
 }
 

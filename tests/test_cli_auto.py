@@ -82,6 +82,7 @@ class Finding(ProgramTest):
 
     def test_a_method_must_suit_its_goal(self):
         self.assert_fails(["minimize", HIMMELBLAU, "--method=lm"], "equations", "bfgs")
+        self.assertIn("had no effect", self.scree("minimize", HIMMELBLAU, "--lr=0.1").stderr)
 
 
 class Honesty(ProgramTest):

@@ -62,7 +62,8 @@ INLINE struct step measure_step(TURN_PARAMETERS, STATE const vreal *restrict slo
 
 /* Moves X, and readies STEP and CHANGE, times `gain`. Leaves in SLOPE the slopes at X that no bound
  * blocks, and returns the steepest. */
-INLINE vreal move_to_trial(TURN_PARAMETERS, int slot, vmask move, vreal gain, STATE vreal *restrict slopes)
+INLINE vreal move_to_trial(TURN_PARAMETERS, int slot, vmask move, vreal gain,
+                           STATE vreal *restrict slopes)
 {
     vreal steepest = 0;
     EACH(i, VARIABLES) {
@@ -127,7 +128,8 @@ INLINE vreal descend_once(TURN_PARAMETERS, int slot, vmask first, vmask anew, vr
     struct lesson lesson = { .naive = OWN(ROW_INFORMED) == 0, .forget = forget };
     vreal gain = step.length / (step.after - step.before); /* makes the change about 1 */
     lesson.learn = flattened && gain > 0 && IS_FINITE(gain);
-    vreal steepest = move_to_trial(TURN_ARGUMENTS, slot, move, lesson.learn ? gain : (vreal)0, slopes);
+    gain = lesson.learn ? gain : (vreal)0;
+    vreal steepest = move_to_trial(TURN_ARGUMENTS, slot, move, gain, slopes);
     lesson.guess = AT_MOST(FIELD(JOB_REACH) / steepest, STEEPEST);
     apply_curvature(own, slot, lesson, slopes, newton);
     vmask informed = !forget && (lesson.learn || !lesson.naive);

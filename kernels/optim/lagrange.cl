@@ -27,9 +27,10 @@ INLINE vreal update_penalties(TURN_PARAMETERS, vmask due)
     vreal widest = 0, violation = 0, value = objective_value(&X(0), params, TILE);
     UNROLL_BY(1) for (int j = 0; j < PENALTIES; j++) {
         vreal residual = OWN(ROW_RESIDUALS + j), last = OWN(ROW_LAST_GAPS + j);
-        vreal size = OWN(ROW_TERMS + j) + settings[POOL_SETTING_COUNT + j];
+        vreal terms = OWN(ROW_TERMS + j) + settings[POOL_SETTING_COUNT + j];
+        vreal size = AT_MOST(terms, settings[POOL_SETTING_COUNT + PENALTIES + j]);
         vreal gap = j < EQUALITIES ? residual : AT_LEAST(residual, -SHIFT(j));
-        vreal share = fabs(gap) / size;
+        vreal share = fabs(gap) / AT_LEAST(size, REAL(1e-5) * terms);
         widest = AT_LEAST(widest, share);
         vreal excess = j < EQUALITIES ? fabs(residual) : AT_LEAST(residual, 0);
         violation = AT_LEAST(violation, excess / size);
@@ -69,6 +70,6 @@ INLINE vreal take_turn(TURN_PARAMETERS, int slot, vmask first, vmask last)
 
     vmask met = gap <= settings[POOL_FEASIBILITY] && tolerance <= tight;
     vmask given_up = OWN(ROW_STAGE) >= MAX_STAGES && (vreal)tight > 0;
-    vreal next = met ? (vreal)OUTCOME_CONVERGED : given_up ? (vreal)OUTCOME_HALTED : (vreal)OUTCOME_RUNNING;
-    return due ? next : outcome;
+    SET_IF(due, outcome, given_up ? (vreal)OUTCOME_HALTED : (vreal)OUTCOME_RUNNING);
+    return due && met ? (vreal)OUTCOME_CONVERGED : outcome;
 }

@@ -78,11 +78,13 @@ INLINE vreal linearise(TURN_PARAMETERS, vmask move)
 INLINE void solve_for_step(TURN_PARAMETERS, vreal damping)
 {
     UNROLL_BY(1) for (int i = 0; i < VARIABLES; i++) {
-        UNROLL_BY(1) for (int k = 0; k < i; k++)
-            FACTOR(i, k) = (NORMAL(i, k) - product_of(&FACTOR(i, 0), &FACTOR(k, 0), k)) * FACTOR(k, k);
+        UNROLL_BY(1) for (int k = 0; k < i; k++) {
+            vreal rest = NORMAL(i, k) - product_of(&FACTOR(i, 0), &FACTOR(k, 0), k);
+            FACTOR(i, k) = rest * FACTOR(k, k);
+        }
         vreal least = FMA(4 * REAL_EPSILON, NORMAL(i, i), damping);
         vreal pivot = NORMAL(i, i) + least - product_of(&FACTOR(i, 0), &FACTOR(i, 0), i);
-        vmask outward = (X(i) <= LOWER(i) && GRADIENT(i) > 0) || (X(i) >= UPPER(i) && GRADIENT(i) < 0);
+        vmask outward = BLOCKED(i, X(i), GRADIENT(i)) && GRADIENT(i) != 0;
         FACTOR(i, i) = outward || !(least > 0) ? (vreal)0 : 1 / sqrt(AT_LEAST(pivot, least));
         STEP(i) = -(GRADIENT(i) + product_of(&FACTOR(i, 0), &STEP(0), i)) * FACTOR(i, i);
     }

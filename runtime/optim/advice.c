@@ -88,8 +88,10 @@ bool advise(struct search *search)
         explain_infeasible(search);
     if (answered && search->goal.sign * result->best.value > search_target(search))
         text_printf(advice, "the target %g was not reached\n", search->options->target);
-    if (is_second_order(plan->method) && !(isnan(search->options->learning_rate) && isnan(search->options->momentum)))
-        text_add(advice, "--lr and --momentum had no effect: they are for momentum, nesterov and adam\n");
+    if (is_second_order(plan->method) &&
+        !(isnan(search->options->learning_rate) && isnan(search->options->momentum)))
+        text_add(advice,
+                 "--lr and --momentum had no effect: they are for momentum, nesterov and adam\n");
     if (search->out_of_budget && (answered || result->status == SEARCH_NO_ROOT))
         text_printf(
             advice,

@@ -99,8 +99,7 @@ void box_sample(const struct box *box, unsigned number, double *x)
         x[i] = (1 - u) * side->from + u * side->to;
         if (side->open) {
             double offset = ldexp((2 * u - 1) * side->scale, (int)(number % 8) - 4);
-            bool fits = side_clamp(side, side->from + offset) == side->from + offset;
-            x[i] = side->from + (fits ? offset : -offset);
+            x[i] = side_step(side, side->from, offset);
         }
         x[i] = side_clamp(side, x[i]);
     }
@@ -170,4 +169,15 @@ bool box_snap(const struct box *box, const double *x, double *snapped)
         moved |= snapped[i] != x[i];
     }
     return moved;
+}
+
+void box_step_aside(const struct box *box, const double *x, double distance, double zoom,
+                    double *aside)
+{
+    for (size_t i = 0; i < box->count; i++) {
+        const struct side *side = &box->sides[i];
+        double share = scrambled_fraction(i) - 0.5;
+        aside[i] = side_step(
+            side, x[i], distance * (share + copysign(0.5, share)) * side_unit(side, x[i], zoom));
+    }
 }

@@ -51,6 +51,11 @@ bool box_is_near(const struct box *box, const double *a, const double *b, double
 /* The greatest coordinate, in its unit: small where the box is far wider than the problem. */
 double box_zoom_at(const struct box *box, const double *x);
 
+/* Goes about `distance` units from x along a fixed diagonal, turning back where a bound is in the
+ * way. */
+void box_step_aside(const struct box *box, const double *x, double distance, double zoom,
+                    double *aside);
+
 /* Copies x, with what is within rounding of 0 or a bound put exactly there. False if none is. */
 bool box_snap(const struct box *box, const double *x, double *snapped);
 
@@ -60,6 +65,12 @@ static inline double side_clamp(const struct side *side, double x)
     if (x < side->lower)
         return side->lower;
     return x > side->upper ? side->upper : x;
+}
+
+/* x + step, or x - step if that would be out of bounds. */
+static inline double side_step(const struct side *side, double x, double step)
+{
+    return side_clamp(side, side_clamp(side, x + step) == x + step ? x + step : x - step);
 }
 
 /* Whether going downhill would leave the box. */

@@ -98,12 +98,13 @@ bool goal_make(struct search_goal *goal, struct problem *problem, bool solve, do
         return fail_input(error, "there is no equation to solve: the family is empty");
     goal->penalty_count = solve ? 0 : goal->relations.size;
     goal->point_width = goal->box.count + 2 * goal->penalty_count;
-    goal->penalties = goal->no_penalties = ALLOCATE(double, 5 * goal->penalty_count);
+    goal->penalties = goal->no_penalties = ALLOCATE(double, 6 * goal->penalty_count);
     if (!goal->no_penalties)
         return fail_memory(error);
     goal->usual_terms = goal->no_penalties + 2 * goal->penalty_count;
     goal->constant_terms = goal->usual_terms + goal->penalty_count;
     goal->term_floors = goal->constant_terms + goal->penalty_count;
+    goal->term_caps = goal->term_floors + goal->penalty_count;
     goal->objective = build_objective(goal);
 
     struct graph *graph = &problem->graph;

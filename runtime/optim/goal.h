@@ -6,8 +6,9 @@
 #include "ir/relations.h"
 #include "optim/box.h"
 
-#define HOST_SPEED 1e9 /* The host's work is counted in nanoseconds, as estimated and not timed.   \
-                        */
+#define HOST_SPEED                                                                                 \
+    1e9 /* The host's work is counted in nanoseconds, as estimated and not timed.                  \
+         */
 
 struct formula {
     struct evaluator *evaluator;
@@ -33,8 +34,9 @@ struct search_goal {
     double *no_penalties;
 
     /* For each penalty, from the survey: its constraint's terms at a typical point and at the
-     * origin; and the least that they count as, for a constraint such as x*y = 0. */
-    double *usual_terms, *constant_terms, *term_floors;
+     * origin; and the least that they count as, for a constraint such as x*y = 0. And the most,
+     * so that the 1 of x - y >= 1 still matters far out. */
+    double *usual_terms, *constant_terms, *term_floors, *term_caps;
 
     struct formula value, gradient, rounding;
     struct formula residuals, terms; /* arrays, if there are relations */

@@ -31,7 +31,7 @@
 #define JOB_FIELDS(X) \
     X(JOB_REACH) X(JOB_ZOOM) X(JOB_VALUE) X(JOB_VIOLATION) X(JOB_STEPS) X(JOB_OUTCOME) \
     X(JOB_FIELD_COUNT)
-/* After these comes a floor for the size of each constraint's terms. */
+/* After these comes a floor for the size of each constraint's terms, and then a cap for each. */
 #define POOL_SETTINGS(X) \
     X(POOL_TOLERANCE) X(POOL_RESOLUTION) X(POOL_FEASIBILITY) X(POOL_SETTING_COUNT)
 #define QUEUE_COUNTERS(X) X(QUEUE_NEXT) X(QUEUE_FINISHED) X(QUEUE_PACK) X(QUEUE_COUNTER_COUNT)

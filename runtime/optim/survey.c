@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Times a constraint's constant. */
 #define LEAST_TERMS 1e-4
+#define MOST_TERMS 1e5
 
 static double curvature_along_gradient(struct search_goal *goal, double *x, const double *gradient,
                                        double *moved_gradient)
@@ -53,6 +55,9 @@ static bool survey_constraints(struct search_goal *goal, double *x)
     memset(x, 0, goal->box.count * sizeof *x);
     goal_evaluate(goal, &goal->terms, x, goal->constant_terms);
 
+    bool open = false;
+    for (size_t i = 0; i < goal->box.count; i++)
+        open |= goal->box.sides[i].open;
     for (size_t j = 0; j < m; j++) {
         double seen[SURVEY_POINTS];
         size_t count = 0;
@@ -63,6 +68,9 @@ static bool survey_constraints(struct search_goal *goal, double *x)
         bool has_constant = isnormal(goal->constant_terms[j]);
         goal->constant_terms[j] = has_constant ? fmin(goal->constant_terms[j], usual) : usual;
         goal->term_floors[j] = LEAST_TERMS * goal->constant_terms[j];
+        goal->term_caps[j] = has_constant && open
+                                 ? MOST_TERMS * fmax(goal->constant_terms[j], usual / MOST_TERMS)
+                                 : INFINITY;
     }
     free(terms);
     return true;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #define MAX_MEMBERS 1e7
-#define MAX_PACKED_PLACES 2048 /* Their table takes a kernel's constant memory. */
+#define MAX_PACKED_PLACES 4096 /* in all, since their tables take a kernel's constant memory. */
 
 /* A member's place in the box that holds all passes of its loops. Multiplies *places by its size.
  */
@@ -65,8 +65,9 @@ static bool add_family(struct relations *out, struct graph *graph, struct relati
         return fail_at(error, relation.span, "there are more than %.0f equations and constraints",
                        MAX_MEMBERS);
     uint32_t members = (uint32_t)places;
-    if (members <= MAX_PACKED_PLACES && (relation.scope || relation.filter))
+    if (out->packed_places + places <= MAX_PACKED_PLACES && (relation.scope || relation.filter))
         members = pack_places(graph, &relation, &place, members);
+    out->packed_places += members < places ? (uint32_t)places : 0;
     struct family family = { relation, node_plus(graph, place, out->size), out->size };
     out->size += members;
     return (!graph->failed && (members == 0 || LIST_PUSH(&out->families, family))) ||

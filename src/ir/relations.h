@@ -14,6 +14,7 @@ struct family {
 struct relations {
     LIST(struct family) families;
     uint32_t size, equalities;
+    uint32_t packed_places;
 };
 
 enum relation_kinds { EQUATIONS = 1, CONSTRAINTS = 2 };

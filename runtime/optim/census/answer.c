@@ -45,14 +45,14 @@ static void promote_best(struct census *census, size_t equals)
     census->entries[0] = chosen;
 }
 
-static double greatest_excess(struct examiner *examiner, const double *x)
+static double measure_excesses(struct examiner *examiner, const double *x,
+                               double (*combine)(double, double))
 {
-    double greatest = 0;
-    if (examiner->goal->penalty_count)
-        goal_excesses(examiner->goal, x, examiner->gaps);
-    for (size_t j = 0; j < examiner->goal->penalty_count; j++)
-        greatest = fmax(greatest, fabs(examiner->gaps[j]));
-    return greatest;
+    double total = 0;
+    goal_excesses(examiner->goal, x, examiner->test.excesses);
+    for (size_t j = 0; j < examiner->goal->relations.size; j++)
+        total = combine(total, fabs(examiner->test.excesses[j]));
+    return total;
 }
 
 static bool copy_point(struct examiner *examiner, const struct group *group,
@@ -60,13 +60,15 @@ static bool copy_point(struct examiner *examiner, const struct group *group,
 {
     const struct search_goal *goal = examiner->goal;
     double value = group->found.standing.value;
-    *out = (struct found_point){ .x = ALLOCATE(double, goal->box.count),
-                                 .value = goal->sign * value + 0.0,
-                                 .residual = goal->solve ? sqrt(value) : NAN,
-                                 .gradient_norm = group->found.gradient_norm,
-                                 .violation = greatest_excess(examiner, group->point),
-                                 .hits = group->hits,
-                                 .converged = group->found.verdict == VERDICT_MINIMUM };
+    *out = (struct found_point){
+        .x = ALLOCATE(double, goal->box.count),
+        .value = goal->sign * value + 0.0,
+        .residual = goal->solve ? measure_excesses(examiner, group->point, hypot) : NAN,
+        .gradient_norm = group->found.gradient_norm,
+        .violation = goal->penalty_count ? measure_excesses(examiner, group->point, fmax) : 0,
+        .hits = group->hits,
+        .converged = group->found.verdict == VERDICT_MINIMUM
+    };
     for (size_t i = 0; out->x && i < goal->box.count; i++)
         out->x[i] = group->point[i] + 0.0;
     return out->x != NULL;
@@ -82,12 +84,14 @@ static enum search_status status_of(const struct search_goal *goal, const struct
 }
 
 /* Points that are not minima are listed only where the best is not one either. */
-static bool list_points(struct census *census, size_t limit, struct search_result *result)
+static bool list_points(struct census *census, size_t equals, size_t limit,
+                        struct search_result *result)
 {
     uint64_t verified = 0;
     for (size_t k = 0; k < census->count; k++) {
         const struct group *group = group_at(census, k);
-        bool minimum = group->found.verdict == VERDICT_MINIMUM;
+        bool minimum =
+            group->found.verdict == VERDICT_MINIMUM && (!group->found.on_plateau || k < equals);
         verified += minimum ? group->hits : 0;
         if (!minimum &&
             (result->status != SEARCH_NOT_CONVERGED || group->found.standing.violation > 0))
@@ -107,26 +111,37 @@ static bool list_points(struct census *census, size_t limit, struct search_resul
     return true;
 }
 
-/* By insertion, since a comparison needs the number of variables. */
-static void sort_by_coordinates(struct found_point *points, size_t count, size_t n)
+struct sortable {
+    struct found_point point;
+    size_t variables;
+};
+
+/* As floats first, so that noise in one coordinate does not hide the order of the next. */
+static int compare_coordinates(const void *left, const void *right)
 {
-    for (size_t k = 1; k < count; k++) {
-        struct found_point point = points[k];
-        size_t low = 0;
-        for (size_t high = k; low < high;) {
-            size_t middle = low + (high - low) / 2;
-            const double *other = points[middle].x;
-            size_t i = 0;
-            while (i + 1 < n && fabs(point.x[i] - other[i]) <= 1e-9 * fabs(other[i]))
-                i++;
-            if (other[i] <= point.x[i])
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        memmove(points + low + 1, points + low, (k - low) * sizeof *points);
-        points[low] = point;
+    const struct sortable *a = left;
+    const struct sortable *b = right;
+    for (size_t k = 0; k < 2 * a->variables; k++) {
+        double x = a->point.x[k % a->variables];
+        double y = b->point.x[k % a->variables];
+        if (k < a->variables ? (float)x != (float)y : x != y)
+            return x < y ? -1 : 1;
     }
+    return 0;
+}
+
+static bool sort_by_coordinates(struct found_point *points, size_t count, size_t variables)
+{
+    struct sortable *items = ALLOCATE(struct sortable, count);
+    if (!items)
+        return false;
+    for (size_t k = 0; k < count; k++)
+        items[k] = (struct sortable){ points[k], variables };
+    qsort(items, count, sizeof *items, compare_coordinates);
+    for (size_t k = 0; k < count; k++)
+        points[k] = items[k].point;
+    free(items);
+    return true;
 }
 
 bool write_answer(struct census *census, struct search_result *result)
@@ -153,9 +168,10 @@ bool write_answer(struct census *census, struct search_result *result)
         return false;
 
     bool sampled = goal->solve && result->dimension > 0 && !census->top_is_given;
-    if (!list_points(census, sampled ? SAMPLE_OF_ROOTS : census->top, result))
+    if (!list_points(census, equals, sampled ? SAMPLE_OF_ROOTS : census->top, result))
         return false;
-    if (goal->solve && result->dimension == 0)
-        sort_by_coordinates(result->points.items, result->points.count, goal->box.count);
+    if (goal->solve && result->dimension == 0 &&
+        !sort_by_coordinates(result->points.items, result->points.count, goal->box.count))
+        return false;
     return copy_point(&census->examiner, best, &result->best);
 }

@@ -269,14 +269,26 @@ static bool add_root_like(struct census *census, const struct end *end)
     return true;
 }
 
+static bool can_afford_root(struct census *census)
+{
+    struct examiner *examiner = &census->examiner;
+    return examiner->goal->spent < census->last_root_work &&
+           !(census->roots && watch_says_stop(examiner->watch));
+}
+
 bool census_add(struct census *census, const struct end *end)
 {
     if (isnan(end->standing.value) || isnan(end->standing.violation))
         return true;
     census->ends++;
     census->testing_allowance += TESTING_PER_END;
-    if (census->examiner.goal->solve && end->standing.violation == 0)
-        return add_root_like(census, end);
+    struct end doubted = *end;
+    if (census->examiner.goal->solve && end->standing.violation == 0) {
+        if (can_afford_root(census))
+            return add_root_like(census, end);
+        doubted.standing.violation = 1;
+        end = &doubted;
+    }
     bool is_record = outranks(end->standing, census->record);
     census->record = is_record ? end->standing : census->record;
     if (end->unfinished && !is_record && !end->from_guess)

@@ -40,6 +40,7 @@ struct census {
     double testing_work, testing_allowance;
     uint64_t ends, dropped;
     size_t roots;
+    double last_root_work; /* once the goal has spent this, what looks like a root must wait */
     bool best_runs_away;
 };
 

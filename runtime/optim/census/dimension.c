@@ -12,9 +12,12 @@
 #define MAX_POINTS 4
 #define MAX_WORK 3e8
 #define MAX_FAILURES 2
+#define NEAR_IN 10 /* scales */
+#define FAR_OUT 1e5
 
 #define FAR 0.02    /* in units, at most: how far the set must extend */
 #define NUDGE 0.003 /* of that */
+#define TINY 1e-5   /* likewise */
 #define KEPT 0.02   /* of a nudge: what must be left of it in a new direction */
 
 struct explorer {
@@ -57,9 +60,8 @@ static bool go(struct explorer *e, double *way, double length)
     const double *centre = e->centre->point;
     memcpy(e->point, centre, goal->point_width * sizeof *centre);
     for (size_t i = 0; i < goal->box.count; i++) {
-        double step = length * way[i] * side_unit(&sides[i], centre[i], 1);
-        bool fits = side_clamp(&sides[i], centre[i] + step) == centre[i] + step;
-        e->point[i] = side_clamp(&sides[i], centre[i] + (fits ? step : -step));
+        e->point[i] =
+            side_step(&sides[i], centre[i], length * way[i] * side_unit(&sides[i], centre[i], 1));
     }
     struct finding found =
         examine(e->examiner, e->point, OUTCOME_CONVERGED, usual_effort(goal, false));
@@ -67,6 +69,19 @@ static bool go(struct explorer *e, double *way, double length)
         way[i] = (e->point[i] - centre[i]) / (length * side_unit(&sides[i], centre[i], 1));
     return found.standing.violation == 0 && found.standing.value <= e->limit &&
            (found.verdict == VERDICT_MINIMUM || !goal->solve);
+}
+
+/* Uses the row after `way`. */
+static bool stays(struct explorer *e, double *way, double length)
+{
+    size_t n = e->examiner->goal->box.count;
+    double *further = memcpy(way + n, way, n * sizeof *way);
+    if (!go(e, further, length))
+        return false;
+    double along = 0;
+    for (size_t i = 0; i < n; i++)
+        along += further[i] * way[i];
+    return fabs(along) > 0.5;
 }
 
 /* Fills the next row of the basis. */
@@ -83,15 +98,10 @@ static bool find_direction(struct explorer *e, unsigned known, double far)
     if (normalise(way, n) < KEPT)
         return false;
 
-    /* A minimum as flat as x^4's lets a nudge stay, but not a long step. */
-    double *further = way + n;
-    memcpy(further, way, n * sizeof *way);
-    if (!go(e, further, far) && !(memcpy(further, way, n * sizeof *way) && go(e, further, -far)))
-        return false;
-    double along = 0;
-    for (size_t i = 0; i < n; i++)
-        along += further[i] * way[i];
-    return fabs(along) > 0.5;
+    /* A minimum as flat as x^4's lets a nudge stay, but not a long step. Among the countless roots
+     * of sin(x), both may land on another, but a tiny step does not. */
+    return (stays(e, way, far) || stays(e, way, -far)) &&
+           (stays(e, way, TINY * far) || stays(e, way, -TINY * far));
 }
 
 static unsigned dimension_at(struct explorer *e, double far)
@@ -119,6 +129,24 @@ static double reach_from(const struct census *census, size_t equals, size_t k)
     return fmin(FAR, nearest / 3);
 }
 
+/* Far out along an unbounded variable, the numbers are too coarse to tell points apart. */
+static size_t nearest_in(const struct census *census, size_t begin, size_t end)
+{
+    const struct box *box = &census->examiner.goal->box;
+    size_t nearest = begin;
+    double least = INFINITY;
+    for (size_t k = begin; k < end; k++) {
+        double farthest = NEAR_IN;
+        for (size_t i = 0; i < box->count; i++)
+            farthest =
+                fmax(farthest, box->sides[i].open * fabs(census->entries[k].group->point[i]) /
+                                   box->sides[i].scale);
+        nearest = farthest < least ? k : nearest;
+        least = fmin(least, farthest);
+    }
+    return least > FAR_OUT && begin > 0 ? nearest_in(census, 0, end) : nearest;
+}
+
 bool find_dimension(struct census *census, size_t equals, unsigned *dimension)
 {
     struct search_goal *goal = census->examiner.goal;
@@ -132,7 +160,8 @@ bool find_dimension(struct census *census, size_t equals, unsigned *dimension)
     bool ok = e.point && e.basis;
     size_t points = equals < MAX_POINTS ? equals : MAX_POINTS;
     for (size_t tried = 0; ok && tried < points && *dimension == 0; tried++) {
-        size_t k = (equals - 1) * (points - 1 - tried) / (points - 1);
+        size_t k = nearest_in(census, equals * (points - 1 - tried) / points,
+                              equals * (points - tried) / points);
         e.centre = census->entries[k].group;
         e.limit = greatest_equal_value(e.examiner, e.centre);
         if (e.centre->found.verdict == VERDICT_MINIMUM)

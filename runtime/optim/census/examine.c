@@ -2,6 +2,7 @@
 
 #include "ir/uncertainty.h"
 #include "optim/census/curvature.h"
+#include "optim/census/horizon.h"
 #include "optim/census/lagrange.h"
 
 #include <float.h>
@@ -13,6 +14,8 @@
 #define ROOT_ERROR 1e-9
 #define UNREFINED_ROOT_ERROR 1e-4
 #define FEASIBLE_ERROR 1e-12
+#define FLOOR_SHARE 1e-4 /* of that, but as a fraction of its scale */
+#define MAX_SNAPPED_SINGLY 32
 
 #define USUAL_WORK 1e8
 #define BEST_WORK 3e9
@@ -24,21 +27,24 @@
 bool examiner_make(struct examiner *e, struct search_goal *goal, struct watch *watch)
 {
     *e = (struct examiner){ .goal = goal,
+                            .watch = watch,
                             .polish = watch->options->polish,
                             .refiner = refiner_create(goal, watch),
                             .piecewise =
                                 is_piecewise(&goal->problem->graph, goal->problem->objective),
                             .scratch = ALLOCATE(double, 2 * goal->point_width),
-                            .gaps = ALLOCATE(double, 3 * goal->penalty_count) };
+                            .gaps = ALLOCATE(double, 3 * goal->penalty_count + goal->box.count) };
     if (!e->refiner || !e->scratch || !e->gaps)
         return false;
     e->spare = e->scratch + goal->point_width;
     if (goal->relations.size == 0)
         return true;
-    double root_error = e->polish ? ROOT_ERROR : UNREFINED_ROOT_ERROR;
+    double error = !goal->solve ? FEASIBLE_ERROR : e->polish ? ROOT_ERROR : UNREFINED_ROOT_ERROR;
+    /* A root that Newton's steps have reached has all its digits, however near to 0 it is. */
+    bool has_all_digits = goal->solve && e->polish && newton_fits(goal);
     e->newton = newton_create(goal, watch);
     return e->newton &&
-           relation_test_make(&e->test, goal, goal->solve ? root_error : FEASIBLE_ERROR);
+           relation_test_make(&e->test, goal, error, has_all_digits ? 0 : FLOOR_SHARE * error);
 }
 
 void examiner_free(struct examiner *e)
@@ -69,72 +75,87 @@ struct effort best_effort(const struct search_goal *goal)
     return effort;
 }
 
-static struct finding examine_root(struct examiner *e, double *x, bool moves, struct effort effort)
+static bool take_if_root(struct examiner *e, double *x)
 {
-    if (moves)
-        newton_solve(e->newton, x, effort.gradients);
-    bool root = is_root(&e->test, x);
-    if (!root && moves && effort.thorough) {
-        refine(e->refiner, x, effort.gradients);
-        root = is_root(&e->test, x);
-    }
-    double value = goal_value(e->goal, x);
-    return (struct finding){ root ? VERDICT_MINIMUM : VERDICT_UNSETTLED, { !root, value }, 0 };
+    if (!is_root(&e->test, e->scratch))
+        return false;
+    memcpy(x, e->scratch, e->goal->box.count * sizeof *x);
+    return true;
 }
 
-/* Scales one variable's distance from its centre, or all (SIZE_MAX) that have no bound their way.
- */
-static bool stretch(struct examiner *e, const double *x, size_t which, double factor)
+/* Newton's steps leave a coordinate of 0 as noise, or as a tiny number that is no root. */
+static bool is_root_once_snapped(struct examiner *e, double *x)
 {
     const struct box *box = &e->goal->box;
-    bool moved = false;
-    for (size_t i = 0; i < box->count; i++) {
-        const struct side *side = &box->sides[i];
-        double centre = side_clamp(side, 0);
-        bool free = (which == i || which == SIZE_MAX) && x[i] != centre &&
-                    isinf(x[i] > centre ? side->upper : side->lower);
-        e->scratch[i] = free ? centre + factor * (x[i] - centre) : x[i];
-        moved |= free;
+    bool root = is_root(&e->test, x);
+    if (!box_snap(box, x, e->scratch))
+        return root;
+    if (root) {
+        for (size_t i = 0; i < box->count; i++)
+            e->gaps[i] = x[i] + 0.381966 * (e->scratch[i] - x[i]);
+        return misses_more_between(&e->test, x, e->gaps, e->scratch) || take_if_root(e, x) || root;
     }
-    return moved;
-}
-
-static bool is_no_worse(struct examiner *e, double limit)
-{
-    return goal_value(e->goal, e->scratch) <= limit &&
-           (!e->goal->penalty_count || infeasibility(&e->test, e->scratch) == 0);
-}
-
-/* A smooth objective that is level from here outward, but not inward, is level only to rounding. */
-static bool runs_away(struct examiner *e, const double *x, double value)
-{
-    enum { MAX_AXES = 32 };
-    size_t axes = e->goal->box.count <= MAX_AXES ? e->goal->box.count : 0;
-    double limit = NAN;
-    for (size_t k = 0; !e->piecewise && k <= axes; k++) {
-        size_t which = k < axes ? k : SIZE_MAX;
-        if (!stretch(e, x, which, 1.37))
-            continue;
-        limit = isnan(limit) ? value + 2 * goal_rounding(e->goal, x) : limit;
-        if (!is_no_worse(e, limit) || !stretch(e, x, which, 2.9) || !is_no_worse(e, limit))
-            continue;
-        for (double factor = 0.3; factor > DBL_MIN; factor *= factor) {
-            stretch(e, x, which, factor);
-            if (goal_value(e->goal, e->scratch) > limit + 1e-9 * fabs(limit))
-                return true;
-        }
+    if (take_if_root(e, x))
+        return true;
+    for (size_t i = 0; box->count <= MAX_SNAPPED_SINGLY && i < box->count; i++) {
+        box_snap(box, x, e->scratch);
+        bool differs = e->scratch[i] != x[i];
+        e->scratch[i] = x[i];
+        if (differs && take_if_root(e, x))
+            return true;
     }
     return false;
 }
 
-/* Of a point that has gone off to infinity: whether the last stretch of the way gained nothing. */
-static bool has_levelled_off(struct examiner *e, const double *x, double value)
+static struct finding examine_root(struct examiner *e, double *x, bool moves, struct effort effort)
 {
-    if (!stretch(e, x, SIZE_MAX, 1e-25))
+    if (moves)
+        newton_solve(e->newton, x, effort.gradients);
+    bool root = moves ? is_root_once_snapped(e, x) : is_root(&e->test, x);
+    if (!root && moves && effort.thorough) {
+        refine(e->refiner, x, effort.gradients);
+        root = is_root_once_snapped(e, x);
+    }
+    double value = goal_value(e->goal, x);
+    return (struct finding){ .verdict = root ? VERDICT_MINIMUM : VERDICT_UNSETTLED,
+                             .standing = { !root, value > DBL_MAX ? DBL_MAX : value } };
+}
+
+/* The device rounds otherwise, so its point on the edge of a domain may be outside it here. */
+static void enter_domain(struct examiner *e, double *x)
+{
+    enum { TRIES = 80 };
+    const struct box *box = &e->goal->box;
+    if (!isnan(goal_value(e->goal, x)))
+        return;
+    for (uint64_t k = 0; k < TRIES; k++) {
+        double size = DBL_EPSILON * pow(1e11, (double)k / TRIES);
+        for (size_t i = 0; i < box->count; i++) {
+            double share = scrambled_fraction(k / 2 * box->count + i) < 0.5 ? -1 : 1;
+            e->scratch[i] =
+                side_clamp(&box->sides[i], x[i] + (k % 2 ? size : -size) * share *
+                                                      side_unit(&box->sides[i], x[i], 1e-3));
+        }
+        if (!isnan(goal_value(e->goal, e->scratch))) {
+            memcpy(x, e->scratch, box->count * sizeof *x);
+            return;
+        }
+    }
+}
+
+/* A smooth objective is level over a long way only through rounding, as in a Gaussian's tail. */
+static bool is_on_plateau(struct examiner *e, const double *x, struct finding found)
+{
+    if (e->piecewise || e->goal->penalty_count ||
+        found.gradient_norm > 1e-6 * fabs(found.standing.value) + DBL_MIN)
         return false;
-    double last_gain = goal_value(e->goal, e->scratch) - value;
-    stretch(e, x, SIZE_MAX, 1e-75);
-    return isfinite(last_gain) && last_gain < 1e-6 * (goal_value(e->goal, e->scratch) - value);
+    for (int side = -1; side <= 1; side += 2) {
+        box_step_aside(&e->goal->box, x, side * 0.047, 1, e->scratch);
+        double change = fabs(goal_value(e->goal, e->scratch) - found.standing.value);
+        if (change <= 4 * DBL_EPSILON * fabs(found.standing.value) + DBL_MIN)
+            return true;
+    }
+    return false;
 }
 
 static enum verdict judge_in_place(struct examiner *e, const double *point, enum outcome outcome)
@@ -165,19 +186,30 @@ struct finding examine(struct examiner *e, double *point, enum outcome outcome,
     if (e->goal->solve)
         return examine_root(e, point, moves, effort);
 
+    enter_domain(e, point);
     struct finding found = { .verdict = moves ? descend(e, point, effort)
                                               : judge_in_place(e, point, outcome) };
     found.standing.value = refined_value(e->refiner);
     found.gradient_norm = refined_gradient_norm(e->refiner);
     if (e->goal->penalty_count) {
-        newton_solve(e->newton, point, effort.gradients);
-        found.standing =
-            (struct standing){ infeasibility(&e->test, point), goal_value(e->goal, point) };
+        if (found.verdict != VERDICT_UNBOUNDED || !moves) {
+            newton_solve(e->newton, point, effort.gradients);
+            found.standing.violation = infeasibility(&e->test, point);
+        }
+        found.standing.value = goal_value(e->goal, point);
     }
-    if (found.standing.violation > 0)
+
+    double value = found.standing.value;
+    if (found.standing.violation > 0) {
         found.verdict = VERDICT_UNSETTLED;
-    else if ((found.verdict == VERDICT_UNBOUNDED ? has_levelled_off
-                                                 : runs_away)(e, point, found.standing.value))
+    } else if (found.verdict == VERDICT_UNBOUNDED) {
+        found.verdict = has_levelled_off(e, point, value) ? VERDICT_RUNAWAY : found.verdict;
+    } else if (moves && effort.thorough && falls_far_out(e, point, value)) {
+        found.verdict = VERDICT_UNBOUNDED;
+        found.standing.value = goal_value(e->goal, point);
+    } else if (runs_away(e, point, value)) {
         found.verdict = VERDICT_RUNAWAY;
+    }
+    found.on_plateau = found.verdict == VERDICT_MINIMUM && is_on_plateau(e, point, found);
     return found;
 }

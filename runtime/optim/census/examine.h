@@ -9,6 +9,7 @@
 
 struct examiner {
     struct search_goal *goal;
+    struct watch *watch;
     bool polish;
     bool only_converged; /* refine only the starts that converged, as where most diverged */
     bool trust_outcomes; /* unrefined, a point must have passed the device's test too */
@@ -19,7 +20,7 @@ struct examiner {
     bool piecewise;  /* the objective is */
     double *scratch; /* room for a point, which examining overwrites */
     double *spare;   /* and for one that it does not */
-    double *gaps;    /* and for three numbers for each penalty */
+    double *gaps;    /* and for three numbers for each penalty, and then a third point */
 };
 
 /* Points are ranked by violation, which is 0 for a feasible point or a root, and then by value. */
@@ -36,6 +37,7 @@ struct finding {
     enum verdict verdict;
     struct standing standing;
     double gradient_norm;
+    bool on_plateau; /* it is a minimum only if nothing is lower */
 };
 
 /* A thorough look also confirms a minimum, and finds the least residual where there is no root. */

@@ -7,6 +7,8 @@
 #define EXACT_GAP 1e-13 /* of a constraint's terms */
 #define SMALL_GAP 1e-8
 #define LARGEST_SHIFT 1e-2
+#define FEASIBILITY_TRIES 8
+#define MAX_ESCAPES 4
 #define SOFTEST 1e4
 #define STIFFEST 1e7
 
@@ -45,8 +47,8 @@ static void stiffen(const struct search_goal *goal, double *point)
     }
 }
 
-/* Beside the objective's slope, too small a weight lets the point slip round its constraint, and too
- * great a one makes a valley too narrow to follow. */
+/* Beside the objective's slope, too small a weight lets the point slip round its constraint, and
+ * too great a one makes a valley too narrow to follow. */
 static void limit_weights(struct examiner *e, double *point)
 {
     struct search_goal *goal = e->goal;
@@ -64,9 +66,29 @@ static void limit_weights(struct examiner *e, double *point)
         if (!isnormal(unit))
             continue;
         double weight = fmin(fmax(weights[j], SOFTEST * unit), STIFFEST * unit);
-        shifts[j] = copysign(fmin(fabs(shifts[j]) * weights[j] / weight, LARGEST_SHIFT * terms), shifts[j]);
+        shifts[j] =
+            copysign(fmin(fabs(shifts[j]) * weights[j] / weight, LARGEST_SHIFT * terms), shifts[j]);
         weights[j] = weight;
     }
+}
+
+/* The descent began at `scratch`, which is left as it was. Far out, any constant is lost in
+ * rounding, so there must also be a feasible point where none is. */
+static bool is_truly_unbounded(struct examiner *e, double *point, struct effort effort)
+{
+    struct search_goal *goal = e->goal;
+    newton_solve(e->newton, point, effort.gradients);
+    if (!seems_feasible_far_out(&e->test, point) || judge(e->refiner, point) != VERDICT_UNBOUNDED ||
+        goal_rounding(goal, point) > fabs(refined_value(e->refiner)))
+        return false;
+    double *near = e->gaps + 3 * goal->penalty_count;
+    memcpy(near, e->scratch, goal->box.count * sizeof *near);
+    for (unsigned k = 0; k < FEASIBILITY_TRIES; box_sample(&goal->box, k++, near)) {
+        newton_solve(e->newton, near, effort.gradients);
+        if (infeasibility(&e->test, near) == 0)
+            return true;
+    }
+    return false;
 }
 
 enum verdict refine_constrained(struct examiner *e, double *point, struct effort effort)
@@ -75,6 +97,7 @@ enum verdict refine_constrained(struct examiner *e, double *point, struct effort
     uint64_t last_gradient = goal->gradients + effort.gradients;
     enum verdict verdict = VERDICT_UNSETTLED;
     double gap = INFINITY;
+    int escapes = 0;
     limit_weights(e, point);
     goal->penalties = point + goal->box.count;
     for (int stage = 0; stage < MAX_STAGES && goal->gradients < last_gradient; stage++) {
@@ -84,13 +107,13 @@ enum verdict refine_constrained(struct examiner *e, double *point, struct effort
             inner = confirm(e->refiner, point, effort.gradients / 4);
         if (inner == VERDICT_UNBOUNDED) {
             /* Penalties that are too weak let it fall for ever, outside the constraints. */
-            newton_solve(e->newton, point, effort.gradients);
-            if (infeasibility(&e->test, point) == 0 &&
-                judge(e->refiner, point) == VERDICT_UNBOUNDED) {
+            if (is_truly_unbounded(e, point, effort)) {
                 verdict = inner;
                 break;
             }
             memcpy(point, e->scratch, goal->box.count * sizeof *point);
+            if (++escapes == MAX_ESCAPES)
+                break;
             stiffen(goal, point);
             continue;
         }

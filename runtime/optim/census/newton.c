@@ -29,6 +29,12 @@ struct newton {
     double *memory;
 };
 
+bool newton_fits(const struct search_goal *goal)
+{
+    size_t n = goal->box.count;
+    return n <= MAX_MATRIX_SIZE / (goal->relations.size > n ? goal->relations.size : n);
+}
+
 struct newton *newton_create(struct search_goal *goal, struct watch *watch)
 {
     struct newton *s = ALLOCATE(struct newton, 1);
@@ -37,7 +43,7 @@ struct newton *newton_create(struct search_goal *goal, struct watch *watch)
     size_t m = goal->relations.size;
     size_t n = goal->box.count;
     *s = (struct newton){ .goal = goal, .watch = watch, .m = m, .n = n };
-    if (n > MAX_MATRIX_SIZE / (m > n ? m : n))
+    if (!newton_fits(goal))
         return s;
 
     struct graph *graph = &goal->problem->graph;
@@ -184,9 +190,10 @@ static void solve_for_step(struct newton *s, double damping)
 static bool place_trial(struct newton *s, const double *x, double length)
 {
     bool far = false;
+    double least = 1e-6 * box_zoom_at(&s->goal->box, x);
     for (size_t i = 0; i < s->n; i++) {
         s->trial[i] = side_clamp(&s->goal->box.sides[i], x[i] + length * s->step[i] * s->units[i]);
-        far |= fabs(s->trial[i] - x[i]) > 16 * DBL_EPSILON * (fabs(x[i]) + 1e-6 * s->units[i]);
+        far |= fabs(s->trial[i] - x[i]) > 16 * DBL_EPSILON * (fabs(x[i]) + least * s->units[i]);
     }
     return far;
 }
@@ -228,18 +235,6 @@ static double take_step(struct newton *s, double *x, double *reach)
     return 0;
 }
 
-/* So that a root at 0, or on a bound, is exactly there. Returns whether it is now met exactly. */
-static bool snap(struct newton *s, double *x)
-{
-    if (!box_snap(&s->goal->box, x, s->trial))
-        return false;
-    double snapped = distance_at(s, s->trial);
-    if (!(snapped <= 2 * distance_at(s, x)))
-        return false;
-    memcpy(x, s->trial, s->n * sizeof *x);
-    return snapped == 0;
-}
-
 void newton_solve(struct newton *s, double *x, uint64_t max_gradients)
 {
     uint64_t last_gradient = s->goal->gradients + max_gradients;
@@ -247,7 +242,7 @@ void newton_solve(struct newton *s, double *x, uint64_t max_gradients)
     int slow_steps = 0;
     for (int step = 0; s->jacobian && step < MAX_STEPS && slow_steps < MAX_SLOW_STEPS; step++) {
         double gain = take_step(s, x, &reach);
-        if (snap(s, x) || gain == 0 || (step >= MIN_STEPS && s->goal->gradients >= last_gradient))
+        if (gain == 0 || (step >= MIN_STEPS && s->goal->gradients >= last_gradient))
             break;
         slow_steps = gain < SLOW_GAIN ? slow_steps + 1 : 0;
     }

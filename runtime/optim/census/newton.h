@@ -8,11 +8,13 @@
 
 struct newton;
 
+/* Whether the Jacobian is small enough to hold. If not, newton_solve does nothing. */
+bool newton_fits(const struct search_goal *goal);
+
 /* NULL if memory ran out. */
 struct newton *newton_create(struct search_goal *goal, struct watch *watch);
 void newton_free(struct newton *newton);
 
-/* Leaves x be where the Jacobian is too large to hold. */
 void newton_solve(struct newton *newton, double *x, uint64_t max_gradients);
 
 #endif

@@ -12,6 +12,7 @@
 #define SUFFICIENT_FLATTENING 0.9
 #define MAX_IDLE_STEPS 4
 #define MAX_PROBED_AXES 32
+#define MAX_PROBE_GROWTHS 10
 #define SNAP_PERIOD 32
 #define SLIGHT_GAIN 1e-9
 #define ESCAPED 1e100 /* times its scale: a variable that has gone so far has no minimum */
@@ -214,10 +215,18 @@ static bool take_step(struct refiner *r, int *idle_steps)
     return *idle_steps < MAX_IDLE_STEPS + (int)(r->n < HISTORY ? r->n : HISTORY);
 }
 
+/* If so, the trial goes on for as long as that gains. */
 static bool is_lower_along(struct refiner *r, double length)
 {
-    return place_trial(r, length) &&
-           goal_value(r->goal, r->trial.x) < r->here.value - 8 * rounding_of(r->here.value);
+    double lowest = r->here.value - 8 * rounding_of(r->here.value);
+    int gains = 0;
+    for (; gains < MAX_PROBE_GROWTHS && place_trial(r, ldexp(length, 2 * gains)); gains++) {
+        double value = goal_value(r->goal, r->trial.x);
+        if (!(value < lowest))
+            break;
+        lowest = value;
+    }
+    return gains > 0 && place_trial(r, ldexp(length, 2 * (gains - 1)));
 }
 
 /* Looks for a lower point at this distance, as there is beside a saddle or a ridge, and leaves it
@@ -247,17 +256,26 @@ static bool has_escaped(const struct refiner *r)
     return r->here.value < -DBL_MAX / 16;
 }
 
-/* Only the spacing of the numbers ends a fall into a pole: the slope is still sheer, and nearly all
- * of the depth is gone a small step back. */
+static double value_along(struct refiner *r, double length)
+{
+    place_trial(r, length);
+    return goal_value(r->goal, r->trial.x);
+}
+
+/* Only the spacing of the numbers ends a fall into a pole: the slope is still sheer, and each
+ * thousandfold step back regains no more than the last. At a cusp it would regain more. */
 static bool is_at_pole(struct refiner *r)
 {
-    double depth = -r->here.value;
     double steepness = 0;
     for (size_t i = 0; i < r->n; i++)
         steepness += fabs(r->here.gradient[i]) * r->scale[i];
+    if (!(POLE_WIDTH * steepness > fabs(r->here.value)))
+        return false;
     aim_downhill(r);
-    return POLE_WIDTH * steepness > depth && place_trial(r, -REFINED_PROBE) &&
-           fabs(goal_value(r->goal, r->trial.x)) < 1e-3 * depth;
+    double zoom = fmax(box_zoom_at(&r->goal->box, r->here.x), DBL_EPSILON);
+    double nearest = value_along(r, -1e-13 * zoom);
+    double near = value_along(r, -1e-10 * zoom);
+    return near > nearest && near - nearest > 0.9 * (value_along(r, -1e-7 * zoom) - near);
 }
 
 /* A variable that tends to 0 would otherwise gain a little at every step, until it underflowed. */

@@ -7,11 +7,14 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#define FLOOR_SHARE 1e-4 /* of the relative error, times a variable's scale */
-#define SLOPE_SLACK 4    /* for roots like cbrt's, which lie further off than their slope says */
-#define FEASIBLE 1e-9    /* of a constraint's terms */
+#define SLOPE_SLACK 4 /* for roots like cbrt's, which lie further off than their slope says */
+#define FEASIBLE 1e-9 /* of a constraint's terms */
+#define ROUGHLY_FEASIBLE 1e-6
 #define POLE_HEIGHT 1e3
+#define UNDERFLOWED 1e-280
+#define FAR_OUT 1e5 /* scales */
 
 static node_id member_uncertainty(struct graph *graph, const struct family *family,
                                   const void *input_error)
@@ -56,7 +59,8 @@ static void find_vanishing(struct relation_test *test)
     }
 }
 
-bool relation_test_make(struct relation_test *test, struct search_goal *goal, double relative)
+bool relation_test_make(struct relation_test *test, struct search_goal *goal, double relative,
+                        double floor)
 {
     struct problem *problem = goal->problem;
     struct graph *graph = &problem->graph;
@@ -64,7 +68,7 @@ bool relation_test_make(struct relation_test *test, struct search_goal *goal, do
     size_t m = goal->relations.size;
     *test = (struct relation_test){ .goal = goal,
                                     .relative = relative,
-                                    .floors = ALLOCATE(double, 2 * n + 4 * m),
+                                    .floors = ALLOCATE(double, 2 * n + 5 * m),
                                     .may_vanish = ALLOCATE(bool, 2 * m) };
     if (!test->floors || !test->may_vanish)
         return false;
@@ -73,10 +77,11 @@ bool relation_test_make(struct relation_test *test, struct search_goal *goal, do
     test->limits = test->excesses + m;
     test->nearby = test->limits + m;
     test->nearby_rounding = test->nearby + m;
+    test->constants = test->nearby_rounding + m;
     test->suspect = test->may_vanish + m;
 
     for (size_t i = 0; i < n; i++)
-        test->floors[i] = FLOOR_SHARE * relative * goal->box.sides[i].scale;
+        test->floors[i] = floor * goal->box.sides[i].scale;
     struct input_error input_error = { problem->input, relative,
                                        node_table(graph, test->floors, problem->variable_count) };
     node_id uncertainty =
@@ -85,8 +90,11 @@ bool relation_test_make(struct relation_test *test, struct search_goal *goal, do
     if (!formula_make(&test->uncertainty, graph, &uncertainty, 1) ||
         !formula_make(&test->rounding, graph, &rounding, 1))
         return false;
-    if (goal->solve)
+    if (goal->solve) {
         find_vanishing(test);
+        memset(test->moved, 0, n * sizeof *test->moved);
+        goal_evaluate(goal, &goal->terms, test->moved, test->constants);
+    }
     return !graph->failed;
 }
 
@@ -98,7 +106,24 @@ void relation_test_free(struct relation_test *test)
     formula_free(&test->rounding);
 }
 
-/* exp(-x) is 0 beyond 745 only because it underflows, whereas relu(-x) truly is. */
+/* exp(-x) is 0 beyond 745 only because it underflows, whereas relu(-x) truly is. Rounded away from
+ * 0, the first is not. */
+static bool is_zero_by_underflow(struct relation_test *test, const double *x)
+{
+    static const int modes[] = { FE_UPWARD, FE_DOWNWARD };
+    int usual = fegetround();
+    for (size_t k = 0; k < COUNT_OF(modes); k++) {
+        (void)fesetround(modes[k]);
+        goal_excesses(test->goal, x, test->nearby);
+        (void)fesetround(usual);
+        for (size_t j = 0; j < test->goal->relations.equalities; j++)
+            if (test->limits[j] < DBL_MIN && test->nearby[j] != 0 &&
+                fabs(test->nearby[j]) < UNDERFLOWED)
+                return true;
+    }
+    return false;
+}
+
 static bool meets_each(struct relation_test *test, const double *x)
 {
     fenv_t callers;
@@ -108,11 +133,26 @@ static bool meets_each(struct relation_test *test, const double *x)
     (void)fesetenv(&callers);
     goal_evaluate(test->goal, &test->uncertainty, x, test->limits);
     for (size_t j = 0; j < test->goal->relations.size; j++)
-        if (!(fabs(test->excesses[j]) <= test->limits[j]) ||
-            (underflowed && j < test->goal->relations.equalities && test->limits[j] < DBL_MIN &&
-             test->may_vanish[j]))
+        if (!(fabs(test->excesses[j]) <= test->limits[j]))
             return false;
-    return true;
+    return !underflowed || !is_zero_by_underflow(test, x);
+}
+
+/* Far enough out, rounding swallows the 1 of x^2 - y^2 = 1, and then x = y seems to meet it. */
+static bool has_lost_a_constant(struct relation_test *test, const double *x)
+{
+    const struct box *box = &test->goal->box;
+    bool far_out = false;
+    for (size_t i = 0; i < box->count; i++)
+        far_out |= box->sides[i].open && fabs(x[i]) > FAR_OUT * box->sides[i].scale;
+    if (!far_out)
+        return false;
+    look_at(test, x);
+    for (size_t j = 0; j < test->goal->relations.equalities; j++)
+        if (test->constants[j] > 0 && test->nearby_rounding[j] > test->constants[j] / 10 &&
+            fabs(fabs(test->nearby[j]) - test->constants[j]) <= test->constants[j] / 2)
+            return true;
+    return false;
 }
 
 /* The bound on each equation lets every mention of a variable err in its own way, and so passes
@@ -132,29 +172,17 @@ static bool slope_reaches_zero(struct relation_test *test, const double *x)
     return !(squares > reach);
 }
 
-/* Looks this many units from x, along a fixed diagonal. False if the bounds allow no such move. */
-static bool look_along(struct relation_test *test, const double *x, double distance, double zoom)
+static void look_aside(struct relation_test *test, const double *x, double distance, double zoom)
 {
-    const struct box *box = &test->goal->box;
-    bool moved = false;
-    for (size_t i = 0; i < box->count; i++) {
-        double share = scrambled_fraction(i) - 0.5;
-        double step =
-            distance * (share + copysign(0.5, share)) * side_unit(&box->sides[i], x[i], zoom);
-        test->moved[i] = side_clamp(&box->sides[i], x[i] + step);
-        moved |= test->moved[i] == x[i] + step;
-    }
-    if (moved)
-        look_at(test, test->moved);
-    return moved;
+    box_step_aside(&test->goal->box, x, distance, zoom, test->moved);
+    look_at(test, test->moved);
 }
 
 /* At a pole of tan, the last digit of x explains any residual. But it is far less close by. */
 static bool is_pole(struct relation_test *test, const double *x)
 {
     for (int side = -1; side <= 1; side += 2) {
-        if (!look_along(test, x, side * 1e3 * test->relative, FLOOR_SHARE))
-            continue;
+        look_aside(test, x, side * 1e3 * test->relative, 1e-4);
         for (size_t j = 0; j < test->goal->relations.equalities; j++)
             if (test->nearby[j] != 0 &&
                 fabs(test->excesses[j]) >
@@ -173,8 +201,7 @@ static bool is_on_flat_tail(struct relation_test *test, const double *x)
         bool any = true;
         for (size_t k = 0; any && k < COUNT_OF(distances); k++) {
             any = false;
-            if (!look_along(test, x, side * distances[k], 1))
-                break;
+            look_aside(test, x, side * distances[k], 1);
             for (size_t j = 0; j < count; j++) {
                 test->suspect[j] =
                     (k ? test->suspect[j] : !test->may_vanish[j]) && vanishes_nearby(test, j);
@@ -190,11 +217,11 @@ static bool is_on_flat_tail(struct relation_test *test, const double *x)
 bool is_root(struct relation_test *test, const double *x)
 {
     return meets_each(test, x) && slope_reaches_zero(test, x) && !is_pole(test, x) &&
-           !is_on_flat_tail(test, x);
+           !is_on_flat_tail(test, x) && !has_lost_a_constant(test, x);
 }
 
 /* Leaves each constraint's miss in `nearby`. */
-size_t worst_relation(struct relation_test *test, const double *x)
+static size_t find_misses(struct relation_test *test, const double *x, bool heeds_caps)
 {
     struct search_goal *goal = test->goal;
     double *misses = test->nearby;
@@ -204,17 +231,30 @@ size_t worst_relation(struct relation_test *test, const double *x)
     size_t worst = 0;
     for (size_t j = 0; j < goal->relations.size; j++) {
         double excess = fabs(test->excesses[j]);
-        bool met =
-            isfinite(excess) && (excess <= test->limits[j] || excess <= FEASIBLE * misses[j]);
-        misses[j] = met ? 0 : fmin(excess / misses[j], 1);
+        double terms =
+            heeds_caps && misses[j] > goal->term_caps[j] ? goal->term_caps[j] : misses[j];
+        bool by_rounding = excess <= test->limits[j] &&
+                           excess <= ROUGHLY_FEASIBLE * (terms + goal->term_floors[j]);
+        bool met = isfinite(excess) && (by_rounding || excess <= FEASIBLE * terms);
+        misses[j] = met ? 0 : fmin(excess / terms, 1);
         worst = misses[j] > misses[worst] ? j : worst;
     }
     return worst;
 }
 
+size_t worst_relation(struct relation_test *test, const double *x)
+{
+    return find_misses(test, x, true);
+}
+
 double infeasibility(struct relation_test *test, const double *x)
 {
-    return test->nearby[worst_relation(test, x)];
+    return test->nearby[find_misses(test, x, true)];
+}
+
+bool seems_feasible_far_out(struct relation_test *test, const double *x)
+{
+    return test->nearby[find_misses(test, x, false)] == 0;
 }
 
 bool misses_more_between(struct relation_test *test, const double *a, const double *between,

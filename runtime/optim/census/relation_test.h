@@ -10,15 +10,17 @@ struct relation_test {
     double relative; /* a coordinate may be off by this share of itself, */
     double *floors;  /* plus this */
     struct formula uncertainty, rounding;
-    bool *may_vanish; /* for each relation: it can truly be 0 over a region */
+    double *constants; /* each relation's terms at the origin */
+    bool *may_vanish;  /* for each relation: it can truly be 0 over a region */
 
     double *excesses, *limits; /* at the point last tested */
     double *nearby, *nearby_rounding, *moved;
     bool *suspect;
 };
 
-/* False if memory ran out. Free it either way. */
-bool relation_test_make(struct relation_test *test, struct search_goal *goal, double relative);
+/* `floor` is a share of each variable's scale. False if memory ran out. Free it either way. */
+bool relation_test_make(struct relation_test *test, struct search_goal *goal, double relative,
+                        double floor);
 void relation_test_free(struct relation_test *test);
 
 bool is_root(struct relation_test *test, const double *x);
@@ -28,6 +30,9 @@ double infeasibility(struct relation_test *test, const double *x);
 
 /* Which constraint that is. */
 size_t worst_relation(struct relation_test *test, const double *x);
+
+/* Whether x meets the constraints to within rounding, even if that swallows their constants. */
+bool seems_feasible_far_out(struct relation_test *test, const double *x);
 
 /* Whether some relation is further from being met at `between` than at both a and b. */
 bool misses_more_between(struct relation_test *test, const double *a, const double *between,

@@ -1,9 +1,10 @@
 #include "optim/census/sameness.h"
 
 #include <math.h>
+#include <string.h>
 
-/* In units. A line between two points leaves a curved constraint, so it says nothing there. */
-#define CONSTRAINED_NEAR 1e-4
+#define CONSTRAINED_NEAR 1e-4 /* in units: an end point's gap can outweigh a ridge so short */
+#define STRAIGHT 0.05
 
 bool digits_agree(const struct box *box, const double *a, const double *b, double precision)
 {
@@ -13,24 +14,45 @@ bool digits_agree(const struct box *box, const double *a, const double *b, doubl
     return true;
 }
 
-static const double *place_between(struct examiner *e, const double *better, const double *worse,
-                                   double share)
+static double *place_between(struct examiner *e, const double *better, const double *worse,
+                             double share)
 {
     for (size_t i = 0; i < e->goal->box.count; i++)
         e->scratch[i] = worse[i] + share * (better[i] - worse[i]);
     return e->scratch;
 }
 
+/* Moves the point between onto the relations. False if that is more than `slack` of the way apart.
+ */
+static bool land_between(struct examiner *e, const double *better, const double *worse,
+                         double share, double slack)
+{
+    const struct box *box = &e->goal->box;
+    double *before =
+        memcpy(e->gaps, place_between(e, better, worse, share), box->count * sizeof *before);
+    newton_solve(e->newton, e->scratch, 0);
+    return box_is_near(box, before, e->scratch, slack * box_distance(box, better, worse, INFINITY));
+}
+
+/* A chord leaves a curved constraint, so the way follows that. NaN where it cannot. */
+static double value_between(struct examiner *e, const double *better, const double *worse,
+                            double share)
+{
+    if (!e->goal->penalty_count)
+        return goal_value(e->goal, place_between(e, better, worse, share));
+    bool lands = land_between(e, better, worse, share, fmin(share, 0.2) + 1e-6) &&
+                 infeasibility(&e->test, e->scratch) == 0;
+    return lands ? goal_value(e->goal, e->scratch) : NAN;
+}
+
 bool slides_toward(struct examiner *e, const double *better, const double *worse)
 {
     static const double shares[] = { 0.8,  0.6,  0.381966, 0.2,  0.1,  0.03,
                                      1e-2, 1e-3, 1e-4,     1e-5, 1e-7, 0 };
-    if (e->goal->relations.size)
-        return false;
     double last = goal_value(e->goal, better);
     double rounding = NAN;
     for (size_t k = 0; k < COUNT_OF(shares); k++) {
-        double value = goal_value(e->goal, place_between(e, better, worse, shares[k]));
+        double value = value_between(e, better, worse, shares[k]);
         bool must_rise = shares[k] >= 1e-3;
         if (must_rise && !(value > last))
             return false;
@@ -42,26 +64,34 @@ bool slides_toward(struct examiner *e, const double *better, const double *worse
     return true;
 }
 
+/* Where curves touch, rounding lets a short arc of both pass as roots. */
+static bool is_one_root(struct examiner *e, const double *better, const double *worse, double share)
+{
+    if (!misses_more_between(&e->test, better, place_between(e, better, worse, share), worse))
+        return true;
+    return e->goal->box.count > 1 && e->goal->relations.equalities >= e->goal->box.count &&
+           e->polish && land_between(e, better, worse, share, STRAIGHT * share) &&
+           is_root(&e->test, e->scratch);
+}
+
 bool share_a_basin(struct examiner *e, const double *better, const double *worse)
 {
     /* Off centre, since a third root often lies halfway; and close, to see a shallow dip. */
     static const double shares[] = { 0.381966, 0.05, 0.001 };
     struct search_goal *goal = e->goal;
     const struct box *box = &goal->box;
-    if (goal->penalty_count)
-        return box_is_near(box, better, worse,
-                           CONSTRAINED_NEAR * fmax(box_zoom_at(box, better), CONSTRAINED_NEAR));
+    if (goal->solve)
+        return is_one_root(e, better, worse, shares[0]) && is_one_root(e, better, worse, shares[1]);
+    if (goal->penalty_count &&
+        box_is_near(box, better, worse,
+                    CONSTRAINED_NEAR * fmax(box_zoom_at(box, better), CONSTRAINED_NEAR)))
+        return true;
 
-    double highest = goal->solve ? NAN : fmax(goal_value(goal, better), goal_value(goal, worse));
+    double highest = fmax(goal_value(goal, better), goal_value(goal, worse));
     for (size_t k = 0; k < COUNT_OF(shares); k++) {
-        const double *between = place_between(e, better, worse, shares[k]);
-        if (goal->solve) {
-            if (misses_more_between(&e->test, better, between, worse))
-                return false;
-            continue;
-        }
-        double rise = goal_value(goal, between) - highest;
-        if (rise > 0 && rise > 2 * goal_rounding(goal, between))
+        double rise = value_between(e, better, worse, shares[k]) - highest;
+        if (isnan(rise) ? goal->penalty_count > 0
+                        : rise > 0 && rise > 2 * goal_rounding(goal, e->scratch))
             return false;
     }
     return true;

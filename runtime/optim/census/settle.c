@@ -14,6 +14,7 @@
 #define SAMPLING_WORK 1e7
 #define SAMPLES 12
 #define MAX_BARREN 3
+#define MAX_COMPARED 2000
 #define MANY_GROUPS 64
 
 /* In units. A multiple root is flat to rounding over a long way. */
@@ -63,7 +64,9 @@ static void keep(struct settling *s, struct group *group)
         free(group);
         return;
     }
-    for (size_t k = 0; k < s->kept; k++) {
+    /* Roots were compared with their neighbours as they came. */
+    bool is_known_apart = group->root_like && s->kept > MAX_COMPARED;
+    for (size_t k = 0; !is_known_apart && k < s->kept; k++) {
         struct group *other = entries[k].group;
         if (!are_same(s, other, group))
             continue;
@@ -92,7 +95,9 @@ static bool slide_away(struct settling *s, struct group *group)
     struct examiner *examiner = &s->census->examiner;
     struct group *nearest = NULL;
     double least = INFINITY;
-    for (size_t k = 0; examiner->polish && !examiner->goal->solve && k < s->kept; k++) {
+    for (size_t k = 0; (examiner->polish || examiner->goal->penalty_count) &&
+                       !examiner->goal->solve && k < s->kept;
+         k++) {
         struct group *other = s->census->entries[k].group;
         double distance = box_distance(&examiner->goal->box, other->point, group->point, least);
         if (is_answer(other) && distance < least) {
@@ -137,7 +142,7 @@ static void settle_group(struct settling *s, struct group *group)
         keep(s, group);
     }
 
-    bool is_new = s->kept > kept && is_answer(group);
+    bool is_new = s->kept > kept && is_answer(group) && !group->found.on_plateau;
     s->answers += is_new;
     s->singles += single;
     s->new_singles += single && is_new;
@@ -164,8 +169,8 @@ static double sample_singles(struct census *census, double *point)
         tried++;
         memcpy(point, group->point, goal->point_width * sizeof *point);
         struct finding found = examine(examiner, point, group->outcome, usual_effort(goal, false));
-        bool is_own =
-            found.verdict == VERDICT_MINIMUM && box_is_near(&goal->box, point, group->point, NEAR);
+        bool is_own = found.verdict == VERDICT_MINIMUM && !found.on_plateau &&
+                      box_is_near(&goal->box, point, group->point, NEAR);
         for (size_t better = 0; is_own && better < k; better++) {
             const double *other = census->entries[better].group->point;
             is_own = !box_is_near(&goal->box, point, other, NEAR) ||
@@ -222,7 +227,9 @@ double settle_census(struct census *census)
     if (census->count)
         finish_best(&s);
     for (size_t k = 0; k < census->count; k++)
-        seen_once += is_answer(census->entries[k].group) && census->entries[k].group->hits == 1;
+        seen_once += is_answer(census->entries[k].group) &&
+                     !census->entries[k].group->found.on_plateau &&
+                     census->entries[k].group->hits == 1;
     return seen_once;
 }
 

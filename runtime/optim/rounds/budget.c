@@ -12,10 +12,12 @@
 
 #define LM_STEPS 150
 #define NAMED_STEPS 2000
+#define STEPS_BEFORE_NEWTON 100
 #define LEAST_STEPS 60
 #define MANY_CUT 0.2 /* of a round's descents, by the limit on their steps */
 
 #define VOTES 24
+#define LEAST_INFEASIBLE 0.4 /* seconds */
 #define MAX_RARITY 10
 
 struct device_model {
@@ -88,9 +90,12 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
     double usual_steps = marquardt ? 30 : (30 + n) * (search->goal.penalty_count ? 5 : 1);
     double affordable = fmax(LEAST_STEPS, budget->limit / 2 / budget->latency_seconds);
     double most = fmin(marquardt ? LM_STEPS : fmax(NAMED_STEPS, 20 * usual_steps), affordable);
-    double first = options->method == METHOD_AUTO && !options->initial && !marquardt
-                       ? fmin(4 * usual_steps, most)
-                       : most;
+    budget->cuts_short = options->method == METHOD_AUTO && !options->initial &&
+                         !search->goal.solve && options->steps < 0 && options->tolerance != 0;
+    if (search->goal.solve && !marquardt && options->method == METHOD_AUTO &&
+        newton_fits(&search->goal))
+        most = fmin(most, STEPS_BEFORE_NEWTON);
+    double first = budget->cuts_short ? fmin(4 * usual_steps, most) : most;
     if (options->steps >= 0)
         first = most = (double)options->steps;
     budget->steps = (int32_t)fmin(first, MAX_JOB_STEPS);
@@ -101,14 +106,7 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
 /* The slowest descents would keep the rest waiting. Those that matter are resumed. */
 static void adjust_steps(struct budget *budget, double share_cut)
 {
-    const struct search *search = budget->search;
-    if (search->options->steps >= 0 || search->options->method != METHOD_AUTO ||
-        search->options->initial || search->plan.method == METHOD_LM)
-        return;
-    double factor = share_cut > 5 * MANY_CUT   ? 2
-                    : share_cut > MANY_CUT     ? 1.3
-                    : share_cut < MANY_CUT / 4 ? 0.85
-                                               : 1;
+    double factor = share_cut > MANY_CUT ? 1.3 : share_cut < MANY_CUT / 4 ? 0.85 : 1;
     budget->steps = (int32_t)fmin(fmax(factor * budget->steps, LEAST_STEPS), budget->most_steps);
 }
 
@@ -134,8 +132,14 @@ void budget_charge(struct budget *budget, const double *jobs, size_t count, bool
         budget->spent_at_gain = budget->spent;
         budget->starts_at_gain = search->watch.starts;
     }
-    if (defined)
+    if (defined && budget->cuts_short)
         adjust_steps(budget, (double)cut / (double)defined);
+}
+
+double budget_for_roots(const struct budget *budget)
+{
+    /* After Levenberg-Marquardt nearly every try is a new root. After BFGS few are. */
+    return budget->limit / (budget->search->plan.method == METHOD_LM ? 4 : 50);
 }
 
 /* A narrow well shows no sign of itself, so some work is always done; more where there are many
@@ -162,6 +166,8 @@ bool budget_is_content(const struct budget *budget, struct poll poll)
         return false;
     if (search->goal.solve && census->roots > 0)
         return starts >= 6 * (double)budget->starts_at_gain;
+    if (poll.is_infeasible)
+        return budget->spent >= fmax(LEAST_INFEASIBLE, 3 * budget->spent_at_gain);
     bool is_plain = poll.fresh_votes >= VOTES && 2 * poll.fresh_votes >= poll.fresh;
     if (census->count == 0 || poll.is_certain || is_plain)
         return true;

@@ -17,6 +17,8 @@ struct budget {
     size_t round_size, tribes;
     int32_t steps, most_steps; /* for a descent in the next round; and in any */
 
+    bool cuts_short; /* the limit on steps follows the descents, and is not the user's */
+
     double spent_at_gain;
     uint64_t starts_at_gain;
 };
@@ -25,6 +27,9 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
 
 /* Counts a round that has ended, and sets the next one's steps. */
 void budget_charge(struct budget *budget, const double *jobs, size_t count, bool gained);
+
+/* The seconds that the host may spend on what looks like a root in the next round. */
+double budget_for_roots(const struct budget *budget);
 
 bool budget_is_content(const struct budget *budget, struct poll poll);
 

@@ -17,29 +17,27 @@
 #define USUAL_GROWTH 10
 #define WIDEST_SHRINK 40
 
+#define MANY_VARIABLES 8
 #define STRONGEST_PENALTY 1e5 /* of a typical violation, over the spread of the objective */
 #define MAX_BLOCK 4           /* variables that move together, as an atom's coordinates do */
 
-static bool is_prime(uint64_t number)
-{
-    for (uint64_t factor = 2; factor * factor <= number; factor++)
-        if (number % factor == 0)
-            return false;
-    return true;
-}
-
+/* Richtmyer's sequence: multiples of the square roots of the primes, modulo 1. */
 bool mover_make(struct mover *mover, const struct search *search)
 {
     size_t n = search->goal.box.count;
+    size_t limit = (size_t)(2 * (double)n * log((double)n + 2)) + 4; /* past the nth prime */
+    bool *composite = ALLOCATE(bool, limit);
     *mover = (struct mover){ .search = search, .strides = ALLOCATE(uint64_t, n) };
-    /* Richtmyer's sequence: multiples of the square roots of the primes, modulo 1. */
-    uint64_t prime = 1;
-    for (size_t i = 0; mover->strides && i < n; i++) {
-        while (!is_prime(++prime))
+    bool ok = composite && mover->strides;
+    for (size_t number = 2, found = 0; ok && found < n && number < limit; number++) {
+        if (composite[number])
             continue;
-        mover->strides[i] = (uint64_t)ldexp(fmod(sqrt((double)prime), 1), 64);
+        mover->strides[found++] = (uint64_t)ldexp(fmod(sqrt((double)number), 1), 64);
+        for (size_t multiple = 2 * number; multiple < limit; multiple += number)
+            composite[multiple] = true;
     }
-    return mover->strides != NULL;
+    free(composite);
+    return ok;
 }
 
 void mover_free(struct mover *mover)
@@ -88,9 +86,7 @@ static double reflect(const struct side *side, double x)
 static double place_in(const struct side *side, double u, double shrink)
 {
     if (side->open) {
-        double offset = (2 * u - 1) * shrink * side->scale;
-        bool fits = side_clamp(side, side->from + offset) == side->from + offset;
-        double x = side_clamp(side, side->from + (fits ? offset : -offset));
+        double x = side_step(side, side->from, (2 * u - 1) * shrink * side->scale);
         return isfinite(x) ? x : side->from;
     }
     double x = (1 - u) * side->from + u * side->to;
@@ -125,7 +121,8 @@ static double draw_shrink(struct mover *mover, bool open, bool wide)
 {
     if (wide) {
         double u = mover_uniform(mover);
-        return exp2(WIDEST_SHRINK * u * u * (open && one_in(mover, 2) ? 1 : -1));
+        double widest = mover->search->plan.f64 ? 1.5 * WIDEST_SHRINK : WIDEST_SHRINK;
+        return exp2(widest * u * u * (open && one_in(mover, 2) ? 1 : -1));
     }
     return open ? exp2((USUAL_SHRINK + USUAL_GROWTH) * mover_uniform(mover) - USUAL_SHRINK) : 1;
 }
@@ -142,11 +139,17 @@ void make_fresh_job(struct mover *mover, double *job)
     uint64_t seed = scramble(~search->options->seed);
     uint64_t number = wide ? --mover->wide : mover->fresh++;
     double zoom = INFINITY;
+    bool near_one = wide && search->options->method == METHOD_AUTO && one_in(mover, 4);
+    /* A long system is often a field on a grid, whose roots are smooth, and far from any noise. */
+    bool level = search->goal.solve && box->count > MANY_VARIABLES && one_in(mover, 3);
     for (size_t i = 0; i < box->count; i++) {
         const struct side *side = &box->sides[i];
         bool shrinks = wide && (side->open || search->options->method == METHOD_AUTO);
         double shrink = alike ? shared[side->open] : draw_shrink(mover, side->open, shrinks);
-        uint64_t bits = scramble(seed + i) + number * mover->strides[i];
+        if (near_one && side->scale > exp2(WIDEST_SHRINK) && !side->open)
+            shrink = shared[1] / side->scale;
+        size_t axis = level ? 0 : i;
+        uint64_t bits = scramble(seed + axis) + number * mover->strides[axis];
         job[i] = place_in(side, (double)(bits >> 11) * 0x1p-53, shrink);
         zoom = shrink < zoom ? shrink : zoom;
     }

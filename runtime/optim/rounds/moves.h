@@ -22,7 +22,7 @@ enum move {
 
 struct mover {
     const struct search *search;
-    uint64_t *strides; /* of the low-discrepancy sequence, in each variable */
+    uint64_t *strides;    /* of the low-discrepancy sequence, in each variable */
     uint64_t fresh, wide; /* places in it: plain starts count up from 0, and wide ones down */
     uint64_t random;
 };

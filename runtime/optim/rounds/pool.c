@@ -7,7 +7,6 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define GPU_PACKS_PER_UNIT 512
 #define CPU_ITEMS_PER_PACK 16
@@ -32,15 +31,17 @@ static bool send_settings(struct pool *pool, struct error *error)
         pool->tolerance = given > 0 ? fmax(given, FLT_MIN) : 0;
     pool->feasibility = feasibilities[f64];
 
-    size_t count = POOL_SETTING_COUNT + goal->penalty_count;
+    size_t count = POOL_SETTING_COUNT + 2 * goal->penalty_count;
     double *settings = ALLOCATE(double, count);
     if (!settings)
         return fail_memory(error);
     settings[POOL_TOLERANCE] = pool->tolerance;
     settings[POOL_RESOLUTION] = resolutions[f64];
     settings[POOL_FEASIBILITY] = pool->feasibility;
-    memcpy(settings + POOL_SETTING_COUNT, goal->term_floors,
-           goal->penalty_count * sizeof *settings);
+    for (size_t j = 0; j < goal->penalty_count; j++) {
+        settings[POOL_SETTING_COUNT + j] = goal->term_floors[j];
+        settings[POOL_SETTING_COUNT + goal->penalty_count + j] = goal->term_caps[j];
+    }
     bool ok = upload_reals(&pool->settings, search->device, f64, settings, count, error);
     free(settings);
     return ok;
@@ -140,9 +141,11 @@ static double violation_of(const struct pool *pool, const double *job)
     double measured = JOB_FIELD(&search->goal, job, JOB_VIOLATION);
     if (!search->goal.solve)
         return measured <= NEARLY_FEASIBLE * pool->feasibility ? 0 : measured;
-    /* BFGS cannot tell how far a root is, so the census examines its best ends at last. */
-    return search->plan.method != METHOD_LM ||
-           job_outcome(&search->goal, job) != OUTCOME_CONVERGED ||
+    /* BFGS cannot tell how far a root is, so the census tries as many of its ends as it can afford.
+     */
+    if (search->plan.method != METHOD_LM)
+        return 0;
+    return job_outcome(&search->goal, job) != OUTCOME_CONVERGED ||
            !(measured <= fmax(root_distances[search->plan.f64], pool->tolerance));
 }
 

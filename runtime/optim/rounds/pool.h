@@ -5,8 +5,8 @@
 
 #include "optim/searching.h"
 
-#define POOL_HISTORY 6          /* the steps that limited-memory BFGS keeps */
-#define MAX_JOB_STEPS (1 << 24) /* as many as an f32 can count */
+#define POOL_HISTORY 6                /* the steps that limited-memory BFGS keeps */
+#define MAX_JOB_STEPS ((1 << 24) - 1) /* as many as an f32 can count */
 
 struct pool_program {
     struct program *program;

@@ -55,6 +55,16 @@ static bool hides_differences(struct search *search, double best, double noise, 
     return differing > 1;
 }
 
+/* Whether the best points are NaN in f64, as they may be on the edge of a domain. */
+static bool is_outside_domain(struct search *search)
+{
+    const struct census *census = &search->census;
+    for (size_t k = 0; k < census->count && k < 3; k++)
+        if (isnan(goal_value(&search->goal, census->entries[k].group->point)))
+            return true;
+    return false;
+}
+
 enum float_verdict judge_float(struct search *search, double noise, bool unsettled)
 {
     double *room = search->census.examiner.spare;
@@ -63,6 +73,10 @@ enum float_verdict judge_float(struct search *search, double noise, bool unsettl
     if (census->count == 0)
         return FLOAT_SUFFICES;
     census_rank(census);
+    if (is_outside_domain(search)) {
+        census_restore_order(census);
+        return FLOAT_FALLS_SHORT;
+    }
     const struct group *best = census->entries[0].group;
     struct finding found = refine_copy(search, best, room);
     double gain = fabs(best->found.standing.value - found.standing.value);

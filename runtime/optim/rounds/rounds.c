@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HUGE_VALUE 1e30
+#define HUGE_VALUE 1e9 /* times the usual */
 #define FIRST_CHECK 0.1
 
 struct rounds {
@@ -96,6 +96,7 @@ static bool absorb(struct rounds *r, bool *gained)
     struct search *search = r->search;
     const struct search_goal *goal = &search->goal;
     size_t roots = search->census.roots;
+    search->census.last_root_work = goal->spent + HOST_SPEED * budget_for_roots(&r->budget);
     for (size_t k = 0; k < r->count; k++) {
         const double *job = r->jobs + k * job_width(goal);
         struct end end = { .point = job,
@@ -103,7 +104,7 @@ static bool absorb(struct rounds *r, bool *gained)
                            .outcome = job_outcome(goal, job),
                            .from_guess = search->watch.starts + k == r->first_start &&
                                          starts_from_guess(search) };
-        end.unfinished = end.outcome != OUTCOME_CONVERGED && hops(search) && !goal->solve;
+        end.unfinished = end.outcome != OUTCOME_CONVERGED && r->budget.cuts_short && !goal->solve;
         size_t known = search->census.roots;
         if (!census_add(&search->census, &end))
             return false;
@@ -151,8 +152,12 @@ static void try_best(struct rounds *r)
         return;
     double target = search_target(search);
     struct standing standing = job_standing(goal, best);
-    bool may_end = standing.value <= target + r->tribes.noise || standing.value < -HUGE_VALUE;
-    if (!may_end || standing.value == r->refined || (standing.violation > 0 && !goal->solve))
+    const struct survey *survey = &search->plan.survey;
+    bool near_target = standing.value <= target + r->tribes.noise && standing.value != r->refined &&
+                       (standing.violation == 0 || goal->solve);
+    bool plunges = standing.value < -HUGE_VALUE * (fabs(survey->middle) + survey->spread) &&
+                   !(standing.value >= 1e3 * r->refined);
+    if (!near_target && !plunges)
         return;
     r->refined = standing.value;
     struct examiner *examiner = &search->census.examiner;
@@ -224,7 +229,7 @@ static bool run(struct rounds *r, struct error *error)
         bool gained = false;
         search->steps = r->budget.steps;
         propose(r);
-        if (!pool_run(&r->pool, r->jobs, &r->count, r->budget.steps, error))
+        if (!pool_run(&r->pool, r->jobs, &r->count, r->budget.steps + 1, error))
             return false;
         if (!absorb(r, &gained))
             return fail_memory(error);

@@ -122,7 +122,8 @@ static bool gains_on(const struct tribes *tribes, struct standing a, struct stan
     if (a.violation != b.violation)
         return a.violation < 0.99 * b.violation;
     if (tribes->search->goal.solve)
-        return a.violation > 0 && a.value < 0.99 * b.value;
+        return (a.violation > 0 || tribes->search->plan.method != METHOD_LM) &&
+               a.value < 0.99 * b.value;
     /* The noise was measured at the best, and is greater at greater values. */
     double above = tribes->has_record ? fabs(b.value - tribes->record.value) : 0;
     return a.value < b.value - tribes->noise - (isfinite(above) ? NOISE_ABOVE * above : 0);
@@ -248,6 +249,7 @@ bool tribes_review(struct tribes *tribes, double tolerance)
     }
 
     double floor = node_at(&goal->problem->graph, goal->objective)->range.low;
+    tribes->poll.is_infeasible = !goal->solve && standing.violation > 0;
     tribes->poll.is_certain = !goal->relations.size && standing.value <= floor + tribes->noise;
 
     double near = SAME_PLACE * box_zoom_at(&goal->box, best);

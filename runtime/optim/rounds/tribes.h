@@ -27,7 +27,8 @@ struct poll {
     uint64_t votes;              /* those that reached it */
     uint64_t dissents;           /* those that gave up short of it */
     uint64_t fresh, fresh_votes; /* fresh starts that converged; and that did so there */
-    bool is_certain;             /* the formula can be no lower, as where a sum of squares is 0 */
+    bool is_infeasible;
+    bool is_certain; /* the formula can be no lower, as where a sum of squares is 0 */
 };
 
 struct tribes {

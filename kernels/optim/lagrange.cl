@@ -2,6 +2,7 @@
  * the function, by a shift and a weight for each constraint; their product is its multiplier. */
 
 #define MAX_STAGES 30
+#define NEARLY 30 /* times POOL_FEASIBILITY: a violation that the host can mend */
 #define FIRST_TOLERANCE REAL(1e-5)
 
 enum {
@@ -27,13 +28,15 @@ INLINE vreal update_penalties(TURN_PARAMETERS, vmask due)
     vreal widest = 0, violation = 0, value = objective_value(&X(0), params, TILE);
     UNROLL_BY(1) for (int j = 0; j < PENALTIES; j++) {
         vreal residual = OWN(ROW_RESIDUALS + j), last = OWN(ROW_LAST_GAPS + j);
-        vreal terms = OWN(ROW_TERMS + j) + settings[POOL_SETTING_COUNT + j];
+        real least = settings[POOL_SETTING_COUNT + j];
+        vreal terms = OWN(ROW_TERMS + j) + least;
         vreal size = AT_MOST(terms, settings[POOL_SETTING_COUNT + PENALTIES + j]);
         vreal gap = j < EQUALITIES ? residual : AT_LEAST(residual, -SHIFT(j));
         vreal share = fabs(gap) / AT_LEAST(size, REAL(1e-5) * terms);
         widest = AT_LEAST(widest, share);
         vreal excess = j < EQUALITIES ? fabs(residual) : AT_LEAST(residual, 0);
-        violation = AT_LEAST(violation, excess / size);
+        vmask met = excess <= NEARLY * settings[POOL_FEASIBILITY] * size;
+        violation = AT_LEAST(violation, met ? (vreal)0 : AT_MOST(excess / least, REAL_MAX));
         value = FMA(PENALTY_WEIGHT(j) * fabs(SHIFT(j) + gap), excess, value);
 
         vmask slow = OWN(ROW_STAGE) > 0 && share > settings[POOL_FEASIBILITY] &&

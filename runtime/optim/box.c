@@ -39,7 +39,8 @@ static void choose_range(struct side *side, double start_low, double start_high)
 bool box_make(struct box *box, const struct problem *problem, double start_low, double start_high,
               struct error *error)
 {
-    *box = (struct box){ ALLOCATE(struct side, problem->variable_count), problem->variable_count };
+    *box = (struct box){ ALLOCATE(struct side, problem->variable_count), problem->variable_count,
+                         start_low, start_high };
     if (!box->sides)
         return fail_memory(error);
     for (uint32_t i = 0; i < problem->variable_count; i++) {
@@ -60,6 +61,17 @@ bool box_make(struct box *box, const struct problem *problem, double start_low, 
     return true;
 }
 
+void box_narrow(struct box *box, size_t i, double lower, double upper)
+{
+    struct side *side = &box->sides[i];
+    if (lower > side->upper || upper < side->lower)
+        return;
+    side->lower = fmax(side->lower, lower);
+    side->upper = fmin(side->upper, upper);
+    side->guess = side_clamp(side, side->guess);
+    choose_range(side, box->start_low, box->start_high);
+}
+
 /* End points that were stored as floats can be started from again. */
 static bool admits(const struct side *side, double x)
 {
@@ -71,7 +83,8 @@ bool box_check_starts(const struct box *box, const struct problem *problem, cons
 {
     for (uint64_t row = 0; row < count; row++, rows += box->count) {
         for (size_t i = 0; i < box->count; i++) {
-            const struct side *side = &box->sides[i];
+            const struct side *side =
+                &(struct side){ .lower = problem->lower[i], .upper = problem->upper[i] };
             if (admits(side, rows[i]))
                 continue;
             struct text name = { 0 };

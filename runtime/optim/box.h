@@ -15,11 +15,15 @@ struct side {
 struct box {
     struct side *sides;
     size_t count;
+    double start_low, start_high;
 };
 
 /* `start_low` and `start_high` are NaN for starts all over the box. Free `sides` either way. */
 bool box_make(struct box *box, const struct problem *problem, double start_low, double start_high,
               struct error *error);
+
+/* Tightens a variable's bounds, unless that would leave it no room. */
+void box_narrow(struct box *box, size_t i, double lower, double upper);
 
 /* Fails, naming the place, on a start that is no number or is out of bounds. */
 bool box_check_starts(const struct box *box, const struct problem *problem, const double *rows,

@@ -4,6 +4,7 @@
 #include "ir/build.h"
 #include "ir/derive.h"
 #include "ir/uncertainty.h"
+#include "optim/implied_bounds.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -96,6 +97,8 @@ bool goal_make(struct search_goal *goal, struct problem *problem, bool solve, do
         return false;
     if (solve && goal->relations.equalities == 0)
         return fail_input(error, "there is no equation to solve: the family is empty");
+    if (!adopt_implied_bounds(goal))
+        return fail_memory(error);
     goal->penalty_count = solve ? 0 : goal->relations.size;
     goal->point_width = goal->box.count + 2 * goal->penalty_count;
     goal->penalties = goal->no_penalties = ALLOCATE(double, 6 * goal->penalty_count);

@@ -140,8 +140,10 @@ static size_t place_of(const struct census *census, double key)
     return low;
 }
 
+enum kind { ORDINARY, ROOT_LIKE, ROOT };
+
 /* Of those within NEAR, looking outward from the key's place. */
-static struct group *find_nearest(const struct census *census, const double *x, bool root_like,
+static struct group *find_nearest(const struct census *census, const double *x, enum kind kind,
                                   double *distance)
 {
     const struct box *box = &census->examiner.goal->box;
@@ -155,7 +157,7 @@ static struct group *find_nearest(const struct census *census, const double *x, 
             if (k >= census->count || fabs(census->entries[k].key - key) > NEAR)
                 break;
             struct group *group = census->entries[k].group;
-            if (group->root_like != root_like)
+            if (group->root_like != (kind != ORDINARY) || (kind == ROOT && !group->examined))
                 continue;
             double apart = box_distance(box, group->point, x, *distance);
             if (isfinite(apart)) {
@@ -168,10 +170,11 @@ static struct group *find_nearest(const struct census *census, const double *x, 
 }
 
 /* Most end points fall where others have, within a radius that spares them the test. */
-static struct group *find_same(struct census *census, const struct end *end, bool root_like)
+static struct group *find_same(struct census *census, const struct end *end, enum kind kind)
 {
+    bool root_like = kind != ORDINARY;
     double distance = 0;
-    struct group *group = find_nearest(census, end->point, root_like, &distance);
+    struct group *group = find_nearest(census, end->point, kind, &distance);
     if (!group)
         return NULL;
     double value = group->found.standing.value;
@@ -189,7 +192,9 @@ static struct group *find_same(struct census *census, const struct end *end, boo
     census->testing_work += census->examiner.goal->spent - before;
     if (!same)
         return NULL;
-    if (end->outcome == OUTCOME_CONVERGED && group->outcome == OUTCOME_CONVERGED)
+    bool is_settled = end->outcome == OUTCOME_CONVERGED && group->outcome == OUTCOME_CONVERGED;
+    if (is_settled &&
+        (!root_like || !group->examined || is_root(&census->examiner.test, end->point)))
         group->radius = fmax(group->radius, distance);
     return group;
 }
@@ -237,7 +242,7 @@ static void insert(struct census *census, struct group *group)
 static bool add_root_like(struct census *census, const struct end *end)
 {
     struct examiner *examiner = &census->examiner;
-    struct group *same = find_same(census, end, true);
+    struct group *same = find_same(census, end, ROOT_LIKE);
     if (same && (same->examined || !(end->standing.value < same->found.standing.value / 4))) {
         same->hits++;
         same->from_guess |= end->from_guess;
@@ -259,8 +264,8 @@ static bool add_root_like(struct census *census, const struct end *end)
         group->found.standing.value = end->standing.value;
     }
     struct end refined = { group->point, group->found.standing, end->outcome, false, false };
-    same = group->examined ? find_same(census, &refined, true) : NULL;
-    if (same && same->examined) {
+    same = group->examined ? find_same(census, &refined, ROOT) : NULL;
+    if (same) {
         group_absorb(same, group);
         return true;
     }
@@ -297,7 +302,7 @@ bool census_add(struct census *census, const struct end *end)
         census->dropped += !census->examiner.goal->solve;
         return true;
     }
-    struct group *group = find_same(census, end, false);
+    struct group *group = find_same(census, end, ORDINARY);
     if (group) {
         join(census, group, end);
         return true;

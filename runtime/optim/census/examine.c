@@ -11,9 +11,9 @@
 #include <string.h>
 
 /* How far a point may be off, as a fraction of itself. */
-#define ROOT_ERROR 1e-9
-#define UNREFINED_ROOT_ERROR 1e-4
-#define FEASIBLE_ERROR 1e-12
+#define LAST_DIGITS 1e-14
+#define REFINED_ERROR 1e-9
+#define UNREFINED_ERROR 1e-4
 #define FLOOR_SHARE 1e-4 /* of that, but as a fraction of its scale */
 #define MAX_SNAPPED_SINGLY 32
 
@@ -39,9 +39,11 @@ bool examiner_make(struct examiner *e, struct search_goal *goal, struct watch *w
     e->spare = e->scratch + goal->point_width;
     if (goal->relations.size == 0)
         return true;
-    double error = !goal->solve ? FEASIBLE_ERROR : e->polish ? ROOT_ERROR : UNREFINED_ROOT_ERROR;
-    /* A root that Newton's steps have reached has all its digits, however near to 0 it is. */
-    bool has_all_digits = goal->solve && e->polish && newton_fits(goal);
+    /* A point that Newton's steps have reached has all its digits, however near to 0 it is. */
+    bool has_all_digits = (e->polish || !goal->solve) && newton_fits(goal);
+    double error = has_all_digits              ? LAST_DIGITS
+                   : e->polish || !goal->solve ? REFINED_ERROR
+                                               : UNREFINED_ERROR;
     e->newton = newton_create(goal, watch);
     return e->newton &&
            relation_test_make(&e->test, goal, error, has_all_digits ? 0 : FLOOR_SHARE * error);
@@ -75,46 +77,69 @@ struct effort best_effort(const struct search_goal *goal)
     return effort;
 }
 
-static bool take_if_root(struct examiner *e, double *x)
+static bool meets_relations(struct examiner *e, const double *x)
 {
-    if (!is_root(&e->test, e->scratch))
+    return e->goal->solve ? is_root(&e->test, x) : infeasibility(&e->test, x) == 0;
+}
+
+static bool take_if_met(struct examiner *e, double *x)
+{
+    if (!meets_relations(e, e->scratch))
         return false;
     memcpy(x, e->scratch, e->goal->box.count * sizeof *x);
     return true;
 }
 
-/* Newton's steps leave a coordinate of 0 as noise, or as a tiny number that is no root. */
-static bool is_root_once_snapped(struct examiner *e, double *x)
+bool meets_once_snapped(struct examiner *e, double *x)
 {
     const struct box *box = &e->goal->box;
-    bool root = is_root(&e->test, x);
-    if (!box_snap(box, x, e->scratch))
-        return root;
-    if (root) {
+    bool met = meets_relations(e, x);
+    if (!box_snap(box, x, e->scratch) || (met && !e->goal->solve))
+        return met;
+    if (met) {
         for (size_t i = 0; i < box->count; i++)
             e->gaps[i] = x[i] + 0.381966 * (e->scratch[i] - x[i]);
-        return misses_more_between(&e->test, x, e->gaps, e->scratch) || take_if_root(e, x) || root;
+        if (!misses_more_between(&e->test, x, e->gaps, e->scratch))
+            take_if_met(e, x);
+        return true;
     }
-    if (take_if_root(e, x))
+    if (take_if_met(e, x))
         return true;
     for (size_t i = 0; box->count <= MAX_SNAPPED_SINGLY && i < box->count; i++) {
         box_snap(box, x, e->scratch);
         bool differs = e->scratch[i] != x[i];
         e->scratch[i] = x[i];
-        if (differs && take_if_root(e, x))
+        if (differs && take_if_met(e, x))
             return true;
     }
     return false;
+}
+
+bool is_within_noise(struct examiner *e, const double *x)
+{
+    return meets_each(&e->test, x) || newton_distance(e->newton, e->test.excesses) <=
+                                          2 * newton_distance(e->newton, e->test.limits);
+}
+
+/* Where equations overlap, one's rounding is shared out, and may be too much for another. */
+static bool meets_once_balanced(struct examiner *e, double *x)
+{
+    if (e->goal->relations.size < 2 || !newton_fits(e->goal) || !is_within_noise(e, x))
+        return false;
+    memcpy(e->scratch, x, e->goal->box.count * sizeof *x);
+    newton_balance(e->newton, e->scratch, e->test.limits);
+    return take_if_met(e, x);
 }
 
 static struct finding examine_root(struct examiner *e, double *x, bool moves, struct effort effort)
 {
     if (moves)
         newton_solve(e->newton, x, effort.gradients);
-    bool root = moves ? is_root_once_snapped(e, x) : is_root(&e->test, x);
+    bool root =
+        moves ? meets_once_snapped(e, x) || meets_once_balanced(e, x) : is_root(&e->test, x);
     if (!root && moves && effort.thorough) {
         refine(e->refiner, x, effort.gradients);
-        root = is_root_once_snapped(e, x);
+        root = meets_once_snapped(e, x);
     }
     double value = goal_value(e->goal, x);
     return (struct finding){ .verdict = root ? VERDICT_MINIMUM : VERDICT_UNSETTLED,
@@ -194,7 +219,10 @@ struct finding examine(struct examiner *e, double *point, enum outcome outcome,
     if (e->goal->penalty_count) {
         if (found.verdict != VERDICT_UNBOUNDED || !moves) {
             newton_solve(e->newton, point, effort.gradients);
-            found.standing.violation = infeasibility(&e->test, point);
+            if (!meets_once_snapped(e, point))
+                found.standing.violation = infeasibility(&e->test, point);
+            else if (moves && effort.thorough)
+                creep_downhill(e, point);
         }
         found.standing.value = goal_value(e->goal, point);
     }

@@ -54,6 +54,14 @@ void examiner_free(struct examiner *examiner);
 struct finding examine(struct examiner *examiner, double *point, enum outcome outcome,
                        struct effort effort);
 
+/* Whether x is a root, or is feasible. Newton's steps leave a coordinate of 0 as noise, or as a
+ * tiny number that will not do, so x may be moved to 0 or a bound first. */
+bool meets_once_snapped(struct examiner *examiner, double *x);
+
+/* Whether rounding in some relations would explain the residuals of all. Newton must have been
+ * near. */
+bool is_within_noise(struct examiner *examiner, const double *x);
+
 struct effort usual_effort(const struct search_goal *goal, bool thorough);
 struct effort best_effort(const struct search_goal *goal);
 

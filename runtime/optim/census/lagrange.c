@@ -9,6 +9,10 @@
 #define LARGEST_SHIFT 1e-2
 #define FEASIBILITY_TRIES 8
 #define MAX_ESCAPES 4
+#define CREEPING_WORK 1e7
+#define LONGEST_CREEP 1e-5 /* in units */
+#define SHORTEST_CREEP 1e-12
+#define RUN_OFF 1e15 /* scales */
 #define SOFTEST 1e4
 #define STIFFEST 1e7
 
@@ -72,13 +76,24 @@ static void limit_weights(struct examiner *e, double *point)
     }
 }
 
+/* Along a constraint, rounding stalls a descent long before its numbers overflow. */
+static bool has_run_off(struct examiner *e, const double *x)
+{
+    const struct box *box = &e->goal->box;
+    for (size_t i = 0; i < box->count; i++)
+        if (fabs(x[i]) > RUN_OFF * box->sides[i].scale)
+            return infeasibility(&e->test, x) > 0 && seems_feasible_far_out(&e->test, x);
+    return false;
+}
+
 /* The descent began at `scratch`, which is left as it was. Far out, any constant is lost in
  * rounding, so there must also be a feasible point where none is. */
 static bool is_truly_unbounded(struct examiner *e, double *point, struct effort effort)
 {
     struct search_goal *goal = e->goal;
     newton_solve(e->newton, point, effort.gradients);
-    if (!seems_feasible_far_out(&e->test, point) || judge(e->refiner, point) != VERDICT_UNBOUNDED ||
+    if (!seems_feasible_far_out(&e->test, point) ||
+        (judge(e->refiner, point) != VERDICT_UNBOUNDED && !has_run_off(e, point)) ||
         goal_rounding(goal, point) > fabs(refined_value(e->refiner)))
         return false;
     double *near = e->gaps + 3 * goal->penalty_count;
@@ -105,10 +120,10 @@ enum verdict refine_constrained(struct examiner *e, double *point, struct effort
         enum verdict inner = refine(e->refiner, point, last_gradient - goal->gradients);
         if (inner == VERDICT_MINIMUM && stage == 0 && effort.thorough)
             inner = confirm(e->refiner, point, effort.gradients / 4);
-        if (inner == VERDICT_UNBOUNDED) {
+        if (inner == VERDICT_UNBOUNDED || has_run_off(e, point)) {
             /* Penalties that are too weak let it fall for ever, outside the constraints. */
             if (is_truly_unbounded(e, point, effort)) {
-                verdict = inner;
+                verdict = VERDICT_UNBOUNDED;
                 break;
             }
             memcpy(point, e->scratch, goal->box.count * sizeof *point);
@@ -126,4 +141,33 @@ enum verdict refine_constrained(struct examiner *e, double *point, struct effort
     }
     goal->penalties = goal->no_penalties;
     return verdict;
+}
+
+void creep_downhill(struct examiner *e, double *x)
+{
+    struct search_goal *goal = e->goal;
+    const struct box *box = &goal->box;
+    double *trial = e->gaps + 3 * goal->penalty_count;
+    double last_work = goal->spent + CREEPING_WORK;
+    double rounding = 4 * goal_rounding(goal, x);
+    double length = LONGEST_CREEP;
+    while (length > SHORTEST_CREEP && goal->spent < last_work) {
+        double value = goal_gradient(goal, x, trial);
+        double steepest = 0;
+        for (size_t i = 0; i < box->count; i++)
+            steepest = fmax(steepest, fabs(trial[i]) * side_unit(&box->sides[i], x[i], 1));
+        if (!isnormal(steepest))
+            return;
+        for (size_t i = 0; i < box->count; i++) {
+            double unit = side_unit(&box->sides[i], x[i], 1);
+            trial[i] =
+                side_clamp(&box->sides[i], x[i] - length * unit * (trial[i] * unit / steepest));
+        }
+        newton_project(e->newton, trial);
+        if (goal_value(goal, trial) < value - rounding - 0.01 * length * steepest &&
+            meets_each(&e->test, trial))
+            memcpy(x, trial, box->count * sizeof *x);
+        else
+            length /= 8;
+    }
 }

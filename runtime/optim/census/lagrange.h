@@ -8,4 +8,8 @@
 /* Moves the point and its penalties. It may end a little outside a constraint. */
 enum verdict refine_constrained(struct examiner *examiner, double *point, struct effort effort);
 
+/* Takes a feasible point by projected steps to a lower one, if it can. At a cusp no multiplier is
+ * large enough, and the Lagrangian stops short. */
+void creep_downhill(struct examiner *examiner, double *x);
+
 #endif

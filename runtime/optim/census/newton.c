@@ -10,6 +10,9 @@
 #define MAX_MATRIX_SIZE ((size_t)1 << 23)
 #define MIN_STEPS 20
 #define MAX_STEPS 200
+#define PROJECTING_STEPS 4
+#define PROJECTING_DAMPING 1e-7
+#define MAX_IMBALANCE 1e15
 #define MAX_REFUSALS 12
 #define MAX_SLOW_STEPS 5
 #define SLOW_GAIN 1e-3
@@ -81,13 +84,18 @@ void newton_free(struct newton *s)
     free(s);
 }
 
+double newton_distance(const struct newton *s, const double *residuals)
+{
+    double distance = 0;
+    for (size_t j = 0; j < s->m; j++)
+        distance = hypot(distance, s->weights[j] * residuals[j]);
+    return distance;
+}
+
 static double distance_at(struct newton *s, const double *x)
 {
     goal_excesses(s->goal, x, s->excesses);
-    double distance = 0;
-    for (size_t j = 0; j < s->m; j++)
-        distance = hypot(distance, s->weights[j] * s->excesses[j]);
-    return distance;
+    return newton_distance(s, s->excesses);
 }
 
 static void take_slopes(struct newton *s, const double *x)
@@ -115,10 +123,13 @@ static void take_slopes(struct newton *s, const double *x)
 }
 
 /* Returns the distance from a root. A variable that a bound holds gets a column of zeros. */
-static double linearise(struct newton *s, const double *x)
+static double linearise(struct newton *s, const double *x, const double *limits)
 {
     goal_excesses(s->goal, x, s->excesses);
     take_slopes(s, x);
+    double room = limits ? newton_distance(s, limits) : 0;
+    for (size_t j = 0; room > 0 && j < s->m; j++)
+        s->weights[j] *= fmin(room / (s->weights[j] * limits[j]), MAX_IMBALANCE);
     double distance = 0;
     for (size_t j = 0; j < s->m; j++) {
         s->distances[j] = s->weights[j] * s->excesses[j];
@@ -218,7 +229,7 @@ static double stretch_step(struct newton *s, double *x, double distance)
 /* Returns the share of the distance that was gained, or 0 if there is no more to gain. */
 static double take_step(struct newton *s, double *x, double *reach)
 {
-    double distance = linearise(s, x);
+    double distance = linearise(s, x, NULL);
     for (int refusals = 0; distance > 0 && refusals < MAX_REFUSALS; refusals++) {
         solve_for_step(s, distance / *reach);
         bool far = place_trial(s, x, 1);
@@ -246,4 +257,24 @@ void newton_solve(struct newton *s, double *x, uint64_t max_gradients)
             break;
         slow_steps = gain < SLOW_GAIN ? slow_steps + 1 : 0;
     }
+}
+
+static void project(struct newton *s, double *x, const double *limits)
+{
+    for (int step = 0; s->jacobian && step < PROJECTING_STEPS && linearise(s, x, limits) > 0;
+         step++) {
+        solve_for_step(s, PROJECTING_DAMPING);
+        place_trial(s, x, 1);
+        memcpy(x, s->trial, s->n * sizeof *x);
+    }
+}
+
+void newton_project(struct newton *s, double *x)
+{
+    project(s, x, NULL);
+}
+
+void newton_balance(struct newton *s, double *x, const double *limits)
+{
+    project(s, x, limits);
 }

@@ -17,4 +17,14 @@ void newton_free(struct newton *newton);
 
 void newton_solve(struct newton *newton, double *x, uint64_t max_gradients);
 
+/* A few steps that leave alone the directions in which the relations hardly change. */
+void newton_project(struct newton *newton, double *x);
+
+/* Moves what is left of the residuals to the relations that have most room for it, by their
+ * `limits`. */
+void newton_balance(struct newton *newton, double *x, const double *limits);
+
+/* How far these residuals would be from a root, by the last step's slopes. */
+double newton_distance(const struct newton *newton, const double *residuals);
+
 #endif

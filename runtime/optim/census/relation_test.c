@@ -124,7 +124,7 @@ static bool is_zero_by_underflow(struct relation_test *test, const double *x)
     return false;
 }
 
-static bool meets_each(struct relation_test *test, const double *x)
+bool meets_each(struct relation_test *test, const double *x)
 {
     fenv_t callers;
     (void)feholdexcept(&callers);
@@ -138,7 +138,8 @@ static bool meets_each(struct relation_test *test, const double *x)
     return !underflowed || !is_zero_by_underflow(test, x);
 }
 
-/* Far enough out, rounding swallows the 1 of x^2 - y^2 = 1, and then x = y seems to meet it. */
+/* Far enough out, rounding swallows the 1 of x^2 - y^2 = 1, and x = y seems to meet it from there
+ * on. */
 static bool has_lost_a_constant(struct relation_test *test, const double *x)
 {
     const struct box *box = &test->goal->box;
@@ -147,12 +148,18 @@ static bool has_lost_a_constant(struct relation_test *test, const double *x)
         far_out |= box->sides[i].open && fabs(x[i]) > FAR_OUT * box->sides[i].scale;
     if (!far_out)
         return false;
-    look_at(test, x);
-    for (size_t j = 0; j < test->goal->relations.equalities; j++)
-        if (test->constants[j] > 0 && test->nearby_rounding[j] > test->constants[j] / 10 &&
-            fabs(fabs(test->nearby[j]) - test->constants[j]) <= test->constants[j] / 2)
-            return true;
-    return false;
+    for (size_t i = 0; i < box->count; i++)
+        test->moved[i] = box->sides[i].open ? 1.37 * x[i] : x[i];
+    meets_each(test, test->moved);
+    bool lost = false;
+    for (size_t j = 0; j < test->goal->relations.equalities; j++) {
+        bool swallowed = test->constants[j] > 0 && test->limits[j] > test->constants[j] / 100;
+        if (!(fabs(test->excesses[j]) <=
+              2 * test->limits[j] + (swallowed ? test->constants[j] : 0)))
+            return false;
+        lost |= swallowed;
+    }
+    return lost;
 }
 
 /* The bound on each equation lets every mention of a variable err in its own way, and so passes
@@ -236,7 +243,7 @@ static size_t find_misses(struct relation_test *test, const double *x, bool heed
         bool by_rounding = excess <= test->limits[j] &&
                            excess <= ROUGHLY_FEASIBLE * (terms + goal->term_floors[j]);
         bool met = isfinite(excess) && (by_rounding || excess <= FEASIBLE * terms);
-        misses[j] = met ? 0 : fmin(excess / terms, 1);
+        misses[j] = met ? 0 : fmin(excess / goal->constant_terms[j], DBL_MAX);
         worst = misses[j] > misses[worst] ? j : worst;
     }
     return worst;

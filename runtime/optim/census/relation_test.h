@@ -23,9 +23,12 @@ bool relation_test_make(struct relation_test *test, struct search_goal *goal, do
                         double floor);
 void relation_test_free(struct relation_test *test);
 
+/* Whether each excess is within its limit, which is what the last digits would explain. */
+bool meets_each(struct relation_test *test, const double *x);
+
 bool is_root(struct relation_test *test, const double *x);
 
-/* The greatest miss of a constraint, relative to its terms; 0 if x is feasible. */
+/* The greatest miss of a constraint, relative to its constant; 0 if x is feasible. */
 double infeasibility(struct relation_test *test, const double *x);
 
 /* Which constraint that is. */

@@ -30,7 +30,7 @@ static bool land_between(struct examiner *e, const double *better, const double 
     const struct box *box = &e->goal->box;
     double *before =
         memcpy(e->gaps, place_between(e, better, worse, share), box->count * sizeof *before);
-    newton_solve(e->newton, e->scratch, 0);
+    newton_project(e->newton, e->scratch);
     return box_is_near(box, before, e->scratch, slack * box_distance(box, better, worse, INFINITY));
 }
 
@@ -69,9 +69,10 @@ static bool is_one_root(struct examiner *e, const double *better, const double *
 {
     if (!misses_more_between(&e->test, better, place_between(e, better, worse, share), worse))
         return true;
-    return e->goal->box.count > 1 && e->goal->relations.equalities >= e->goal->box.count &&
-           e->polish && land_between(e, better, worse, share, STRAIGHT * share) &&
-           is_root(&e->test, e->scratch);
+    const struct search_goal *goal = e->goal;
+    return goal->box.count > 1 && goal->relations.equalities >= goal->box.count && e->polish &&
+           newton_fits(goal) && land_between(e, better, worse, share, STRAIGHT * share) &&
+           is_within_noise(e, e->scratch);
 }
 
 bool share_a_basin(struct examiner *e, const double *better, const double *worse)

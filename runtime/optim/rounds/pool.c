@@ -11,6 +11,7 @@
 #define GPU_PACKS_PER_UNIT 512
 #define CPU_ITEMS_PER_PACK 16
 #define MAX_TURNS 1e6
+#define HORIZON 1e8 /* in scales */
 
 /* For f32, and for f64. */
 static const double bfgs_tolerances[] = { 2e-7, 1e-12 }; /* a step's gain, over the value */
@@ -18,7 +19,6 @@ static const double root_tolerances[] = { 1e-9, 1e-20 }; /* the distance from a 
 static const double resolutions[] = { 2e-7, 1e-14 };     /* the least step, over the position */
 static const double feasibilities[] = { 1e-4, 1e-8 };    /* a gap, over its constraint's terms */
 static const double root_distances[] = { 1e-3, 1e-4 };   /* a root is worth seeking from here */
-#define NEARLY_FEASIBLE 30                               /* feasibilities */
 
 static bool send_settings(struct pool *pool, struct error *error)
 {
@@ -29,7 +29,6 @@ static bool send_settings(struct pool *pool, struct error *error)
     pool->tolerance = (search->plan.method == METHOD_LM ? root_tolerances : bfgs_tolerances)[f64];
     if (!isnan(given))
         pool->tolerance = given > 0 ? fmax(given, FLT_MIN) : 0;
-    pool->feasibility = feasibilities[f64];
 
     size_t count = POOL_SETTING_COUNT + 2 * goal->penalty_count;
     double *settings = ALLOCATE(double, count);
@@ -37,7 +36,7 @@ static bool send_settings(struct pool *pool, struct error *error)
         return fail_memory(error);
     settings[POOL_TOLERANCE] = pool->tolerance;
     settings[POOL_RESOLUTION] = resolutions[f64];
-    settings[POOL_FEASIBILITY] = pool->feasibility;
+    settings[POOL_FEASIBILITY] = feasibilities[f64];
     for (size_t j = 0; j < goal->penalty_count; j++) {
         settings[POOL_SETTING_COUNT + j] = goal->term_floors[j];
         settings[POOL_SETTING_COUNT + goal->penalty_count + j] = goal->term_caps[j];
@@ -47,20 +46,38 @@ static bool send_settings(struct pool *pool, struct error *error)
     return ok;
 }
 
-bool pool_open(struct pool *pool, struct search *search, struct error *error)
+/* Far out, any tolerance lets points cheat their constraints, and they would crowd out the rest.
+ * The census goes on from the horizon, if there is reason to. */
+static void find_bounds(const struct search *search, struct side *sides)
 {
     const struct box *box = &search->goal.box;
+    for (size_t i = 0; i < box->count; i++) {
+        struct side side = box->sides[i];
+        if (search->goal.penalty_count && side.open) {
+            side.lower = fmax(side.lower, side.from - HORIZON * side.scale);
+            side.upper = fmin(side.upper, side.from + HORIZON * side.scale);
+        }
+        struct side rounded = bounds_on_device(&side, search->plan.f64);
+        sides[i] = side;
+        sides[i].lower = rounded.lower;
+        sides[i].upper = rounded.upper;
+    }
+}
+
+bool pool_open(struct pool *pool, struct search *search, struct error *error)
+{
     const struct problem *problem = search->goal.problem;
+    struct box box = search->goal.box;
     bool f64 = search->plan.f64;
-    *pool = (struct pool){ .search = search, .bounds = ALLOCATE(struct side, box->count) };
+    *pool =
+        (struct pool){ .search = search, .bounds = box.sides = ALLOCATE(struct side, box.count) };
     if (!pool->bounds)
         return fail_memory(error);
-    for (size_t i = 0; i < box->count; i++)
-        pool->bounds[i] = bounds_on_device(&box->sides[i], f64);
+    find_bounds(search, pool->bounds);
     return pool_program_build(&pool->program, search, error) &&
            upload_reals(&pool->params, search->device, f64, problem->params,
                         problem->param_names.count, error) &&
-           upload_box(&pool->box, search->device, f64, box, error) && send_settings(pool, error) &&
+           upload_box(&pool->box, search->device, f64, &box, error) && send_settings(pool, error) &&
            buffer_create(&pool->queue, search->device, QUEUE_COUNTER_COUNT * sizeof(int32_t),
                          error);
 }
@@ -140,7 +157,7 @@ static double violation_of(const struct pool *pool, const double *job)
     const struct search *search = pool->search;
     double measured = JOB_FIELD(&search->goal, job, JOB_VIOLATION);
     if (!search->goal.solve)
-        return measured <= NEARLY_FEASIBLE * pool->feasibility ? 0 : measured;
+        return measured;
     /* BFGS cannot tell how far a root is, so the census tries as many of its ends as it can afford.
      */
     if (search->plan.method != METHOD_LM)

@@ -21,7 +21,7 @@ struct pool {
     struct buffer *state, *jobs, *queue, *params, *box, *settings;
     struct side *bounds; /* as the device has them */
     size_t packs;
-    double tolerance, feasibility;
+    double tolerance;
     double turns; /* that a launch should take */
 };
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HUGE_VALUE 1e9 /* times the usual */
+#define HUGE_VALUE 1e5 /* times the usual */
 #define FIRST_CHECK 0.1
 
 struct rounds {

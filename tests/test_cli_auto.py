@@ -48,6 +48,12 @@ class Finding(ProgramTest):
                 minima = self.minimize(f"var x, y in [-10, 10]; minimize {formula}")["minima"]
                 assert_allclose([minimum["x"] for minimum in minima], [[7, 7]], rtol=1e-6)
 
+    def test_the_edge_of_a_domain_that_f32_misplaces(self):
+        source = "var x in [0, 5]; minimize sqrt(x - 1.3) + 0.2*(x - 4)^2"
+        for precision in ("auto", "f32"):
+            best = self.minimize(source, f"--precision={precision}", "--seed=1")["best"]
+            assert_allclose([*best["x"], best["value"]], [1.3, 1.458], rtol=1e-7)
+
     def test_a_minimax_fit_levels_its_errors(self):
         # The best parabola to t^3 at Chebyshev's points leaves T3(t)/4.
         error = "abs(cos(k*pi/12)^3 - a - b*cos(k*pi/12) - c*cos(k*pi/12)^2)"
@@ -98,6 +104,10 @@ class Honesty(ProgramTest):
         answer = self.minimize("var x in [1, inf]; minimize -log(x)", code=1)
         self.assertEqual(answer["status"], "unbounded")
         self.assertTrue(math.isfinite(answer["best"]["x"][0]))
+
+    def test_swings_that_grow_and_logarithmic_poles_are_unbounded(self):
+        for source in ("var x; minimize x*sin(x)", "var x in [-2, 2]; minimize log(abs(x^2 - 2))"):
+            self.assertEqual(self.minimize(source, code=1)["status"], "unbounded")
 
     def test_undefined_points_at_its_cause(self):
         run = self.scree("minimize", "-e", "var x = 1 in [0, 4]\nminimize x + log(x - 5)", code=1)

@@ -33,6 +33,15 @@ class Minima(ProgramTest):
         self.assertEqual(best["active_bounds"], {"x": "lower", "y": "upper"})
         self.assertEqual(best["x"][:2], [0.1, 0.7])
 
+    def test_a_tail_that_underflows_is_no_minimum(self):
+        answer = self.minimize("var x, y in [-100, 100]; minimize -exp(-(x - 30)^2 - (y + 47)^2)")
+        assert_allclose([minimum["x"] for minimum in answer["minima"]], [[30, -47]])
+        self.assertLess(answer["chance_of_new"], 1e-3)
+
+    def test_starts_that_the_user_cuts_short_still_count(self):
+        for flag in ("--tol=0", "--steps=1"):
+            self.assertEqual(len(self.json("minimize", HIMMELBLAU, flag)["minima"]), 4)
+
     def test_a_ring_of_minima_is_a_curve(self):
         source = "var x, y, z in [-2, 3]; minimize (x^2 + y^2 - 1)^2 + z^2"
         self.assertEqual(self.minimize(source)["dimension"], 1)
@@ -72,6 +81,32 @@ class Roots(ProgramTest):
         self.assert_roots("solve x/(x + 1) = 1", [])
         self.assert_roots("var x in [-10, 2000]; solve (x + 1)*exp(-x) = 0", [-1])
 
+    def test_an_equation_may_hold_all_along_a_bound(self):
+        source = "var x, y in [0, 5]; solve x*(3 - x - 2y) = 0; solve y*(2 - x - y) = 0"
+        self.assert_roots(source, [[0, 0], [0, 2], [1, 1], [3, 0]])
+
+    def test_curves_that_only_approach_have_no_root(self):
+        self.assert_roots("var x, y; solve y = exp(x); solve y = 0", [])
+        self.assert_roots("var x, y; solve x*y = 1; solve x = 0", [])
+        self.assert_roots("var x, y; solve x^2 - y^2 = 1; solve x = y", [])
+
+    def test_curves_that_touch_have_one(self):
+        source = "var x, y in [-3, 3]; solve y = x^2/2; solve x^2 + (y - 1)^2 = 1"
+        self.assert_roots(source, [[0, 0]], atol=1e-3)
+
+    def test_roots_of_any_size(self):
+        self.assert_roots("var x in [0, 1]; solve log10(x) = -25", [1e-25], atol=0)
+        self.assert_roots("var x in [0, 1e16]; solve x*(x - 1)*(x - 1e15) = 0", [0, 1, 1e15])
+        self.assert_roots(
+            "var x in [1, 400]; solve exp(x)*sin(x)", list(math.pi * np.arange(1, 128))
+        )
+
+    def test_one_equation_s_rounding_or_underflow_spoils_no_other(self):
+        source = "var x, y in [-3, 3]; solve x = 1e-10; solve x + y = 1/3; solve y = 1/3 - 1e-10"
+        self.assert_roots(source, [[1e-10, 1 / 3 - 1e-10]], atol=1e-16)
+        source = "var x, y in [0, 3]; solve x^2 + exp(-1000*x) = 2; solve y = 0"
+        self.assert_roots(source, [[math.sqrt(2), 0]])
+
     def test_a_factor_that_is_exactly_zero(self):
         source = "var x in [0.5, 2.5]; solve prod(x - k for k in 1..20) = 1e-7*x^19"
         self.assert_roots(source, [1, 2])
@@ -101,3 +136,4 @@ class Roots(ProgramTest):
         self.assertEqual(self.json("solve", EXAMPLES / "cubic.expr")["dimension"], 2)
         answer = self.solve("var x, y, z in [-1e3, 1e3]; solve x^2 + y^2 + z^2 = 1; solve x = y")
         self.assertEqual((answer["dimension"], len(answer["roots"])), (1, 100))
+        self.assertEqual(self.solve("solve sin(x) = 0.5")["dimension"], 0)

@@ -56,6 +56,25 @@ class Constraints(ProgramTest):
         best = self.minimize("var x; minimize x^5; subject to x >= -2")["best"]
         assert_allclose(best["value"], -32)
 
+    def test_far_points_cannot_cheat(self):
+        for sign in ("x", "2x"):
+            source = f"var x, y; minimize 2x + 3y; subject to x*y >= 6; subject to {sign} >= 0"
+            assert_allclose(self.minimize(source)["best"]["value"], 12)
+        for source in (
+            "var x, y; minimize x + y; subject to x - y = 1; subject to x - y = 2",
+            "var x in [-1e18, 1e18]; minimize x^2; subject to 2x >= 2; subject to 2x <= 1",
+        ):
+            self.assertEqual(self.minimize(source, code=1)["status"], "infeasible")
+
+    def test_a_cusp(self):
+        source = "var x, y in [0, inf]; minimize (x - 2)^2 + y^2; subject to (1 - x)^3 >= y"
+        assert_allclose(self.minimize(source)["best"]["value"], 1, rtol=1e-8)
+
+    def test_a_bound_written_as_a_constraint_is_kept_exactly(self):
+        source = "var x[1..3]; minimize x[1] - x[2] + sqrt(x[3] - 0.3)"
+        best = self.minimize(f"{source}; subject to i/10 <= x[i] <= i for i in 1..3")["best"]
+        self.assertEqual(best["x"], [0.1, 2, 0.3])
+
     def test_they_choose_among_roots(self):
         roots = self.solve("var x in [0, 20]; solve sin(x) = 0; subject to cos(x/2) >= 0.5")[
             "roots"

@@ -100,7 +100,9 @@ class Minimize(ProgramTest):
         self.assertEqual(self.json("minimize", "-e", source, code=1)["status"], "unbounded")
         answer = self.json("minimize", "-e", source, "--param=c=-1", code=1)
         self.assertEqual((answer["status"], answer["best"]), ("undefined", None))
-        answer = self.json("minimize", HIMMELBLAU, "--steps=1", "--starts=17", "--no-polish", code=1)
+        answer = self.json(
+            "minimize", HIMMELBLAU, "--steps=1", "--starts=17", "--no-polish", code=1
+        )
         self.assertEqual(answer["status"], "not_converged")
 
     def test_no_start_is_better_than_the_answer(self):

@@ -61,6 +61,14 @@ bool box_make(struct box *box, const struct problem *problem, double start_low, 
     return true;
 }
 
+bool box_is_open(const struct box *box)
+{
+    for (size_t i = 0; i < box->count; i++)
+        if (box->sides[i].open)
+            return true;
+    return false;
+}
+
 void box_narrow(struct box *box, size_t i, double lower, double upper)
 {
     struct side *side = &box->sides[i];

@@ -22,6 +22,8 @@ struct box {
 bool box_make(struct box *box, const struct problem *problem, double start_low, double start_high,
               struct error *error);
 
+bool box_is_open(const struct box *box);
+
 /* Tightens a variable's bounds, unless that would leave it no room. */
 void box_narrow(struct box *box, size_t i, double lower, double upper);
 

@@ -55,9 +55,7 @@ static bool survey_constraints(struct search_goal *goal, double *x)
     memset(x, 0, goal->box.count * sizeof *x);
     goal_evaluate(goal, &goal->terms, x, goal->constant_terms);
 
-    bool open = false;
-    for (size_t i = 0; i < goal->box.count; i++)
-        open |= goal->box.sides[i].open;
+    bool open = box_is_open(&goal->box);
     for (size_t j = 0; j < m; j++) {
         double seen[SURVEY_POINTS];
         size_t count = 0;

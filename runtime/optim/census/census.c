@@ -37,10 +37,12 @@ bool census_make(struct census *census, struct search_goal *goal, struct watch *
         census->capacity = 2 * (census->top + 2);
     census->entries = ALLOCATE(struct census_entry, census->capacity);
     census->key_weights = ALLOCATE(double, n);
+    census->last_dropped = allocate(DROPPED_SAMPLE, goal->point_width * sizeof(double));
     for (size_t i = 0; census->key_weights && i < n; i++)
         census->key_weights[i] = (0.5 + scrambled_fraction(i)) / sqrt((double)n);
     census_clear(census);
-    return census->entries && census->key_weights && examiner_make(&census->examiner, goal, watch);
+    return census->entries && census->key_weights && census->last_dropped &&
+           examiner_make(&census->examiner, goal, watch);
 }
 
 void census_clear(struct census *census)
@@ -50,7 +52,7 @@ void census_clear(struct census *census)
     census->cutoff = census->record = (struct standing){ INFINITY, INFINITY };
     census->testing_work = 0;
     census->testing_allowance = FIRST_TESTING;
-    census->ends = census->dropped = census->roots = 0;
+    census->ends = census->dropped = census->dropped_ends = census->roots = 0;
 }
 
 void census_free(struct census *census)
@@ -59,6 +61,7 @@ void census_free(struct census *census)
     examiner_free(&census->examiner);
     free(census->entries);
     free(census->key_weights);
+    free(census->last_dropped);
 }
 
 static int compare_standings(const void *left, const void *right)
@@ -152,13 +155,14 @@ static struct group *find_nearest(const struct census *census, const double *x, 
     struct group *nearest = NULL;
     *distance = NEAR;
     for (int side = 0; side < 2; side++) {
-        for (size_t step = 0; step < MAX_NEIGHBOURS; step++) {
+        for (size_t step = 0, seen = 0; seen < MAX_NEIGHBOURS; step++) {
             size_t k = side ? place + step : place - step - 1;
             if (k >= census->count || fabs(census->entries[k].key - key) > NEAR)
                 break;
             struct group *group = census->entries[k].group;
             if (group->root_like != (kind != ORDINARY) || (kind == ROOT && !group->examined))
                 continue;
+            seen++;
             double apart = box_distance(box, group->point, x, *distance);
             if (isfinite(apart)) {
                 nearest = group;
@@ -242,7 +246,8 @@ static void insert(struct census *census, struct group *group)
 static bool add_root_like(struct census *census, const struct end *end)
 {
     struct examiner *examiner = &census->examiner;
-    struct group *same = find_same(census, end, ROOT_LIKE);
+    struct group *same = find_same(census, end, ROOT);
+    same = same ? same : find_same(census, end, ROOT_LIKE);
     if (same && (same->examined || !(end->standing.value < same->found.standing.value / 4))) {
         same->hits++;
         same->from_guess |= end->from_guess;
@@ -274,6 +279,14 @@ static bool add_root_like(struct census *census, const struct end *end)
     return true;
 }
 
+static void drop_end(struct census *census, const struct end *end)
+{
+    size_t width = census->examiner.goal->point_width;
+    census->dropped++;
+    memcpy(census->last_dropped + census->dropped_ends++ % DROPPED_SAMPLE * width, end->point,
+           width * sizeof *end->point);
+}
+
 static bool can_afford_root(struct census *census)
 {
     struct examiner *examiner = &census->examiner;
@@ -299,7 +312,8 @@ bool census_add(struct census *census, const struct end *end)
     if (end->unfinished && !is_record && !end->from_guess)
         return true;
     if (!outranks(end->standing, census->cutoff) && !end->from_guess) {
-        census->dropped += !census->examiner.goal->solve;
+        if (!census->examiner.goal->solve)
+            drop_end(census, end);
         return true;
     }
     struct group *group = find_same(census, end, ORDINARY);

@@ -4,6 +4,8 @@
 
 #include "optim/census/examine.h"
 
+#define DROPPED_SAMPLE 8
+
 /* To solve, a violation of 0 says that the point looks like a root. It is examined at once. */
 struct end {
     const double *point;
@@ -38,7 +40,10 @@ struct census {
     struct standing cutoff; /* of the best group that has been dropped */
     struct standing record;
     double testing_work, testing_allowance;
-    uint64_t ends, dropped;
+    uint64_t ends;
+    uint64_t dropped; /* points that may have been new: groups of one, and ends past the cutoff */
+    uint64_t dropped_ends;
+    double *last_dropped; /* a ring of those ends */
     size_t roots;
     double last_root_work; /* once the goal has spent this, what looks like a root must wait */
     bool best_runs_away;

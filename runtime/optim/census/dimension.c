@@ -101,7 +101,8 @@ static bool find_direction(struct explorer *e, unsigned known, double far)
     /* A minimum as flat as x^4's lets a nudge stay, but not a long step. Among the countless roots
      * of sin(x), both may land on another, but a tiny step does not. */
     return (stays(e, way, far) || stays(e, way, -far)) &&
-           (stays(e, way, TINY * far) || stays(e, way, -TINY * far));
+           (!box_is_open(&e->examiner->goal->box) || stays(e, way, TINY * far) ||
+            stays(e, way, -TINY * far));
 }
 
 static unsigned dimension_at(struct explorer *e, double far)

@@ -13,8 +13,8 @@
 #define LONGEST_CREEP 1e-5 /* in units */
 #define SHORTEST_CREEP 1e-12
 #define RUN_OFF 1e15 /* scales */
-#define SOFTEST 1e4
-#define STIFFEST 1e7
+#define SOFTEST 1e3
+#define STIFFEST 1e5
 
 /* Returns the widest gap, as kernels/optim/lagrange.cl does. */
 static double update_penalties(struct examiner *e, double *point, bool first)

@@ -35,6 +35,8 @@ struct refiner {
     size_t n;
     struct point here, trial, accepted;
     double *direction, *scale;
+    double noise;               /* that penalties add to the value */
+    double gentlest;            /* the least that the steepest slope has been */
     struct curvature curvature; /* in scaled coordinates */
     double *memory;
 };
@@ -116,12 +118,18 @@ static bool place_trial(struct refiner *r, double length)
     return moved;
 }
 
-/* Straight downhill, one scale long. An infinite slope is all that counts, and a NaN is none. */
-static void aim_downhill(struct refiner *r)
+static double steepest_slope(const struct refiner *r)
 {
     double steepest = 0;
     for (size_t i = 0; i < r->n; i++)
         steepest = fmax(steepest, fabs(r->here.gradient[i]) * r->scale[i]);
+    return steepest;
+}
+
+/* Straight downhill, one scale long. An infinite slope is all that counts, and a NaN is none. */
+static void aim_downhill(struct refiner *r)
+{
+    double steepest = steepest_slope(r);
     for (size_t i = 0; i < r->n; i++) {
         double slope = r->here.gradient[i] * r->scale[i];
         double share = isinf(slope) ? copysign(1, slope) : slope / steepest;
@@ -167,8 +175,8 @@ static bool search_line(struct refiner *r, double length)
         double before = slope_to_trial(r, r->here.gradient);
         double after = slope_to_trial(r, r->trial.gradient);
         bool lower = rise < 0 && (rise <= SUFFICIENT_DECREASE * before || isinf(before));
-        bool level =
-            fabs(rise) <= rounding_of(r->here.value) && before < 0 && after < -0.5 * before;
+        bool level = fabs(rise) <= rounding_of(r->here.value) + r->noise && before < 0 &&
+                     after < -0.5 * before;
         if (lower || level) {
             swap_points(&r->trial, &r->accepted);
             found = true;
@@ -211,6 +219,11 @@ static bool take_step(struct refiner *r, int *idle_steps)
     remember_step(r);
     bool gained = r->here.value - r->accepted.value > rounding_of(r->here.value);
     swap_points(&r->here, &r->accepted);
+    double steepest = steepest_slope(r);
+    if (steepest < r->gentlest / 2) {
+        gained = true;
+        r->gentlest = steepest;
+    }
     *idle_steps = gained ? 0 : *idle_steps + 1;
     return *idle_steps < MAX_IDLE_STEPS + (int)(r->n < HISTORY ? r->n : HISTORY);
 }
@@ -292,6 +305,8 @@ static enum verdict descend(struct refiner *r, uint64_t last_gradient)
 {
     int idle_steps = 0;
     uint64_t steps = 0;
+    r->noise = r->goal->penalty_count ? goal_rounding(r->goal, r->here.x) : 0;
+    r->gentlest = INFINITY;
     while (isfinite(r->here.value) && !has_escaped(r) && r->goal->gradients < last_gradient &&
            !watch_is_interrupted(r->watch)) {
         bool gains = take_step(r, &idle_steps);

@@ -1,27 +1,25 @@
 #include "optim/census/settle.h"
 
+#include "optim/census/novelty.h"
 #include "optim/census/sameness.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The host's work: for the points that are to be listed; for the rest, which only add to the
- * counts; for merging; and for a sample of those that were met once. */
+ * counts; and for merging. */
 #define LISTED_WORK 2e8
 #define OTHER_WORK 8e6
 #define MERGING_WORK 3e7
-#define SAMPLING_WORK 1e7
-#define SAMPLES 12
 #define MAX_BARREN 3
 #define MAX_COMPARED 2000
-#define MANY_GROUPS 64
 
 /* In units. A multiple root is flat to rounding over a long way. */
 #define NEAR 1e-2
 #define SURELY_NEAR 1e-6
 #define SAME_MINIMUM 1e-7
 #define SAME_ROOT 1e-10
+#define LAST_DIGITS 1e-13
 #define EQUAL_VALUES 1e-12
 
 struct settling {
@@ -70,7 +68,10 @@ static void keep(struct settling *s, struct group *group)
         struct group *other = entries[k].group;
         if (!are_same(s, other, group))
             continue;
-        bool better = outranks(group->found.standing, other->found.standing);
+        /* The earlier had the thorough look, so a gain in the last digits is not enough. */
+        struct standing to_beat = other->found.standing;
+        to_beat.value -= LAST_DIGITS * fabs(to_beat.value);
+        bool better = outranks(group->found.standing, to_beat);
         entries[k].group = better ? group : other;
         group_absorb(entries[k].group, better ? other : group);
         return;
@@ -152,43 +153,14 @@ static void settle_group(struct settling *s, struct group *group)
     s->barren_work += pays ? 0 : goal->spent - before;
 }
 
-/* The share of the groups with one hit that are minima in their own right, and not strays of
- * another. `point` is room for one. NaN if it costs too much to say. */
-static double sample_singles(struct census *census, double *point)
-{
-    struct examiner *examiner = &census->examiner;
-    struct search_goal *goal = examiner->goal;
-    double last_work = goal->spent + SAMPLING_WORK;
-    size_t tried = 0;
-    size_t own = 0;
-    for (size_t k = census->count, taken = 1; k-- > 0 && goal->spent < last_work;) {
-        const struct group *group = census->entries[k].group;
-        if (group->hits > 1 || (census->count - k) * (SAMPLES + 1) < taken * census->count)
-            continue;
-        taken++;
-        tried++;
-        memcpy(point, group->point, goal->point_width * sizeof *point);
-        struct finding found = examine(examiner, point, group->outcome, usual_effort(goal, false));
-        bool is_own = found.verdict == VERDICT_MINIMUM && !found.on_plateau &&
-                      box_is_near(&goal->box, point, group->point, NEAR);
-        for (size_t better = 0; is_own && better < k; better++) {
-            const double *other = census->entries[better].group->point;
-            is_own = !box_is_near(&goal->box, point, other, NEAR) ||
-                     !share_a_basin(examiner, other, point);
-        }
-        own += is_own;
-    }
-    return tried >= SAMPLES / 3 ? (double)own / (double)tried : NAN;
-}
-
 /* Returns about how many minima that were met once are left unexamined. */
 static double examine_best_first(struct settling *s)
 {
     struct census *census = s->census;
     bool solve = census->examiner.goal->solve;
-    double unexamined = (double)census->dropped;
-    bool many = !solve && census->count > MANY_GROUPS;
-    double share = many ? sample_singles(census, census->examiner.spare) : NAN;
+    double unexamined = 0;
+    double share = solve ? 1 : novelty_of_singles(census);
+    double dropped_share = solve ? 1 : novelty_of_dropped(census);
     for (size_t k = 0; k < census->count; k++) {
         struct group *group = census->entries[k].group;
         if (is_affordable(s, group)) {
@@ -200,8 +172,11 @@ static double examine_best_first(struct settling *s)
     }
     census->count = s->kept;
     if (isnan(share))
-        share = solve || !s->singles ? 1 : (double)s->new_singles / (double)s->singles;
-    return unexamined * share;
+        share = !s->singles || s->answers > census->top
+                    ? 1
+                    : (double)s->new_singles / (double)s->singles;
+    return unexamined * share +
+           (double)census->dropped * (isnan(dropped_share) ? share : dropped_share);
 }
 
 /* The best may need far longer than the others were given, and may then prove to be one of them. */

@@ -51,8 +51,8 @@ class Constraints(ProgramTest):
         assert_allclose(self.minimize(source, "--param=c=8")["best"]["x"], [4, 4])
 
     def test_unbounded_only_within_the_constraints(self):
-        answer = self.minimize("var x, y; minimize x + y; subject to x - y = 1", code=1)
-        self.assertEqual(answer["status"], "unbounded")
+        for goal in ("minimize x + y; subject to x - y = 1", "maximize y; subject to y = x^2 + 1"):
+            self.assertEqual(self.minimize(f"var x, y; {goal}", code=1)["status"], "unbounded")
         best = self.minimize("var x; minimize x^5; subject to x >= -2")["best"]
         assert_allclose(best["value"], -32)
 

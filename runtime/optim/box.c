@@ -69,6 +69,15 @@ bool box_is_open(const struct box *box)
     return false;
 }
 
+double box_remoteness(const struct box *box, const double *x)
+{
+    double farthest = 0;
+    for (size_t i = 0; i < box->count; i++)
+        if (box->sides[i].open)
+            farthest = fmax(farthest, fabs(x[i]) / box->sides[i].scale);
+    return farthest;
+}
+
 void box_narrow(struct box *box, size_t i, double lower, double upper)
 {
     struct side *side = &box->sides[i];

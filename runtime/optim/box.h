@@ -24,6 +24,9 @@ bool box_make(struct box *box, const struct problem *problem, double start_low, 
 
 bool box_is_open(const struct box *box);
 
+/* The greatest of the coordinates that have no finite range, in scales. */
+double box_remoteness(const struct box *box, const double *x);
+
 /* Tightens a variable's bounds, unless that would leave it no room. */
 void box_narrow(struct box *box, size_t i, double lower, double upper);
 

@@ -121,11 +121,13 @@ static int compare_coordinates(const void *left, const void *right)
 {
     const struct sortable *a = left;
     const struct sortable *b = right;
-    for (size_t k = 0; k < 2 * a->variables; k++) {
-        double x = a->point.x[k % a->variables];
-        double y = b->point.x[k % a->variables];
-        if (k < a->variables ? (float)x != (float)y : x != y)
-            return x < y ? -1 : 1;
+    for (int exact = 0; exact < 2; exact++) {
+        for (size_t i = 0; i < a->variables; i++) {
+            double x = a->point.x[i];
+            double y = b->point.x[i];
+            if (exact ? x != y : (float)x != (float)y)
+                return x < y ? -1 : 1;
+        }
     }
     return 0;
 }

@@ -137,11 +137,7 @@ static size_t nearest_in(const struct census *census, size_t begin, size_t end)
     size_t nearest = begin;
     double least = INFINITY;
     for (size_t k = begin; k < end; k++) {
-        double farthest = NEAR_IN;
-        for (size_t i = 0; i < box->count; i++)
-            farthest =
-                fmax(farthest, box->sides[i].open * fabs(census->entries[k].group->point[i]) /
-                                   box->sides[i].scale);
+        double farthest = fmax(NEAR_IN, box_remoteness(box, census->entries[k].group->point));
         nearest = farthest < least ? k : nearest;
         least = fmin(least, farthest);
     }

@@ -1,8 +1,10 @@
 #include "optim/census/horizon.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
+
+#define TRIES 24
+#define CONSTRAINED_TRIES 2
 
 /* Scales one variable's distance from its centre, or all (SIZE_MAX) that have no bound their way.
  */
@@ -39,8 +41,8 @@ bool runs_away(struct examiner *e, const double *x, double value)
         limit = isnan(limit) ? value + 2 * goal_rounding(e->goal, x) : limit;
         if (!is_no_worse(e, limit) || !stretch(e, x, which, 2.9) || !is_no_worse(e, limit))
             continue;
-        for (double factor = 0.3; factor > DBL_MIN; factor *= factor) {
-            stretch(e, x, which, factor);
+        for (int power = 1; power <= 512; power *= 2) {
+            stretch(e, x, which, pow(0.3, power));
             if (goal_value(e->goal, e->scratch) > limit + 1e-9 * fabs(limit))
                 return true;
         }
@@ -59,13 +61,15 @@ bool has_levelled_off(struct examiner *e, const double *x, double value)
 
 bool falls_far_out(struct examiner *e, double *x, double value)
 {
-    enum { TRIES = 24 };
-    for (uint64_t k = 0; k < TRIES; k++) {
+    bool constrained = e->goal->penalty_count > 0;
+    for (uint64_t k = 0; k < (constrained ? CONSTRAINED_TRIES : TRIES); k++) {
         if (!stretch(e, x, SIZE_MAX, 1e40 * pow(1e40, scrambled_fraction(k))))
             return false;
+        if (constrained)
+            newton_solve(e->newton, e->scratch, 0);
         double far = goal_value(e->goal, e->scratch);
         if (far < value - 1e20 * fabs(value) - 1 && far < -4 * goal_rounding(e->goal, e->scratch) &&
-            is_no_worse(e, far)) {
+            (!constrained || seems_feasible_far_out(&e->test, e->scratch))) {
             memcpy(x, e->scratch, e->goal->box.count * sizeof *x);
             return true;
         }

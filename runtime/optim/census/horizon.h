@@ -10,7 +10,8 @@ bool runs_away(struct examiner *examiner, const double *x, double value);
 /* Of a point that has gone off to infinity: whether the last stretch of the way gained nothing. */
 bool has_levelled_off(struct examiner *examiner, const double *x, double value);
 
-/* Whether it is vastly lower somewhere out there, as x sin(x) is. If so, x moves there. */
+/* Whether it is vastly lower somewhere out there, as x sin(x) is. x must be feasible. If so, x
+ * moves there. */
 bool falls_far_out(struct examiner *examiner, double *x, double value);
 
 #endif

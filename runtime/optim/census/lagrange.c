@@ -1,5 +1,7 @@
 #include "optim/census/lagrange.h"
 
+#include "optim/census/horizon.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +14,8 @@
 #define CREEPING_WORK 1e7
 #define LONGEST_CREEP 1e-5 /* in units */
 #define SHORTEST_CREEP 1e-12
-#define RUN_OFF 1e15 /* scales */
+#define ON_ITS_WAY 1e6 /* scales */
+#define RUN_OFF 1e15   /* scales */
 #define SOFTEST 1e3
 #define STIFFEST 1e5
 
@@ -79,11 +82,17 @@ static void limit_weights(struct examiner *e, double *point)
 /* Along a constraint, rounding stalls a descent long before its numbers overflow. */
 static bool has_run_off(struct examiner *e, const double *x)
 {
-    const struct box *box = &e->goal->box;
-    for (size_t i = 0; i < box->count; i++)
-        if (fabs(x[i]) > RUN_OFF * box->sides[i].scale)
-            return infeasibility(&e->test, x) > 0 && seems_feasible_far_out(&e->test, x);
-    return false;
+    return box_remoteness(&e->goal->box, x) > RUN_OFF && infeasibility(&e->test, x) > 0 &&
+           seems_feasible_far_out(&e->test, x);
+}
+
+/* A point that the device took far out is likely on its way to infinity. */
+static bool is_on_its_way(struct examiner *e, double *x, struct effort effort)
+{
+    if (box_remoteness(&e->goal->box, x) < ON_ITS_WAY)
+        return false;
+    newton_solve(e->newton, x, effort.gradients);
+    return meets_once_snapped(e, x) && falls_far_out(e, x, goal_value(e->goal, x));
 }
 
 /* The descent began at `scratch`, which is left as it was. Far out, any constant is lost in
@@ -113,6 +122,10 @@ enum verdict refine_constrained(struct examiner *e, double *point, struct effort
     enum verdict verdict = VERDICT_UNSETTLED;
     double gap = INFINITY;
     int escapes = 0;
+    if (is_on_its_way(e, point, effort)) {
+        judge(e->refiner, point);
+        return VERDICT_UNBOUNDED;
+    }
     limit_weights(e, point);
     goal->penalties = point + goal->box.count;
     for (int stage = 0; stage < MAX_STAGES && goal->gradients < last_gradient; stage++) {

@@ -40,129 +40,130 @@ bool newton_fits(const struct search_goal *goal)
 
 struct newton *newton_create(struct search_goal *goal, struct watch *watch)
 {
-    struct newton *s = ALLOCATE(struct newton, 1);
-    if (!s)
+    struct newton *newton = ALLOCATE(struct newton, 1);
+    if (!newton)
         return NULL;
     size_t m = goal->relations.size;
     size_t n = goal->box.count;
-    *s = (struct newton){ .goal = goal, .watch = watch, .m = m, .n = n };
+    *newton = (struct newton){ .goal = goal, .watch = watch, .m = m, .n = n };
     if (!newton_fits(goal))
-        return s;
+        return newton;
 
     struct graph *graph = &goal->problem->graph;
     node_id slopes =
         derive_tangent(graph, relations_array(graph, &goal->relations, member_residual, NULL),
                        goal->problem->input, node_symbol(graph, SYMBOL_DIRECTION));
-    s->jacobian = ALLOCATE(double, m *n);
-    s->factor = ALLOCATE(double, n *(n + 1));
-    s->ends = ALLOCATE(size_t, n);
-    s->memory = ALLOCATE(double, 3 * m + 4 * (n + 1));
-    if (!s->jacobian || !s->factor || !s->ends || !s->memory ||
-        !formula_make(&s->slopes, graph, &slopes, 1)) {
-        newton_free(s);
+    newton->jacobian = ALLOCATE(double, m *n);
+    newton->factor = ALLOCATE(double, n *(n + 1));
+    newton->ends = ALLOCATE(size_t, n);
+    newton->memory = ALLOCATE(double, 3 * m + 4 * (n + 1));
+    if (!newton->jacobian || !newton->factor || !newton->ends || !newton->memory ||
+        !formula_make(&newton->slopes, graph, &slopes, 1)) {
+        newton_free(newton);
         return NULL;
     }
-    s->excesses = s->memory;
-    s->weights = s->excesses + m;
-    s->distances = s->weights + m;
-    s->row = s->distances + m;
-    s->step = s->row + n + 1;
-    s->trial = s->step + n + 1;
-    s->units = s->trial + n + 1;
-    return s;
+    newton->excesses = newton->memory;
+    newton->weights = newton->excesses + m;
+    newton->distances = newton->weights + m;
+    newton->row = newton->distances + m;
+    newton->step = newton->row + n + 1;
+    newton->trial = newton->step + n + 1;
+    newton->units = newton->trial + n + 1;
+    return newton;
 }
 
-void newton_free(struct newton *s)
+void newton_free(struct newton *newton)
 {
-    if (!s)
+    if (!newton)
         return;
-    formula_free(&s->slopes);
-    free(s->jacobian);
-    free(s->factor);
-    free(s->ends);
-    free(s->memory);
-    free(s);
+    formula_free(&newton->slopes);
+    free(newton->jacobian);
+    free(newton->factor);
+    free(newton->ends);
+    free(newton->memory);
+    free(newton);
 }
 
-double newton_distance(const struct newton *s, const double *residuals)
+double newton_distance(const struct newton *newton, const double *residuals)
 {
     double distance = 0;
-    for (size_t j = 0; j < s->m; j++)
-        distance = hypot(distance, s->weights[j] * residuals[j]);
+    for (size_t j = 0; j < newton->m; j++)
+        distance = hypot(distance, newton->weights[j] * residuals[j]);
     return distance;
 }
 
-static double distance_at(struct newton *s, const double *x)
+static double distance_at(struct newton *newton, const double *x)
 {
-    goal_excesses(s->goal, x, s->excesses);
-    return newton_distance(s, s->excesses);
+    goal_excesses(newton->goal, x, newton->excesses);
+    return newton_distance(newton, newton->excesses);
 }
 
-static void take_slopes(struct newton *s, const double *x)
+static void take_slopes(struct newton *newton, const double *x)
 {
-    s->goal->gradients += s->m < s->n ? s->m : s->n;
-    for (size_t j = 0; j < s->m; j++)
-        s->weights[j] = fabs(s->excesses[j]) / FARTHEST;
-    for (size_t i = 0; i < s->n; i++) {
-        const struct side *side = &s->goal->box.sides[i];
-        double *column = s->jacobian + i * s->m;
-        s->units[i] = side->lower < side->upper ? side_unit(side, x[i], 1) : 0;
-        s->slopes.direction = i;
-        goal_evaluate(s->goal, &s->slopes, x, column);
-        for (size_t j = 0; j < s->m; j++) {
+    newton->goal->gradients += newton->m < newton->n ? newton->m : newton->n;
+    for (size_t j = 0; j < newton->m; j++)
+        newton->weights[j] = fabs(newton->excesses[j]) / FARTHEST;
+    for (size_t i = 0; i < newton->n; i++) {
+        const struct side *side = &newton->goal->box.sides[i];
+        double *column = newton->jacobian + i * newton->m;
+        newton->units[i] = side->lower < side->upper ? side_unit(side, x[i], 1) : 0;
+        newton->slopes.direction = i;
+        goal_evaluate(newton->goal, &newton->slopes, x, column);
+        for (size_t j = 0; j < newton->m; j++) {
             /* An infinite slope, as of sqrt at 0, says only which way to go. */
-            double slope = column[j] * s->units[i];
+            double slope = column[j] * newton->units[i];
             if (!isfinite(slope))
-                slope = isnan(slope) ? 0 : copysign(100 * s->excesses[j], slope);
+                slope = isnan(slope) ? 0 : copysign(100 * newton->excesses[j], slope);
             column[j] = slope;
-            s->weights[j] = fabs(slope) > s->weights[j] ? fabs(slope) : s->weights[j];
+            newton->weights[j] =
+                fabs(slope) > newton->weights[j] ? fabs(slope) : newton->weights[j];
         }
     }
-    for (size_t j = 0; j < s->m; j++)
-        s->weights[j] = s->weights[j] >= DBL_MIN ? 1 / s->weights[j] : 0;
+    for (size_t j = 0; j < newton->m; j++)
+        newton->weights[j] = newton->weights[j] >= DBL_MIN ? 1 / newton->weights[j] : 0;
 }
 
 /* Returns the distance from a root. A variable that a bound holds gets a column of zeros. */
-static double linearise(struct newton *s, const double *x, const double *limits)
+static double linearise(struct newton *newton, const double *x, const double *limits)
 {
-    goal_excesses(s->goal, x, s->excesses);
-    take_slopes(s, x);
-    double room = limits ? newton_distance(s, limits) : 0;
-    for (size_t j = 0; room > 0 && j < s->m; j++)
-        s->weights[j] *= fmin(room / (s->weights[j] * limits[j]), MAX_IMBALANCE);
+    goal_excesses(newton->goal, x, newton->excesses);
+    take_slopes(newton, x);
+    double room = limits ? newton_distance(newton, limits) : 0;
+    for (size_t j = 0; limits && room > 0 && j < newton->m; j++)
+        newton->weights[j] *= fmin(room / (newton->weights[j] * limits[j]), MAX_IMBALANCE);
     double distance = 0;
-    for (size_t j = 0; j < s->m; j++) {
-        s->distances[j] = s->weights[j] * s->excesses[j];
-        distance = hypot(distance, s->distances[j]);
+    for (size_t j = 0; j < newton->m; j++) {
+        newton->distances[j] = newton->weights[j] * newton->excesses[j];
+        distance = hypot(distance, newton->distances[j]);
     }
-    for (size_t i = 0; i < s->n; i++) {
-        double *column = s->jacobian + i * s->m;
+    for (size_t i = 0; i < newton->n; i++) {
+        double *column = newton->jacobian + i * newton->m;
         double slope = 0;
-        for (size_t j = 0; j < s->m; j++) {
-            bool slack = j >= s->goal->relations.equalities && s->excesses[j] == 0;
-            column[j] *= slack ? 0 : s->weights[j];
-            slope += column[j] * s->distances[j];
+        for (size_t j = 0; j < newton->m; j++) {
+            bool slack = j >= newton->goal->relations.equalities && newton->excesses[j] == 0;
+            column[j] *= slack ? 0 : newton->weights[j];
+            slope += column[j] * newton->distances[j];
         }
-        if (slope != 0 && side_blocks(&s->goal->box.sides[i], x[i], slope))
-            memset(column, 0, s->m * sizeof *column);
+        if (slope != 0 && side_blocks(&newton->goal->box.sides[i], x[i], slope))
+            memset(column, 0, newton->m * sizeof *column);
     }
     return distance;
 }
 
 /* Rotates `row` into R. Zeros are skipped, so a banded system costs only its band. */
-static void absorb_row(struct newton *s, size_t end)
+static void absorb_row(struct newton *newton, size_t end)
 {
-    size_t n = s->n;
-    double *row = s->row;
+    size_t n = newton->n;
+    double *row = newton->row;
     for (size_t i = 0; i < end; i++) {
         if (row[i] == 0)
             continue;
-        double *kept = s->factor + i * (n + 1);
+        double *kept = newton->factor + i * (n + 1);
         double length = hypot(kept[i], row[i]);
         double cosine = kept[i] / length;
         double sine = row[i] / length;
-        s->ends[i] = end = end > s->ends[i] ? end : s->ends[i];
-        s->goal->spent += (double)(end - i);
+        newton->ends[i] = end = end > newton->ends[i] ? end : newton->ends[i];
+        newton->goal->spent += (double)(end - i);
         for (size_t k = i; k <= n; k = k + 1 == end ? n : k + 1) {
             double turned = cosine * kept[k] + sine * row[k];
             row[k] = cosine * row[k] - sine * kept[k];
@@ -171,72 +172,74 @@ static void absorb_row(struct newton *s, size_t end)
     }
 }
 
-static void solve_for_step(struct newton *s, double damping)
+static void solve_for_step(struct newton *newton, double damping)
 {
-    size_t n = s->n;
-    memset(s->factor, 0, n * (n + 1) * sizeof *s->factor);
+    size_t n = newton->n;
+    memset(newton->factor, 0, n * (n + 1) * sizeof *newton->factor);
     for (size_t i = 0; i < n; i++) {
-        s->factor[i * (n + 2)] = fmax(sqrt(damping), DBL_EPSILON * DBL_EPSILON);
-        s->ends[i] = i + 1;
+        newton->factor[i * (n + 2)] = fmax(sqrt(damping), DBL_EPSILON * DBL_EPSILON);
+        newton->ends[i] = i + 1;
     }
-    for (size_t j = 0; j < s->m && !watch_is_interrupted(s->watch); j++) {
+    for (size_t j = 0; j < newton->m && !watch_is_interrupted(newton->watch); j++) {
         size_t end = 0;
         for (size_t i = 0; i < n; i++) {
-            s->row[i] = s->jacobian[i * s->m + j];
-            end = s->row[i] != 0 ? i + 1 : end;
+            newton->row[i] = newton->jacobian[i * newton->m + j];
+            end = newton->row[i] != 0 ? i + 1 : end;
         }
-        s->row[n] = -s->distances[j];
-        absorb_row(s, end);
+        newton->row[n] = -newton->distances[j];
+        absorb_row(newton, end);
     }
     for (size_t i = n; i-- > 0;) {
-        const double *kept = s->factor + i * (n + 1);
+        const double *kept = newton->factor + i * (n + 1);
         double rest = kept[n];
-        for (size_t k = i + 1; k < s->ends[i]; k++)
-            rest -= kept[k] * s->step[k];
-        s->step[i] = rest / kept[i];
+        for (size_t k = i + 1; k < newton->ends[i]; k++)
+            rest -= kept[k] * newton->step[k];
+        newton->step[i] = rest / kept[i];
     }
 }
 
 /* Returns whether the trial differs from x by more than its last digits. */
-static bool place_trial(struct newton *s, const double *x, double length)
+static bool place_trial(struct newton *newton, const double *x, double length)
 {
     bool far = false;
-    double least = 1e-6 * box_zoom_at(&s->goal->box, x);
-    for (size_t i = 0; i < s->n; i++) {
-        s->trial[i] = side_clamp(&s->goal->box.sides[i], x[i] + length * s->step[i] * s->units[i]);
-        far |= fabs(s->trial[i] - x[i]) > 16 * DBL_EPSILON * (fabs(x[i]) + least * s->units[i]);
+    double least = 1e-6 * box_zoom_at(&newton->goal->box, x);
+    for (size_t i = 0; i < newton->n; i++) {
+        newton->trial[i] = side_clamp(&newton->goal->box.sides[i],
+                                      x[i] + length * newton->step[i] * newton->units[i]);
+        far |= fabs(newton->trial[i] - x[i]) >
+               16 * DBL_EPSILON * (fabs(x[i]) + least * newton->units[i]);
     }
     return far;
 }
 
 /* Toward a multiple root, Newton's step goes only part of the way. */
-static double stretch_step(struct newton *s, double *x, double distance)
+static double stretch_step(struct newton *newton, double *x, double distance)
 {
     double length = 1;
     for (int doublings = 0; doublings < 4; doublings++) {
-        place_trial(s, x, 2 * length);
-        double further = distance_at(s, s->trial);
+        place_trial(newton, x, 2 * length);
+        double further = distance_at(newton, newton->trial);
         if (!(further < distance / 2))
             break;
         distance = further;
         length *= 2;
     }
-    place_trial(s, x, length);
-    memcpy(x, s->trial, s->n * sizeof *x);
+    place_trial(newton, x, length);
+    memcpy(x, newton->trial, newton->n * sizeof *x);
     return distance;
 }
 
 /* Returns the share of the distance that was gained, or 0 if there is no more to gain. */
-static double take_step(struct newton *s, double *x, double *reach)
+static double take_step(struct newton *newton, double *x, double *reach)
 {
-    double distance = linearise(s, x, NULL);
+    double distance = linearise(newton, x, NULL);
     for (int refusals = 0; distance > 0 && refusals < MAX_REFUSALS; refusals++) {
-        solve_for_step(s, distance / *reach);
-        bool far = place_trial(s, x, 1);
-        double left = distance_at(s, s->trial);
+        solve_for_step(newton, distance / *reach);
+        bool far = place_trial(newton, x, 1);
+        double left = distance_at(newton, newton->trial);
         if (left < distance) {
             *reach *= 16;
-            left = stretch_step(s, x, left);
+            left = stretch_step(newton, x, left);
             return left > 0 && (far || left < distance / 2) ? 1 - left / distance : 0;
         }
         if (!far)
@@ -246,35 +249,36 @@ static double take_step(struct newton *s, double *x, double *reach)
     return 0;
 }
 
-void newton_solve(struct newton *s, double *x, uint64_t max_gradients)
+void newton_solve(struct newton *newton, double *x, uint64_t max_gradients)
 {
-    uint64_t last_gradient = s->goal->gradients + max_gradients;
+    uint64_t last_gradient = newton->goal->gradients + max_gradients;
     double reach = FIRST_REACH;
     int slow_steps = 0;
-    for (int step = 0; s->jacobian && step < MAX_STEPS && slow_steps < MAX_SLOW_STEPS; step++) {
-        double gain = take_step(s, x, &reach);
-        if (gain == 0 || (step >= MIN_STEPS && s->goal->gradients >= last_gradient))
+    for (int step = 0; newton->jacobian && step < MAX_STEPS && slow_steps < MAX_SLOW_STEPS;
+         step++) {
+        double gain = take_step(newton, x, &reach);
+        if (gain == 0 || (step >= MIN_STEPS && newton->goal->gradients >= last_gradient))
             break;
         slow_steps = gain < SLOW_GAIN ? slow_steps + 1 : 0;
     }
 }
 
-static void project(struct newton *s, double *x, const double *limits)
+static void project(struct newton *newton, double *x, const double *limits)
 {
-    for (int step = 0; s->jacobian && step < PROJECTING_STEPS && linearise(s, x, limits) > 0;
-         step++) {
-        solve_for_step(s, PROJECTING_DAMPING);
-        place_trial(s, x, 1);
-        memcpy(x, s->trial, s->n * sizeof *x);
+    for (int step = 0;
+         newton->jacobian && step < PROJECTING_STEPS && linearise(newton, x, limits) > 0; step++) {
+        solve_for_step(newton, PROJECTING_DAMPING);
+        place_trial(newton, x, 1);
+        memcpy(x, newton->trial, newton->n * sizeof *x);
     }
 }
 
-void newton_project(struct newton *s, double *x)
+void newton_project(struct newton *newton, double *x)
 {
-    project(s, x, NULL);
+    project(newton, x, NULL);
 }
 
-void newton_balance(struct newton *s, double *x, const double *limits)
+void newton_balance(struct newton *newton, double *x, const double *limits)
 {
-    project(s, x, limits);
+    project(newton, x, limits);
 }

@@ -143,10 +143,7 @@ bool meets_each(struct relation_test *test, const double *x)
 static bool has_lost_a_constant(struct relation_test *test, const double *x)
 {
     const struct box *box = &test->goal->box;
-    bool far_out = false;
-    for (size_t i = 0; i < box->count; i++)
-        far_out |= box->sides[i].open && fabs(x[i]) > FAR_OUT * box->sides[i].scale;
-    if (!far_out)
+    if (box_remoteness(box, x) <= FAR_OUT)
         return false;
     for (size_t i = 0; i < box->count; i++)
         test->moved[i] = box->sides[i].open ? 1.37 * x[i] : x[i];

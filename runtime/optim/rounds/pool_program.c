@@ -21,7 +21,7 @@ static void add_bfgs(struct pool_program *out, struct search_goal *goal,
     size_t n = goal->box.count;
     size_t m = goal->penalty_count;
     bool dense = n <= (goal->relations.size ? MAX_DENSE_CONSTRAINED : MAX_DENSE_VARIABLES);
-    size_t memory = dense ? n * (n + 2) : 2 * POOL_HISTORY * (n + POOL_HISTORY + 1);
+    size_t memory = dense ? n * (n + 2) : (n + POOL_HISTORY + 1) * 2 * POOL_HISTORY;
     emit_for_bfgs(goal->problem, goal->objective, m ? &goal->relations : NULL, code, source);
     out->rows = memory + 4 * n + 3 * m;
     out->turn_work =
@@ -38,7 +38,8 @@ static void add_marquardt(struct pool_program *out, struct search_goal *goal,
     size_t m = goal->relations.size;
     emit_for_marquardt(goal->problem, &goal->relations, code, source);
     out->rows = m * (n + 2) + n * (n + 3);
-    out->turn_work = code->work + (double)(n * n * (m + n / 3 + 20) + 12 * m * n + 60 * n);
+    out->turn_work =
+        code->work + (double)(n * n * n) / 3 + (double)(n * n * (m + 20) + 12 * m * n + 60 * n);
     add_define(source, "RELATIONS", m);
 }
 

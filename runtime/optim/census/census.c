@@ -17,6 +17,7 @@
 #define MAX_NEIGHBOURS 12
 #define SAME_END 1e-5
 #define SAME_ROOT 1e-10
+#define LAST_DIGITS 1e-13
 
 /* The host's work, for looking between points. Past that, those that are near and level are one. */
 #define FIRST_TESTING 5e6
@@ -173,6 +174,14 @@ static struct group *find_nearest(const struct census *census, const double *x, 
     return nearest;
 }
 
+/* An end that stopped short of a root may lie beyond another, which its radius would then hide. */
+static bool is_at_root(struct census *census, const struct group *root, const double *x,
+                       double distance)
+{
+    return distance <= LAST_DIGITS * box_zoom_at(&census->examiner.goal->box, root->point) ||
+           is_root(&census->examiner.test, x);
+}
+
 /* Most end points fall where others have, within a radius that spares them the test. */
 static struct group *find_same(struct census *census, const struct end *end, enum kind kind)
 {
@@ -196,9 +205,8 @@ static struct group *find_same(struct census *census, const struct end *end, enu
     census->testing_work += census->examiner.goal->spent - before;
     if (!same)
         return NULL;
-    bool is_settled = end->outcome == OUTCOME_CONVERGED && group->outcome == OUTCOME_CONVERGED;
-    if (is_settled &&
-        (!root_like || !group->examined || is_root(&census->examiner.test, end->point)))
+    if (end->outcome == OUTCOME_CONVERGED && group->outcome == OUTCOME_CONVERGED &&
+        (!group->examined || is_at_root(census, group, end->point, distance)))
         group->radius = fmax(group->radius, distance);
     return group;
 }

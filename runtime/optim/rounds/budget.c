@@ -8,7 +8,8 @@
 #define MAX_ROUND_REALS ((size_t)1 << 23)
 #define MIN_ROUNDS 12
 #define ROUND_SECONDS 1e-4
-#define CACHE_BYTES 4e7 /* A CPU slows as a pack's state outgrows this. */
+#define GPU_CACHED_ROWS 10000 /* Past this, a descent on a GPU waits longer for its state. */
+#define CACHE_BYTES 4e7       /* A CPU slows as a pack's state outgrows this. */
 
 #define LM_STEPS 150
 #define NAMED_STEPS 2000
@@ -80,7 +81,8 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
     *budget = (struct budget){
         .search = search,
         .step_seconds = work * (search->plan.f64 ? 2 : 1) / speed,
-        .latency_seconds = work / model->lane_speed,
+        .latency_seconds = work / model->lane_speed *
+                           (model == &gpu_model && pool->program.rows > GPU_CACHED_ROWS ? 3 : 1),
         .job_seconds = 5e-7 + 2e-8 * (double)job_width(&search->goal),
         .limit = fmax(model->seconds, options->time_limit),
         .host_work = search->goal.spent,

@@ -277,7 +277,7 @@ static bool stop(void *context, const scree_progress *progress)
 
 static void assert_milestones_improve(const scree_result *result)
 {
-    scree_milestone before = { 0, INFINITY };
+    scree_milestone before = { 0, INFINITY, 0 };
     const scree_milestone *milestone = NULL;
     for (size_t i = 0; (milestone = scree_result_milestone(result, i)); i++) {
         ck_assert_uint_ge(milestone->evaluations, before.evaluations);

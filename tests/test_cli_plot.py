@@ -157,6 +157,12 @@ class Progress(PlotTest):
         self.assertLess(work, math.log10(self.answer["evaluations"]) + 0.01)
         self.assertGreater(work, panel.low[0])
 
+    def test_a_larger_system_gets_its_count_of_roots(self):
+        source = "var x[3] in [-2, 2]; solve x[i]^2 = 1 for i in 0..2"
+        (panel,) = self.plot("solve", "-e", source, logarithmic="x").panels
+        ((_, count),) = panel.marks("best")
+        self.assertAlmostEqual(count, 8, delta=0.05)
+
 
 class Files(PlotTest):
     def test_a_search_with_no_answer_is_drawn(self):

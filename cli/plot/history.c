@@ -1,4 +1,4 @@
-/* Any number of variables: the best value so far, against the work done. */
+/* Any number of variables: the best value or the roots so far, against the work done. */
 #include "plot/panels.h"
 
 #include <math.h>
@@ -11,12 +11,15 @@
 struct history {
     struct point *steps; /* evaluations and value */
     size_t count;
+    bool counts_roots; /* in place of the value */
 };
 
 static void add_step(struct history *history, const struct findings *found,
                      scree_milestone milestone)
 {
     double value = found->quarry == ROOTS ? sqrt(milestone.value) : milestone.value;
+    if (history->counts_roots)
+        value = (double)milestone.roots;
     if (isfinite(value))
         history->steps[history->count++] =
             (struct point){ fmax((double)milestone.evaluations, 1), within_plot_limit(value) };
@@ -30,13 +33,14 @@ static bool read_history(struct history *history, const struct findings *found)
     history->steps = calloc(count + 1, sizeof *history->steps);
     if (!history->steps)
         return false;
+    history->counts_roots = count && scree_result_milestone(found->result, count - 1)->roots > 0;
     for (size_t i = 0; i < count; i++)
         add_step(history, found, *scree_result_milestone(found->result, i));
     const scree_solution *best = scree_result_best(found->result);
     if (count == 0 && best)
         add_step(
             history, found,
-            (scree_milestone){ scree_result_summary(found->result)->evaluations, best->value });
+            (scree_milestone){ scree_result_summary(found->result)->evaluations, best->value, 0 });
     return true;
 }
 
@@ -69,6 +73,8 @@ static struct axis value_axis(struct history *history, const char *title)
         if (history->steps[i].y > 0)
             range_include(&positive, history->steps[i].y);
     }
+    if (history->counts_roots)
+        return (struct axis){ .range = { 0, 1.06 * all.high }, .title = "roots found" };
     if (all.low >= 0 && positive.high > WIDE_RATIO * positive.low)
         return logarithmic_axis(positive, all.low == 0, title);
 
@@ -114,8 +120,10 @@ static void mark_best(struct figure *figure, const struct panel *panel,
     while (best > history->steps && best[-1].y == best->y)
         best--;
     draw_symbol(&figure->svg, SYMBOL_STAR, panel_point(panel, best->x, best->y));
-    figure_explain(figure, SYMBOL_LINE, "best so far");
-    figure_explain(figure, SYMBOL_STAR, format_cell("best, after %.0f gradients", best->x).text);
+    figure_explain(figure, SYMBOL_LINE, history->counts_roots ? "roots so far" : "best so far");
+    const char *name = history->counts_roots ? "last new root" : "best";
+    figure_explain(figure, SYMBOL_STAR,
+                   format_cell("%s, after %.0f gradients", name, best->x).text);
 }
 
 void draw_history(struct figure *figure, const struct findings *found)

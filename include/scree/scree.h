@@ -257,6 +257,7 @@ typedef struct scree_solution {
 typedef struct scree_milestone {
     uint64_t evaluations;
     double value; /* the best by then, as in a solution */
+    size_t roots; /* found by then */
 } scree_milestone;
 
 /* scree_minimize also runs a `maximize` goal, and scree_solve takes a function with no goal as
@@ -276,8 +277,7 @@ SCREE_API const scree_solution *scree_result_best(const scree_result *result);
 /* The distinct minima, best first, or the roots. NULL past the last. */
 SCREE_API const scree_solution *scree_result_solution(const scree_result *result, size_t index);
 
-/* Each improvement in turn, and then the end of the search. NULL past the last; there may be none.
- */
+/* Each improvement or new root in turn, and then the end. NULL past the last; there may be none. */
 SCREE_API const scree_milestone *scree_result_milestone(const scree_result *result, size_t index);
 
 /* Where the source is NaN or infeasible, as in an error's report but with `note:`; or "". */

@@ -76,7 +76,8 @@ static bool make_views(scree_result *result, const struct source *source, struct
         return fail_memory(error);
     for (size_t i = 0; i < found->history.count; i++)
         result->milestones[i] =
-            (scree_milestone){ found->history.items[i].evaluations, found->history.items[i].value };
+            (scree_milestone){ found->history.items[i].evaluations, found->history.items[i].value,
+                               found->history.items[i].roots };
     for (size_t i = 0; i < found->points.count; i++)
         result->solutions[i] = view_point(&found->points.items[i]);
     result->best = view_point(&found->best);

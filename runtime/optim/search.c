@@ -29,18 +29,34 @@ double search_target(const struct search *search)
     return isinf(target) ? target : target + TARGET_SLACK * fabs(target) + floor;
 }
 
-static bool add_milestone(struct search *search, double value)
-{
-    struct milestone milestone = { search->result->evaluations, search->goal.sign * value };
-    return isnan(value) || LIST_PUSH(&search->result->history, milestone);
-}
-
 bool record_best(struct search *search, double value)
 {
-    const milestone_list *history = &search->result->history;
-    bool improves =
-        !history->count || value < search->goal.sign * history->items[history->count - 1].value;
-    return !improves || add_milestone(search, value);
+    milestone_list *history = &search->result->history;
+    double sign = search->goal.sign;
+    const struct milestone *last = history->count ? &history->items[history->count - 1] : NULL;
+    double before = last ? sign * last->value : INFINITY;
+    size_t roots = search->census.roots;
+    if (roots ? last && roots <= last->roots : !(value < before))
+        return true;
+    struct milestone next = { search->result->evaluations, sign * fmin(value, before), roots };
+    return LIST_PUSH(history, next);
+}
+
+/* The device's rounding may have made earlier values look better than the answer. */
+static bool end_history(struct search *search)
+{
+    struct search_result *result = search->result;
+    double sign = search->goal.sign;
+    if (!result->best.x || result->status == SEARCH_INFEASIBLE)
+        return true;
+    struct milestone end = { result->evaluations, result->best.value,
+                             search->goal.solve ? result->points.count : 0 };
+    for (size_t k = 0; k < result->history.count; k++) {
+        struct milestone *earlier = &result->history.items[k];
+        earlier->value = sign * fmax(sign * earlier->value, sign * end.value);
+        earlier->roots = earlier->roots < end.roots ? earlier->roots : end.roots;
+    }
+    return LIST_PUSH(&result->history, end);
 }
 
 bool starts_from_guess(const struct search *search)
@@ -68,9 +84,7 @@ static bool conclude(struct search *search, struct error *error)
     watch_report(&search->watch);
     if (search->watch.interrupted)
         result->status = SEARCH_INTERRUPTED;
-    bool has_value = result->best.x && result->status != SEARCH_INFEASIBLE;
-    return ((!has_value || add_milestone(search, search->goal.sign * result->best.value)) &&
-            (search->watch.interrupted || advise(search))) ||
+    return (end_history(search) && (search->watch.interrupted || advise(search))) ||
            fail_memory(error);
 }
 

@@ -110,12 +110,13 @@ static bool absorb(struct rounds *r, bool *gained)
             return false;
         tribes_absorb(&r->tribes, k, job, search->census.roots > known);
         search->result->evaluations += (uint64_t)JOB_FIELD(goal, job, JOB_STEPS);
+        if ((goal->solve || end.standing.violation == 0) &&
+            !record_best(search, end.standing.value))
+            return false;
     }
     *gained = tribes_review(&r->tribes, r->pool.tolerance);
     *gained = search->census.roots ? search->census.roots > roots : *gained;
-    const double *best = tribes_best(&r->tribes);
-    return !best || (!goal->solve && job_standing(goal, best).violation > 0) ||
-           record_best(search, job_standing(goal, best).value);
+    return true;
 }
 
 /* Counts the round's starts, and passes on their ends. The jobs are spoilt. */

@@ -94,6 +94,11 @@ class Roots(ProgramTest):
         source = "var x, y in [-3, 3]; solve y = x^2/2; solve x^2 + (y - 1)^2 = 1"
         self.assert_roots(source, [[0, 0]], atol=1e-3)
 
+    def test_double_roots_are_listed_once_when_unrefined_too(self):
+        source = "var x, y, z in [-3, 3]; solve x^2 + y + z = 1; solve x + y^2 + z = 1"
+        answer = self.solve(f"{source}; solve x + y + z^2 = 1", "--no-polish")
+        self.assertEqual(len(answer["roots"]), 5)
+
     def test_roots_of_any_size(self):
         self.assert_roots("var x in [0, 1]; solve log10(x) = -25", [1e-25], atol=0)
         self.assert_roots("var x in [0, 1e16]; solve x*(x - 1)*(x - 1e15) = 0", [0, 1, 1e15])

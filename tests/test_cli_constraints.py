@@ -66,6 +66,18 @@ class Constraints(ProgramTest):
         ):
             self.assertEqual(self.minimize(source, code=1)["status"], "infeasible")
 
+    def test_a_best_value_of_0_at_the_origin(self):
+        for goal in (
+            "minimize x; subject to (x - 1)^2 + y^2 <= 1",
+            "minimize x + y^2; subject to exp(x) >= 1",
+            "minimize x + y; subject to (x - 1)^2 + (y - 1)^2 <= 2",
+            "minimize exp(x) + exp(y) - 2; subject to x + y = 0",
+        ):
+            for box in ("", "in [-3, 3]"):
+                answer = self.minimize(f"var x, y {box}; {goal}")
+                assert_allclose([each["x"] for each in answer["minima"]], [[0, 0]], atol=1e-7)
+                self.assertLess(answer["starts"], 10**6)
+
     def test_a_cusp(self):
         source = "var x, y in [0, inf]; minimize (x - 2)^2 + y^2; subject to (1 - x)^3 >= y"
         assert_allclose(self.minimize(source)["best"]["value"], 1, rtol=1e-8)

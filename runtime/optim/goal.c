@@ -187,6 +187,15 @@ double goal_rounding(struct search_goal *goal, const double *x)
     return rounding;
 }
 
+double goal_point_rounding(struct search_goal *goal, const double *point)
+{
+    const double *before = goal->penalties;
+    goal->penalties = point + goal->box.count;
+    double rounding = goal_rounding(goal, point);
+    goal->penalties = before;
+    return rounding;
+}
+
 void goal_excesses(struct search_goal *goal, const double *x, double *excesses)
 {
     goal_evaluate(goal, &goal->residuals, x, excesses);

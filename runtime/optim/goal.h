@@ -67,6 +67,9 @@ double goal_gradient(struct search_goal *goal, const double *x, double *gradient
 /* A bound on the value's rounding error. */
 double goal_rounding(struct search_goal *goal, const double *x);
 
+/* The same for a whole point: what its constraints' rounding is worth counts too. */
+double goal_point_rounding(struct search_goal *goal, const double *point);
+
 /* How much the value changes when x does by this share of itself. `moved` is room for a point. */
 double goal_value_noise(struct search_goal *goal, const double *x, double precision, double *moved);
 

@@ -38,7 +38,7 @@ bool runs_away(struct examiner *e, const double *x, double value)
         size_t which = k < axes ? k : SIZE_MAX;
         if (!stretch(e, x, which, 1.37))
             continue;
-        limit = isnan(limit) ? value + 2 * goal_rounding(e->goal, x) : limit;
+        limit = isnan(limit) ? value + 2 * goal_point_rounding(e->goal, x) : limit;
         if (!is_no_worse(e, limit) || !stretch(e, x, which, 2.9) || !is_no_worse(e, limit))
             continue;
         for (int power = 1; power <= 512; power *= 2) {

@@ -16,6 +16,8 @@
 #define SHORTEST_CREEP 1e-12
 #define ON_ITS_WAY 1e6 /* scales */
 #define RUN_OFF 1e15   /* scales */
+#define LEAST_ZOOM 1e-24
+#define GOOD_PART 0.03
 #define SOFTEST 1e3
 #define STIFFEST 1e5
 
@@ -54,6 +56,37 @@ static void stiffen(const struct search_goal *goal, double *point)
     }
 }
 
+/* Leaves the constraints' terms in `gaps`. */
+double zoom_of_constraints(struct examiner *e, const double *point)
+{
+    struct search_goal *goal = e->goal;
+    size_t m = goal->penalty_count;
+    const double *shifts = point + goal->box.count;
+    double *terms = e->gaps;
+    double *here = terms + m;
+    double *aside = here + m;
+    goal_evaluate(goal, &goal->terms, point, terms);
+    goal_evaluate(goal, &goal->residuals, point, here);
+    for (size_t j = 0; j < m; j++)
+        terms[j] = fmax(terms[j], goal->constant_terms[j]);
+
+    double zoom = box_zoom_at(&goal->box, point);
+    bool pushed = true;
+    for (double wider = fmax(zoom, LEAST_ZOOM); pushed && wider < 1; wider *= 10) {
+        box_step_aside(&goal->box, point, 1, wider, e->scratch);
+        goal_evaluate(goal, &goal->residuals, e->scratch, aside);
+        pushed = false;
+        for (size_t j = 0; j < m; j++) {
+            if (shifts[j] == 0 && j >= goal->relations.equalities)
+                continue;
+            if (!(fabs(aside[j] - here[j]) < GOOD_PART * terms[j]))
+                return wider;
+            pushed = true;
+        }
+    }
+    return pushed ? 1 : zoom;
+}
+
 /* Beside the objective's slope, too small a weight lets the point slip round its constraint, and
  * too great a one makes a valley too narrow to follow. */
 static void limit_weights(struct examiner *e, double *point)
@@ -61,14 +94,13 @@ static void limit_weights(struct examiner *e, double *point)
     struct search_goal *goal = e->goal;
     double *shifts = point + goal->box.count;
     double *weights = shifts + goal->penalty_count;
-    double zoom = box_zoom_at(&goal->box, point);
+    double zoom = zoom_of_constraints(e, point);
     double pull = 0;
     goal_gradient(goal, point, e->scratch);
     for (size_t i = 0; i < goal->box.count; i++)
         pull += fabs(e->scratch[i]) * side_unit(&goal->box.sides[i], point[i], zoom);
-    goal_evaluate(goal, &goal->terms, point, e->gaps);
     for (size_t j = 0; j < goal->penalty_count; j++) {
-        double terms = fmax(e->gaps[j], goal->constant_terms[j]);
+        double terms = e->gaps[j];
         double unit = pull / terms / terms;
         if (!isnormal(unit))
             continue;

@@ -104,6 +104,7 @@ static void start_at(struct refiner *r, const double *x)
     memcpy(r->here.x, x, r->n * sizeof *x);
     evaluate(r, &r->here);
     set_scales(r);
+    r->noise = r->goal->penalty_count ? goal_rounding(r->goal, r->here.x) : 0;
 }
 
 /* Puts the trial `length` along the direction. False if that is where it started. */
@@ -217,7 +218,7 @@ static bool take_step(struct refiner *r, int *idle_steps)
         return informed;
     }
     remember_step(r);
-    bool gained = r->here.value - r->accepted.value > rounding_of(r->here.value);
+    bool gained = r->here.value - r->accepted.value > rounding_of(r->here.value) + r->noise;
     swap_points(&r->here, &r->accepted);
     double steepest = steepest_slope(r);
     if (steepest < r->gentlest / 2) {
@@ -231,7 +232,7 @@ static bool take_step(struct refiner *r, int *idle_steps)
 /* If so, the trial goes on for as long as that gains. */
 static bool is_lower_along(struct refiner *r, double length)
 {
-    double lowest = r->here.value - 8 * rounding_of(r->here.value);
+    double lowest = r->here.value - 8 * rounding_of(r->here.value) - 2 * r->noise;
     int gains = 0;
     for (; gains < MAX_PROBE_GROWTHS && place_trial(r, ldexp(length, 2 * gains)); gains++) {
         double value = goal_value(r->goal, r->trial.x);
@@ -305,7 +306,6 @@ static enum verdict descend(struct refiner *r, uint64_t last_gradient)
 {
     int idle_steps = 0;
     uint64_t steps = 0;
-    r->noise = r->goal->penalty_count ? goal_rounding(r->goal, r->here.x) : 0;
     r->gentlest = INFINITY;
     while (isfinite(r->here.value) && !has_escaped(r) && r->goal->gradients < last_gradient &&
            !watch_is_interrupted(r->watch)) {

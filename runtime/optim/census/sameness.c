@@ -70,8 +70,11 @@ static bool is_one_root(struct examiner *e, const double *better, const double *
     if (!misses_more_between(&e->test, better, place_between(e, better, worse, share), worse))
         return true;
     const struct search_goal *goal = e->goal;
-    return goal->box.count > 1 && goal->relations.equalities >= goal->box.count && e->polish &&
-           newton_fits(goal) && land_between(e, better, worse, share, STRAIGHT * share) &&
+    if (goal->box.count == 1 || goal->relations.equalities < goal->box.count)
+        return false;
+    if (!e->polish)
+        return meets_each(&e->test, e->scratch);
+    return newton_fits(goal) && land_between(e, better, worse, share, STRAIGHT * share) &&
            is_within_noise(e, e->scratch);
 }
 

@@ -215,7 +215,7 @@ double greatest_equal_value(struct examiner *examiner, const struct group *group
     if (goal->solve)
         return INFINITY;
     return value + goal_value_noise(goal, group->point, 1e-11, examiner->scratch) +
-           EQUAL_VALUES * fabs(value) + 2 * goal_rounding(goal, group->point);
+           EQUAL_VALUES * fabs(value) + 2 * goal_point_rounding(goal, group->point);
 }
 
 size_t count_equals(struct census *census)

@@ -1,5 +1,6 @@
 #include "optim/rounds/tribes.h"
 
+#include "optim/census/lagrange.h"
 #include "optim/rounds/job.h"
 
 #include <float.h>
@@ -14,9 +15,10 @@
 #define PATIENCE 150
 #define PATIENCE_PER_VARIABLE 4
 
-#define EVEN_SHARE 0.4       /* of the moves, however they have fared */
-#define MEMORY 0.8           /* of their record, from one round to the next */
-#define USUAL_ROUNDING 0.125 /* of its bound */
+#define EVEN_SHARE 0.4        /* of the moves, however they have fared */
+#define MEMORY 0.8            /* of their record, from one round to the next */
+#define USUAL_ROUNDING 0.125  /* of its bound */
+#define CONSTRAINT_ERROR 1e-8 /* of its terms: what the device cannot make up for */
 #define NOISE_ABOVE 1e-6
 #define FRESH_FOR_ROOTS 0.5
 #define WITNESS_SHARE 0.3
@@ -206,9 +208,10 @@ static double noise_at(struct search *search, const double *job, double toleranc
 {
     struct search_goal *goal = &search->goal;
     bool f64 = search->plan.f64;
-    double rounding =
-        goal_rounding(goal, job) * (f64 ? 1 : USUAL_ROUNDING * FLT_EPSILON / DBL_EPSILON);
-    double noise = rounding +
+    double rounding = goal_rounding(goal, job);
+    double of_constraints = goal->penalty_count ? goal_point_rounding(goal, job) - rounding : 0;
+    double noise = rounding * (f64 ? 1 : USUAL_ROUNDING * FLT_EPSILON / DBL_EPSILON) +
+                   fabs(of_constraints) * (CONSTRAINT_ERROR / DBL_EPSILON) +
                    goal_value_noise(goal, job, f64 ? 1e-9 : 1e-5, search->census.examiner.scratch) +
                    fmax(20 * tolerance, goal->penalty_count ? 1e-7 : 1e-9) *
                        fabs(JOB_FIELD(goal, job, JOB_VALUE));
@@ -252,7 +255,9 @@ bool tribes_review(struct tribes *tribes, double tolerance)
     tribes->poll.is_infeasible = !goal->solve && standing.violation > 0;
     tribes->poll.is_certain = !goal->relations.size && standing.value <= floor + tribes->noise;
 
-    double near = SAME_PLACE * box_zoom_at(&goal->box, best);
+    double near = SAME_PLACE * (goal->penalty_count
+                                    ? zoom_of_constraints(&tribes->search->census.examiner, best)
+                                    : box_zoom_at(&goal->box, best));
     for (struct tribe *tribe = tribes->all + 1; tribe < tribes->all + tribes->count; tribe++) {
         tribe->has_voted &= !gained;
         if (!tribe->count)

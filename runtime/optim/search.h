@@ -72,7 +72,7 @@ struct search_result {
     bool more_points;                /* the list was cut at its limit */
     unsigned dimension;              /* of the set of best points: 1 for a curve, 2 a surface */
     double chance_of_new;   /* that one more start ends at a new minimum or root; NaN if unknown */
-    milestone_list history; /* one for each improvement or new root, and one for the end; may be empty */
+    milestone_list history; /* each gain or new root, and the end; may be empty */
     uint64_t starts, converged, diverged, undefined, evaluations;
     bool f64; /* the precision of the search */
     double compile_seconds, search_seconds;

@@ -72,7 +72,8 @@ double zoom_of_constraints(struct examiner *e, const double *point)
 
     double zoom = box_zoom_at(&goal->box, point);
     bool pushed = true;
-    for (double wider = fmax(zoom, LEAST_ZOOM); pushed && wider < 1; wider *= 10) {
+    double wider = fmax(zoom, LEAST_ZOOM);
+    while (pushed && wider < 1) {
         box_step_aside(&goal->box, point, 1, wider, e->scratch);
         goal_evaluate(goal, &goal->residuals, e->scratch, aside);
         pushed = false;
@@ -83,6 +84,7 @@ double zoom_of_constraints(struct examiner *e, const double *point)
                 return wider;
             pushed = true;
         }
+        wider *= 10;
     }
     return pushed ? 1 : zoom;
 }

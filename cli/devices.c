@@ -14,7 +14,6 @@ static struct cell device_cell(const void *list, size_t row, size_t column)
     if (row == 0)
         return text_cell(titles[column]);
     const scree_device_info *info = scree_device_list_get(list, row - 1);
-    struct cell cell;
     switch (column) {
     case INDEX:
         return count_cell(row - 1);
@@ -25,9 +24,7 @@ static struct cell device_cell(const void *list, size_t row, size_t column)
     case UNITS:
         return count_cell(info->compute_units);
     case MEMORY:
-        (void)snprintf(cell.text, sizeof cell.text, "%.1f GiB",
-                       (double)info->memory_bytes / 0x1p30);
-        return cell;
+        return format_cell("%.1f GiB", (double)info->memory_bytes / 0x1p30);
     case F64:
         return text_cell(info->has_f64 ? "yes" : "no");
     case PLATFORM:

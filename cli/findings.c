@@ -42,6 +42,19 @@ struct cell describe_solutions(const struct findings *found)
                        solution_noun(found, 2), shape.text);
 }
 
+struct cell describe_best(const struct findings *found, int value_digits,
+                          struct cell (*spell)(double value, int digits))
+{
+    const scree_solution *best = scree_result_best(found->result);
+    if (!best)
+        return text_cell("no start ended at a number");
+    if (found->quarry == MINIMA)
+        return format_cell("best value %s", spell(best->value, value_digits).text);
+    bool is_root = scree_result_summary(found->result)->solution_count > 0;
+    return format_cell("%s residual %s", is_root ? "a root with" : "least",
+                       spell(best->residual, RESIDUAL_DIGITS).text);
+}
+
 const char *active_bound(const scree_problem *problem, const double *x, size_t variable)
 {
     double lower = scree_problem_lower_bounds(problem)[variable];

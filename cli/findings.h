@@ -7,6 +7,8 @@
 
 enum quarry { MINIMA, ROOTS };
 
+#define RESIDUAL_DIGITS 2
+
 struct findings {
     const struct job *job;
     enum quarry quarry;
@@ -24,6 +26,10 @@ bool lists_roots(const struct findings *found);
 
 /* Such as "4 roots" or "the best minima form a curve". */
 struct cell describe_solutions(const struct findings *found);
+
+/* Such as "best value 3" or "least residual 0.2", with its number as `spell` writes it. */
+struct cell describe_best(const struct findings *found, int value_digits,
+                          struct cell (*spell)(double value, int digits));
 
 /* "lower" or "upper". NULL if x[variable] is at neither bound, or is fixed. */
 const char *active_bound(const scree_problem *problem, const double *x, size_t variable);

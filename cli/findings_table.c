@@ -12,7 +12,6 @@
 #define BEST_DIGITS 12
 #define VALUE_DIGITS 10
 #define COORDINATE_DIGITS 7
-#define RESIDUAL_DIGITS 2
 #define VIOLATION_DIGITS 3
 #define LEAST_CHANCE 1e-15
 #define AT_BOUND "*"
@@ -32,17 +31,10 @@ static struct cell best_cell(const void *context, size_t row, size_t column)
 static void print_best(const struct findings *found)
 {
     const scree_solution *best = scree_result_best(found->result);
-    if (!best) {
-        printf("%s: no start ended at a number\n", verdict_of(found));
+    printf("%s: %s%s\n", verdict_of(found), describe_best(found, BEST_DIGITS, rounded_cell).text,
+           best ? " at" : "");
+    if (!best)
         return;
-    }
-    if (found->quarry == MINIMA)
-        printf("%s: best value %s at\n", verdict_of(found),
-               rounded_cell(best->value, BEST_DIGITS).text);
-    else
-        printf("%s: %s residual %s at\n", verdict_of(found),
-               scree_result_summary(found->result)->solution_count ? "a root with" : "least",
-               rounded_cell(best->residual, RESIDUAL_DIGITS).text);
     size_t shown = at_most(found->variables, MAX_LISTED_VARIABLES);
     print_table(&(struct table){ shown, 3, 1U | 1U << 2, best_cell, found });
     print_omitted(shown, found->variables, "variables");

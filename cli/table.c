@@ -43,17 +43,12 @@ struct cell format_cell(const char *format, ...)
 
 struct cell count_cell(uint64_t count)
 {
-    struct cell cell;
-    (void)snprintf(cell.text, sizeof cell.text, "%" PRIu64, count);
-    return cell;
+    return format_cell("%" PRIu64, count);
 }
 
 struct cell rounded_cell(double value, int digits)
 {
-    struct cell cell = { "nan" };
-    if (!isnan(value))
-        (void)snprintf(cell.text, sizeof cell.text, "%.*g", digits, value);
-    return cell;
+    return isnan(value) ? text_cell("nan") : format_cell("%.*g", digits, value);
 }
 
 struct cell exact_cell(double value)

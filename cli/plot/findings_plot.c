@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define VALUE_DIGITS 10
-#define RESIDUAL_DIGITS 2
 #define LEAST_OUTLINE 4.0 /* pixels */
 
 static const char *title_of(const struct job *job)
@@ -18,21 +17,6 @@ static const char *title_of(const struct job *job)
         return "standard input";
     const char *slash = strrchr(job->path, '/');
     return slash ? slash + 1 : job->path;
-}
-
-static struct cell answer_of(const struct findings *found)
-{
-    const scree_solution *best = scree_result_best(found->result);
-    if (!best)
-        return text_cell("no start ended at a number");
-    if (lists_roots(found))
-        return describe_solutions(found);
-    if (found->quarry == ROOTS)
-        return format_cell("%s residual %s",
-                           scree_result_summary(found->result)->solution_count ? "a root with"
-                                                                               : "least",
-                           number_label(best->residual, RESIDUAL_DIGITS).text);
-    return format_cell("best value %s", number_label(best->value, VALUE_DIGITS).text);
 }
 
 static void outline_close_up(struct figure *figure, const struct panel *panel,
@@ -90,7 +74,9 @@ bool plot_findings(struct job *job, const struct findings *found)
         draw_history(&figure, found);
     else
         ok = draw_scene(&figure, job, found);
-    struct cell subtitle = format_cell("%s: %s", verdict_of(found), answer_of(found).text);
+    struct cell answer = lists_roots(found) ? describe_solutions(found)
+                                            : describe_best(found, VALUE_DIGITS, number_label);
+    struct cell subtitle = format_cell("%s: %s", verdict_of(found), answer.text);
     ok = ok && figure_save(&figure, title_of(job), subtitle.text, job);
     figure_free(&figure);
     return ok;

@@ -1,5 +1,5 @@
 /* How a wave of starts lies in memory. A pack is LANES starts, and `packs` is a buffer's capacity.
- * runtime/optim/descent.c fills these buffers, and defines the names of their rows. */
+ * runtime/optim/waves/descent.c fills these buffers, and layout.h names their rows. */
 
 /* Whole work-items' worth, so the last packs may hold no starts. */
 #define PACKS_IN_USE(starts) (((starts) + LANES * COPIES - 1) / (LANES * COPIES) * COPIES)

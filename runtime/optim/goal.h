@@ -6,9 +6,8 @@
 #include "ir/relations.h"
 #include "optim/box.h"
 
-#define HOST_SPEED                                                                                 \
-    1e9 /* The host's work is counted in nanoseconds, as estimated and not timed.                  \
-         */
+/* The host's work is counted in nanoseconds, as estimated and not timed. */
+#define HOST_SPEED 1e9
 
 struct formula {
     struct evaluator *evaluator;

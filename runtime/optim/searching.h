@@ -32,6 +32,12 @@ bool record_best(struct search *search, double value);
 /* Whether the first start is the user's guess. */
 bool starts_from_guess(const struct search *search);
 
+/* Whether later starts are hops from the ends of earlier ones. */
+static inline bool search_hops(const struct search *search)
+{
+    return search->options->method == METHOD_AUTO && !search->options->initial;
+}
+
 static inline bool most_diverged(const struct search_result *result)
 {
     return 2 * result->diverged > result->starts - result->undefined;

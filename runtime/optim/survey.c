@@ -36,7 +36,8 @@ static int compare_numbers(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-double median(double *numbers, size_t count)
+/* Sorts the numbers, of which none is NaN. NaN if there are none. */
+static double median(double *numbers, size_t count)
 {
     qsort(numbers, count, sizeof *numbers, compare_numbers);
     return count ? numbers[count / 2] : NAN;

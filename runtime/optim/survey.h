@@ -18,7 +18,4 @@ struct survey {
 bool take_survey(struct survey *survey, struct search_goal *goal,
                  const struct search_options *options, struct error *error);
 
-/* Sorts the numbers, of which none is NaN. NaN if there are none. */
-double median(double *numbers, size_t count);
-
 #endif

@@ -241,3 +241,9 @@ struct finding examine(struct examiner *e, double *point, enum outcome outcome,
     found.on_plateau = found.verdict == VERDICT_MINIMUM && is_on_plateau(e, point, found);
     return found;
 }
+
+struct finding examine_copy(struct examiner *e, const double *point)
+{
+    memcpy(e->spare, point, e->goal->point_width * sizeof *point);
+    return examine(e, e->spare, OUTCOME_CONVERGED, usual_effort(e->goal, false));
+}

@@ -54,6 +54,9 @@ void examiner_free(struct examiner *examiner);
 struct finding examine(struct examiner *examiner, double *point, enum outcome outcome,
                        struct effort effort);
 
+/* Takes a quick look at a copy, which is left in `spare`. */
+struct finding examine_copy(struct examiner *examiner, const double *point);
+
 /* Whether x is a root, or is feasible. Newton's steps leave a coordinate of 0 as noise, or as a
  * tiny number that will not do, so x may be moved to 0 or a bound first. */
 bool meets_once_snapped(struct examiner *examiner, double *x);

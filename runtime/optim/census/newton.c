@@ -131,11 +131,8 @@ static double linearise(struct newton *newton, const double *x, const double *li
     double room = limits ? newton_distance(newton, limits) : 0;
     for (size_t j = 0; limits && room > 0 && j < newton->m; j++)
         newton->weights[j] *= fmin(room / (newton->weights[j] * limits[j]), MAX_IMBALANCE);
-    double distance = 0;
-    for (size_t j = 0; j < newton->m; j++) {
+    for (size_t j = 0; j < newton->m; j++)
         newton->distances[j] = newton->weights[j] * newton->excesses[j];
-        distance = hypot(distance, newton->distances[j]);
-    }
     for (size_t i = 0; i < newton->n; i++) {
         double *column = newton->jacobian + i * newton->m;
         double slope = 0;
@@ -147,7 +144,7 @@ static double linearise(struct newton *newton, const double *x, const double *li
         if (slope != 0 && side_blocks(&newton->goal->box.sides[i], x[i], slope))
             memset(column, 0, newton->m * sizeof *column);
     }
-    return distance;
+    return newton_distance(newton, newton->excesses);
 }
 
 /* Rotates `row` into R. Zeros are skipped, so a banded system costs only its band. */

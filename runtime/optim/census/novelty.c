@@ -3,7 +3,6 @@
 #include "optim/census/sameness.h"
 
 #include <math.h>
-#include <string.h>
 
 #define MAX_WORK 2e7
 #define MAX_SAMPLES 12
@@ -15,8 +14,8 @@ static bool is_own_minimum(struct census *census, const double *end)
 {
     struct examiner *examiner = &census->examiner;
     const struct search_goal *goal = examiner->goal;
-    double *point = memcpy(examiner->spare, end, goal->point_width * sizeof *end);
-    struct finding found = examine(examiner, point, OUTCOME_CONVERGED, usual_effort(goal, false));
+    const double *point = examiner->spare;
+    struct finding found = examine_copy(examiner, end);
     if (found.verdict != VERDICT_MINIMUM || found.on_plateau)
         return false;
     for (size_t k = 0; k < census->count; k++) {

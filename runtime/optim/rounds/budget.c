@@ -92,8 +92,8 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
     double usual_steps = marquardt ? 30 : (30 + n) * (search->goal.penalty_count ? 5 : 1);
     double affordable = fmax(LEAST_STEPS, budget->limit / 2 / budget->latency_seconds);
     double most = fmin(marquardt ? LM_STEPS : fmax(NAMED_STEPS, 20 * usual_steps), affordable);
-    budget->cuts_short = options->method == METHOD_AUTO && !options->initial &&
-                         !search->goal.solve && options->steps < 0 && options->tolerance != 0;
+    budget->cuts_short =
+        search_hops(search) && !search->goal.solve && options->steps < 0 && options->tolerance != 0;
     if (search->goal.solve && !marquardt && options->method == METHOD_AUTO &&
         newton_fits(&search->goal))
         most = fmin(most, STEPS_BEFORE_NEWTON);

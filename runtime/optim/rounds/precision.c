@@ -3,7 +3,6 @@
 #include "optim/rounds/job.h"
 
 #include <math.h>
-#include <string.h>
 
 #define MAX_DOUBTS 16
 #define MAX_TIES 12
@@ -29,17 +28,11 @@ bool float_overflows(struct search *search, const double *jobs, size_t count)
     return 8 * defined > doubts;
 }
 
-static struct finding refine_copy(struct search *search, const struct group *group, double *room)
-{
-    memcpy(room, group->point, search->goal.point_width * sizeof *room);
-    return examine(&search->census.examiner, room, OUTCOME_CONVERGED,
-                   usual_effort(&search->goal, false));
-}
-
 /* Whether many minima are level in f32, and differ in f64. A few can all be refined. */
-static bool hides_differences(struct search *search, double best, double noise, double *room)
+static bool hides_differences(struct search *search, double best, double noise)
 {
-    const struct census *census = &search->census;
+    struct census *census = &search->census;
+    const double *room = census->examiner.spare; /* holds the best, refined */
     struct search_goal *goal = &search->goal;
     double level = census->entries[0].group->found.standing.value + noise;
     if (census->count <= MAX_TIES || census->entries[MAX_TIES].group->found.standing.value > level)
@@ -49,7 +42,7 @@ static bool hides_differences(struct search *search, double best, double noise, 
     double last_work = goal->spent + MAX_WORK;
     int differing = 0;
     for (size_t k = MAX_TIES; k > 0 && goal->spent < last_work; k -= 3) {
-        struct finding found = refine_copy(search, census->entries[k].group, room);
+        struct finding found = examine_copy(&census->examiner, census->entries[k].group->point);
         differing += found.verdict == VERDICT_MINIMUM && fabs(found.standing.value - best) > doubt;
     }
     return differing > 1;
@@ -67,7 +60,7 @@ static bool is_outside_domain(struct search *search)
 
 enum float_verdict judge_float(struct search *search, double noise, bool unsettled)
 {
-    double *room = search->census.examiner.spare;
+    const double *room = search->census.examiner.spare;
     struct census *census = &search->census;
     const struct box *box = &search->goal.box;
     if (census->count == 0)
@@ -78,7 +71,7 @@ enum float_verdict judge_float(struct search *search, double noise, bool unsettl
         return FLOAT_FALLS_SHORT;
     }
     const struct group *best = census->entries[0].group;
-    struct finding found = refine_copy(search, best, room);
+    struct finding found = examine_copy(&census->examiner, best->point);
     double gain = fabs(best->found.standing.value - found.standing.value);
     bool moved =
         !box_is_near(box, room, best->point, FAR * fmax(box_zoom_at(box, room), LEAST_ZOOM));
@@ -88,7 +81,7 @@ enum float_verdict judge_float(struct search *search, double noise, bool unsettl
     if (found.verdict == VERDICT_UNBOUNDED)
         verdict = FLOAT_UNBOUNDED;
     else if (stalled || (found.verdict == VERDICT_MINIMUM &&
-                         hides_differences(search, found.standing.value, noise, room)))
+                         hides_differences(search, found.standing.value, noise)))
         verdict = FLOAT_FALLS_SHORT;
     census_restore_order(census);
     return verdict;

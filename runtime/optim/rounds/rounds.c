@@ -28,11 +28,6 @@ struct rounds {
     bool reached_target, unbounded;
 };
 
-static bool hops(const struct search *search)
-{
-    return search->options->method == METHOD_AUTO && !search->options->initial;
-}
-
 static bool begin_precision(struct rounds *r, struct error *error)
 {
     struct search *search = r->search;
@@ -83,7 +78,7 @@ static void propose(struct rounds *r)
         mover_begin(&r->mover, done + k);
         if (given)
             make_job_at(&r->mover, given, job);
-        else if (hops(search))
+        else if (search_hops(search))
             tribes_propose(&r->tribes, k, job);
         else
             make_fresh_job(&r->mover, job);
@@ -104,7 +99,7 @@ static bool absorb(struct rounds *r, bool *gained)
                            .outcome = job_outcome(goal, job),
                            .from_guess = search->watch.starts + k == r->first_start &&
                                          starts_from_guess(search) };
-        end.unfinished = end.outcome != OUTCOME_CONVERGED && r->budget.cuts_short && !goal->solve;
+        end.unfinished = end.outcome != OUTCOME_CONVERGED && r->budget.cuts_short;
         size_t known = search->census.roots;
         if (!census_add(&search->census, &end))
             return false;
@@ -161,10 +156,7 @@ static void try_best(struct rounds *r)
     if (!near_target && !plunges)
         return;
     r->refined = standing.value;
-    struct examiner *examiner = &search->census.examiner;
-    memcpy(examiner->spare, best, goal->point_width * sizeof *best);
-    struct finding found =
-        examine(examiner, examiner->spare, OUTCOME_CONVERGED, usual_effort(goal, false));
+    struct finding found = examine_copy(&search->census.examiner, best);
     r->reached_target =
         found.standing.value <= target && (found.standing.violation == 0 || goal->solve);
     r->unbounded |= found.verdict == VERDICT_UNBOUNDED;
@@ -213,8 +205,8 @@ static bool switch_to_f64(struct rounds *r, struct error *error)
 {
     const double *best = tribes_best(&r->tribes);
     size_t n = r->search->goal.box.count;
-    r->carried = best && hops(r->search) ? ALLOCATE(double, n) : NULL;
-    if (best && hops(r->search) && !r->carried)
+    r->carried = best && search_hops(r->search) ? ALLOCATE(double, n) : NULL;
+    if (best && search_hops(r->search) && !r->carried)
         return fail_memory(error);
     if (r->carried)
         memcpy(r->carried, best, n * sizeof *best);

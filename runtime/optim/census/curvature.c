@@ -34,14 +34,6 @@ double curvature_work(size_t n)
     return (double)n * (n <= MAX_DENSE_VARIABLES ? 30 + (double)n : 30 + 6 * HISTORY);
 }
 
-static double dot(const double *a, const double *b, size_t n)
-{
-    double total = 0;
-    for (size_t i = 0; i < n; i++)
-        total += a[i] * b[i];
-    return total;
-}
-
 /* step . change / change . change, without squaring what may be tiny or huge. */
 static double inverse_curvature(const double *step, const double *change, size_t n)
 {

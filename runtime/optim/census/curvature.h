@@ -30,4 +30,12 @@ void curvature_learn(struct curvature *curvature);
 /* Multiplies a vector by the estimate. Something must be remembered. */
 void curvature_apply(struct curvature *curvature, double *vector);
 
+static inline double dot(const double *a, const double *b, size_t n)
+{
+    double total = 0;
+    for (size_t i = 0; i < n; i++)
+        total += a[i] * b[i];
+    return total;
+}
+
 #endif

@@ -2,6 +2,7 @@
  * which it fails to return span the set, whatever kinks, bounds or constraints shape it. */
 #include "optim/census/dimension.h"
 
+#include "optim/census/curvature.h"
 #include "optim/census/settle.h"
 
 #include <math.h>
@@ -43,9 +44,7 @@ static void remove_known(const struct explorer *e, unsigned known, double *vecto
 {
     size_t n = e->examiner->goal->box.count;
     for (const double *row = e->basis; row < e->basis + known * n; row += n) {
-        double along = 0;
-        for (size_t i = 0; i < n; i++)
-            along += row[i] * vector[i];
+        double along = dot(row, vector, n);
         for (size_t i = 0; i < n; i++)
             vector[i] -= along * row[i];
     }
@@ -76,12 +75,7 @@ static bool stays(struct explorer *e, double *way, double length)
 {
     size_t n = e->examiner->goal->box.count;
     double *further = memcpy(way + n, way, n * sizeof *way);
-    if (!go(e, further, length))
-        return false;
-    double along = 0;
-    for (size_t i = 0; i < n; i++)
-        along += further[i] * way[i];
-    return fabs(along) > 0.5;
+    return go(e, further, length) && fabs(dot(further, way, n)) > 0.5;
 }
 
 /* Fills the next row of the basis. */

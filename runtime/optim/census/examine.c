@@ -32,11 +32,12 @@ bool examiner_make(struct examiner *e, struct search_goal *goal, struct watch *w
                             .refiner = refiner_create(goal, watch),
                             .piecewise =
                                 is_piecewise(&goal->problem->graph, goal->problem->objective),
-                            .scratch = ALLOCATE(double, 2 * goal->point_width),
-                            .gaps = ALLOCATE(double, 3 * goal->penalty_count + goal->box.count) };
+                            .scratch = ALLOCATE(double, 3 * goal->point_width),
+                            .gaps = ALLOCATE(double, 3 * goal->penalty_count) };
     if (!e->refiner || !e->scratch || !e->gaps)
         return false;
     e->spare = e->scratch + goal->point_width;
+    e->third = e->spare + goal->point_width;
     if (goal->relations.size == 0)
         return true;
     /* A point that Newton's steps have reached has all its digits, however near to 0 it is. */
@@ -98,8 +99,8 @@ bool meets_once_snapped(struct examiner *e, double *x)
         return met;
     if (met) {
         for (size_t i = 0; i < box->count; i++)
-            e->gaps[i] = x[i] + 0.381966 * (e->scratch[i] - x[i]);
-        if (!misses_more_between(&e->test, x, e->gaps, e->scratch))
+            e->third[i] = x[i] + 0.381966 * (e->scratch[i] - x[i]);
+        if (!misses_more_between(&e->test, x, e->third, e->scratch))
             take_if_met(e, x);
         return true;
     }

@@ -20,7 +20,8 @@ struct examiner {
     bool piecewise;  /* the objective is */
     double *scratch; /* room for a point, which examining overwrites */
     double *spare;   /* and for one that it does not */
-    double *gaps;    /* and for three numbers for each penalty, and then a third point */
+    double *third;   /* and for a third, within one step that needs `scratch` too */
+    double *gaps;    /* and for three numbers for each penalty */
 };
 
 /* Points are ranked by violation, which is 0 for a feasible point or a root, and then by value. */

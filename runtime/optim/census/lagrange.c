@@ -139,7 +139,7 @@ static bool is_truly_unbounded(struct examiner *e, double *point, struct effort 
         (judge(e->refiner, point) != VERDICT_UNBOUNDED && !has_run_off(e, point)) ||
         goal_rounding(goal, point) > fabs(refined_value(e->refiner)))
         return false;
-    double *near = e->gaps + 3 * goal->penalty_count;
+    double *near = e->third;
     memcpy(near, e->scratch, goal->box.count * sizeof *near);
     for (unsigned k = 0; k < FEASIBILITY_TRIES; box_sample(&goal->box, k++, near)) {
         newton_solve(e->newton, near, effort.gradients);
@@ -194,7 +194,7 @@ void creep_downhill(struct examiner *e, double *x)
 {
     struct search_goal *goal = e->goal;
     const struct box *box = &goal->box;
-    double *trial = e->gaps + 3 * goal->penalty_count;
+    double *trial = e->third;
     double last_work = goal->spent + CREEPING_WORK;
     double rounding = 4 * goal_rounding(goal, x);
     double length = LONGEST_CREEP;

@@ -8,7 +8,6 @@
 #define MAX_SAMPLES 12
 #define MIN_SAMPLES 3
 #define MANY_GROUPS 64
-#define NEAR 1e-2 /* in units */
 
 static bool is_own_minimum(struct census *census, const double *end)
 {
@@ -20,7 +19,7 @@ static bool is_own_minimum(struct census *census, const double *end)
         return false;
     for (size_t k = 0; k < census->count; k++) {
         const double *other = census->entries[k].group->point;
-        if (other != end && box_is_near(&goal->box, point, other, NEAR) &&
+        if (other != end && box_is_near(&goal->box, point, other, REFINED_NEAR) &&
             share_a_basin(examiner, other, point))
             return false;
     }

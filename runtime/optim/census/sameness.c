@@ -29,7 +29,7 @@ static bool land_between(struct examiner *e, const double *better, const double 
 {
     const struct box *box = &e->goal->box;
     double *before =
-        memcpy(e->gaps, place_between(e, better, worse, share), box->count * sizeof *before);
+        memcpy(e->third, place_between(e, better, worse, share), box->count * sizeof *before);
     newton_project(e->newton, e->scratch);
     return box_is_near(box, before, e->scratch, slack * box_distance(box, better, worse, INFINITY));
 }

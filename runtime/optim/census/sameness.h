@@ -4,6 +4,10 @@
 
 #include "optim/census/examine.h"
 
+/* In units: refined points further apart are not compared. A multiple root is flat to rounding over
+ * a long way. */
+#define REFINED_NEAR 1e-2
+
 /* Whether each coordinate agrees to within this share of itself. */
 bool digits_agree(const struct box *box, const double *a, const double *b, double precision);
 

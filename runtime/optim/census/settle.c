@@ -14,9 +14,7 @@
 #define MAX_BARREN 3
 #define MAX_COMPARED 2000
 
-/* In units. A multiple root is flat to rounding over a long way. */
-#define NEAR 1e-2
-#define SURELY_NEAR 1e-6
+#define SURELY_NEAR 1e-6 /* in units */
 #define SAME_MINIMUM 1e-7
 #define SAME_ROOT 1e-10
 #define LAST_DIGITS 1e-13
@@ -38,8 +36,8 @@ static bool are_same(struct settling *s, const struct group *a, const struct gro
     const struct box *box = &goal->box;
     if ((a->found.standing.violation > 0) != (b->found.standing.violation > 0))
         return false;
-    double distance = box_distance(box, a->point, b->point, NEAR);
-    if (distance > NEAR)
+    double distance = box_distance(box, a->point, b->point, REFINED_NEAR);
+    if (distance > REFINED_NEAR)
         return false;
     if (digits_agree(box, a->point, b->point, goal->solve ? SAME_ROOT : SAME_MINIMUM))
         return true;

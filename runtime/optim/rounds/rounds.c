@@ -205,11 +205,12 @@ static bool switch_to_f64(struct rounds *r, struct error *error)
 {
     const double *best = tribes_best(&r->tribes);
     size_t n = r->search->goal.box.count;
-    r->carried = best && search_hops(r->search) ? ALLOCATE(double, n) : NULL;
-    if (best && search_hops(r->search) && !r->carried)
-        return fail_memory(error);
-    if (r->carried)
+    if (best && search_hops(r->search)) {
+        r->carried = ALLOCATE(double, n);
+        if (!r->carried)
+            return fail_memory(error);
         memcpy(r->carried, best, n * sizeof *best);
+    }
     r->search->plan.f64 = true;
     r->mover.fresh = r->mover.wide = 0;
     return begin_precision(r, error);

@@ -121,8 +121,9 @@ static void check_answers(const struct trial *t)
                    job_standing(goal, end).violation == 0;
     }
     ck_assert_uint_lt(defined, JOBS);
-    /* Starts try penalties of many strengths, and the stiffest are slow. */
-    ck_assert_uint_ge(answers, defined * (goal->penalty_count ? 6 : 9) / 10);
+    /* Starts try penalties of many strengths, and with many variables the stiffest are slow. */
+    bool slow = goal->penalty_count && goal->box.count > 10;
+    ck_assert_uint_ge(answers, defined * (slow ? 6 : 9) / 10);
 }
 
 START_TEST(a_job_finds_the_answer_and_is_the_same_anywhere)

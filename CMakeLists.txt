@@ -26,6 +26,7 @@ endif()
 find_package(BISON 3.6 REQUIRED)
 find_package(FLEX REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libutf8proc libxxhash)
 
@@ -55,7 +56,8 @@ list(FILTER INTERNAL_SOURCES EXCLUDE REGEX "/runtime/api/[^/]*$")
 add_library(scree_internal STATIC ${INTERNAL_SOURCES} ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS}
                                   ${GENERATED}/embedded_files.c)
 target_include_directories(scree_internal PUBLIC src runtime ${GENERATED})
-target_link_libraries(scree_internal PUBLIC OpenCL::OpenCL PkgConfig::LIBRARIES m ${CMAKE_DL_LIBS})
+target_link_libraries(scree_internal PUBLIC OpenCL::OpenCL PkgConfig::LIBRARIES Threads::Threads m
+                                            ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
 add_library(scree SHARED ${API_SOURCES})

@@ -5,6 +5,7 @@
 #include "spelling.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* What the program does with a flag, besides passing it on as an option. */
@@ -14,6 +15,7 @@ enum role {
     ROLE_DEVICE,
     ROLE_AT,
     ROLE_POINTS,
+    ROLE_DATA,
     ROLE_OUTPUT,
     ROLE_PLOT,
     ROLE_NAME,
@@ -37,6 +39,12 @@ static const struct flag flags[] = {
     { "-e", NULL, "TEXT", FOR_SOURCES, ROLE_EXPRESSION, NULL, "the source, in place of FILE" },
     { "-D", NULL, "NAME=VALUE", FOR_SOURCES, ROLE_NONE, "define", "set a const" },
     { "--param", NULL, "NAME=VALUE", FOR_SOURCES, ROLE_NONE, "param", "set a param" },
+
+    { "--data", NULL, "FILE", FOR_DATA, ROLE_DATA, NULL,
+      "a table; or NAME=FILE.npy, for each column" },
+    { "--by", NULL, "COLUMN", FOR_FIT, ROLE_NONE, "by", "fit each group of rows on its own" },
+    { "--decimal", NULL, ".|,", FOR_DATA, ROLE_NONE, "decimal",
+      "the table's decimal mark, where it is ambiguous" },
 
     { "--at", NULL, "POINT", FOR_EVAL, ROLE_AT, NULL,
       "'x=1,p[1,2]=3', or the values in order: 1,3" },
@@ -66,13 +74,18 @@ static const struct flag flags[] = {
       "draw the starts from this range" },
     { "--init", NULL, "FILE", FOR_SEARCHES, ROLE_POINTS, NULL,
       "take the starts from the rows of a .npy or .csv" },
-    { "--output", "-o", "FILE", FOR_SEARCHES, ROLE_OUTPUT, "output",
+    { "--output", "-o", "FILE", FOR_MINIMIZE | FOR_SOLVE, ROLE_OUTPUT, "output",
       "write each start's end point to .npy or .csv" },
-    { "--plot", NULL, "FILE.svg", FOR_SEARCHES, ROLE_PLOT, NULL,
+    { "--output", "-o", "FILE", FOR_FIT, ROLE_OUTPUT, "output",
+      "write a batch's fits, or else each start's end, to .npy or .csv" },
+    { "--plot", NULL, "FILE.svg", FOR_FIT, ROLE_PLOT, NULL,
+      "draw the data, the curve and the residuals" },
+    { "--plot", NULL, "FILE.svg", FOR_MINIMIZE | FOR_SOLVE, ROLE_PLOT, NULL,
       "draw what was found or, beyond two variables, the progress" },
     { "--no-polish", NULL, NULL, FOR_SEARCHES, ROLE_NONE, "polish",
       "leave out the f64 refinement" },
-    { "--top", NULL, "N", FOR_MINIMIZE, ROLE_TOP, "top", "how many minima to list (default 10)" },
+    { "--top", NULL, "N", FOR_MINIMIZE | FOR_FIT, ROLE_TOP, "top",
+      "how many minima to list (default 10)" },
     { "--top", NULL, "N", FOR_SOLVE, ROLE_TOP, "top",
       "the most roots to list (default 1000; 100 of a continuum)" },
 
@@ -102,20 +115,12 @@ static const struct flag *find_flag(unsigned commands, const char *text, size_t 
     return NULL;
 }
 
-/* These are no misspellings, so a suggestion would mislead. */
-static bool is_reserved_flag(const char *text, size_t length)
-{
-    return spells("--data", text, length) || spells("--by", text, length);
-}
-
 static bool fail_unknown_flag(struct job *job, const char *text)
 {
     const struct command *command = job->command;
     size_t length = strcspn(text, "=");
     if (find_flag(FOR_ALL, text, length)) {
         print_error("'scree %s' does not take %.*s", command->name, (int)length, text);
-    } else if (is_reserved_flag(text, length)) {
-        print_error("this version has no %.*s flag", (int)length, text);
     } else {
         print_error("unknown flag '%.*s'", (int)length, text);
         struct spelling spelling = { .typed = text, .length = length };
@@ -149,6 +154,16 @@ static bool set_once(struct job *job, const struct flag *flag, const char **slot
     return true;
 }
 
+static bool add_data(struct job *job, struct data_argument data)
+{
+    struct data_argument *grown = realloc(job->data, (job->data_count + 1) * sizeof *grown);
+    if (!grown)
+        return fail_with(job, EXIT_SYSTEM, "out of memory");
+    job->data = grown;
+    job->data[job->data_count++] = data;
+    return true;
+}
+
 static bool play_role(struct job *job, const struct flag *flag, const char *value)
 {
     switch (flag->role) {
@@ -158,6 +173,8 @@ static bool play_role(struct job *job, const struct flag *flag, const char *valu
         return set_once(job, flag, &job->at, value);
     case ROLE_POINTS:
         return set_once(job, flag, &job->points_path, value);
+    case ROLE_DATA:
+        return add_data(job, (struct data_argument){ value, false });
     case ROLE_OUTPUT:
         return set_once(job, flag, &job->output, value);
     case ROLE_PLOT:
@@ -226,6 +243,8 @@ static bool read_operand(struct job *job, const char *text)
 {
     if (!(job->command->bit & FOR_SOURCES))
         return fail_usage(job, "'scree %s' takes no file, but got '%s'", job->command->name, text);
+    if (job->path && job->command->bit == FOR_FIT)
+        return add_data(job, (struct data_argument){ text, true });
     if (job->path)
         return fail_usage(job, "'scree %s' takes one file, but got '%s' and '%s'",
                           job->command->name, job->path, text);
@@ -240,6 +259,11 @@ static bool is_dash(const char *text)
 
 static bool check_combination(struct job *job)
 {
+    if (job->path && job->expression && job->command->bit == FOR_FIT && job->data_count == 0) {
+        if (!add_data(job, (struct data_argument){ job->path, true }))
+            return false;
+        job->path = NULL;
+    }
     if (job->path && job->expression)
         return fail_usage(job, "the source is given twice: as '%s' and with -e", job->path);
     if ((job->command->bit & FOR_SOURCES) && !job->path && !job->expression)
@@ -248,6 +272,9 @@ static bool check_combination(struct job *job)
                           job->command->name);
     if (is_dash(job->path) && is_dash(job->points_path))
         return fail_usage(job, "the source and the points cannot both come from standard input");
+    for (size_t i = 0; i < job->data_count; i++)
+        if (is_dash(job->data[i].text) && (is_dash(job->path) || is_dash(job->points_path)))
+            return fail_usage(job, "standard input cannot hold the data and something else too");
     if (job->json && job_output_is_stdout(job))
         return fail_usage(job, "--json and --output cannot both go to standard output");
     return true;

@@ -11,7 +11,9 @@ enum command_bit {
     FOR_COMPILE = 8,
     FOR_MINIMIZE = 16,
     FOR_SOLVE = 32,
-    FOR_SEARCHES = FOR_MINIMIZE | FOR_SOLVE,
+    FOR_FIT = 64,
+    FOR_SEARCHES = FOR_MINIMIZE | FOR_SOLVE | FOR_FIT,
+    FOR_DATA = FOR_EVAL | FOR_SEARCHES,
     FOR_SOURCES = FOR_DIFF | FOR_EVAL | FOR_COMPILE | FOR_SEARCHES,
     FOR_ALL = FOR_DEVICES | FOR_SOURCES
 };
@@ -25,6 +27,6 @@ struct command {
 };
 
 extern const struct command devices_command, diff_command, eval_command, compile_command,
-    minimize_command, solve_command;
+    minimize_command, solve_command, fit_command;
 
 #endif

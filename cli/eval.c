@@ -113,6 +113,7 @@ static void run(struct job *job)
                                        scree_points_values(job->points),
                                        scree_points_count(job->points), job->options, &job->error)))
         return;
+    job_show_data_notes(job);
     struct view view = { job, evaluation, scree_problem_variable_count(job->problem) };
     if (job->json)
         print_json(&view);

@@ -48,8 +48,9 @@ struct cell describe_best(const struct findings *found, int value_digits,
     const scree_solution *best = scree_result_best(found->result);
     if (!best)
         return text_cell("no start ended at a number");
-    if (found->quarry == MINIMA)
-        return format_cell("best value %s", spell(best->value, value_digits).text);
+    if (found->quarry != ROOTS)
+        return format_cell("%s %s", found->quarry == FITS ? "sum of squares" : "best value",
+                           spell(best->value, value_digits).text);
     bool is_root = scree_result_summary(found->result)->solution_count > 0;
     return format_cell("%s residual %s", is_root ? "a root with" : "least",
                        spell(best->residual, RESIDUAL_DIGITS).text);
@@ -64,4 +65,28 @@ const char *active_bound(const scree_problem *problem, const double *x, size_t v
     if (x[variable] == lower)
         return "lower";
     return x[variable] == upper ? "upper" : NULL;
+}
+
+struct set_fit fit_of_set(const struct findings *found, size_t set)
+{
+    static const scree_outcome outcomes[] = { SCREE_CONVERGED, SCREE_NOT_CONVERGED,
+                                              SCREE_UNDEFINED };
+    size_t n = found->variables;
+    const double *row = scree_result_table(found->result) + set * (2 * n + 2);
+    return (struct set_fit){ row, row + n, row[2 * n], outcomes[(size_t)row[2 * n + 1]] };
+}
+
+const char *name_of_set(const struct findings *found, size_t set, struct cell *number)
+{
+    const char *name = scree_problem_set_name(found->job->problem, set);
+    *number = count_cell(set);
+    return name ? name : number->text;
+}
+
+struct cell describe_batch(const struct findings *found)
+{
+    const scree_summary *summary = scree_result_summary(found->result);
+    return format_cell("%s%zu of %zu data set%s converged",
+                       summary->outcome == SCREE_INTERRUPTED ? "interrupted: " : "",
+                       summary->sets_converged, summary->sets, summary->sets == 1 ? "" : "s");
 }

@@ -5,7 +5,7 @@
 #include "job.h"
 #include "table.h"
 
-enum quarry { MINIMA, ROOTS };
+enum quarry { MINIMA, ROOTS, FITS };
 
 #define RESIDUAL_DIGITS 2
 
@@ -34,6 +34,21 @@ struct cell describe_best(const struct findings *found, int value_digits,
 /* "lower" or "upper". NULL if x[variable] is at neither bound, or is fixed. */
 const char *active_bound(const scree_problem *problem, const double *x, size_t variable);
 
+/* A batch's row for one set. */
+struct set_fit {
+    const double *x, *errors;
+    double value;
+    scree_outcome outcome;
+};
+struct set_fit fit_of_set(const struct findings *found, size_t set);
+
+/* Its group's name, or else its number, which `number` then holds. */
+const char *name_of_set(const struct findings *found, size_t set, struct cell *number);
+
+/* Such as "98 of 100 data sets converged". */
+struct cell describe_batch(const struct findings *found);
+
+void print_batch_table(const struct findings *found);
 void print_findings_json(const struct findings *found);
 void print_findings_table(const struct findings *found);
 

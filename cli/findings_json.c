@@ -25,10 +25,21 @@ static void add_solution(struct json *json, const struct findings *found,
     else
         json_number(json, "value", solution->value);
     json_count(json, "hits", solution->hits);
-    if (found->quarry == MINIMA)
+    if (found->quarry != ROOTS)
         json_number(json, "gradient_norm", solution->gradient_norm);
     add_active_bounds(json, found, solution->x);
     json_end_object(json);
+}
+
+static void add_uncertainty(struct json *json, const struct findings *found,
+                            const scree_solution *best)
+{
+    json_numbers(json, "stderr", best->standard_errors, found->variables);
+    json_begin_array(json, "covariance");
+    for (size_t i = 0; i < found->variables; i++)
+        json_numbers(json, NULL, best->covariance + i * found->variables, found->variables);
+    json_end_array(json);
+    json_number(json, "dof", best->degrees_of_freedom);
 }
 
 static void add_best(struct json *json, const struct findings *found)
@@ -43,9 +54,52 @@ static void add_best(struct json *json, const struct findings *found)
     json_number(json, "value", best->value);
     if (found->quarry == ROOTS)
         json_number(json, "residual", best->residual);
+    if (best->standard_errors)
+        add_uncertainty(json, found, best);
     json_number(json, "violation", best->violation);
     add_active_bounds(json, found, best->x);
     json_end_object(json);
+}
+
+static void add_answer(struct json *json, const struct findings *found)
+{
+    const scree_summary *summary = scree_result_summary(found->result);
+    add_best(json, found);
+    json_begin_array(json, found->quarry == ROOTS ? "roots" : "minima");
+    for (size_t i = 0; i < summary->solution_count; i++)
+        add_solution(json, found, scree_result_solution(found->result, i));
+    json_end_array(json);
+    json_count(json, "dimension", summary->dimension);
+    if (isnan(summary->chance_of_new))
+        json_null(json, "chance_of_new");
+    else
+        json_number(json, "chance_of_new", summary->chance_of_new);
+}
+
+static void add_batch(struct json *json, const struct findings *found)
+{
+    const scree_summary *summary = scree_result_summary(found->result);
+    json_begin_object(json, "sets");
+    json_count(json, "count", summary->sets);
+    json_count(json, "converged", summary->sets_converged);
+    json_count(json, "not_converged", summary->sets_not_converged);
+    json_count(json, "undefined", summary->sets_undefined);
+    json_end_object(json);
+    if (found->job->output || !scree_result_table(found->result))
+        return;
+    json_begin_array(json, "fits");
+    for (size_t set = 0; set < summary->sets; set++) {
+        struct set_fit fit = fit_of_set(found, set);
+        struct cell number;
+        json_begin_object(json, NULL);
+        json_string(json, "name", name_of_set(found, set, &number));
+        json_string(json, "status", scree_outcome_name(fit.outcome));
+        json_numbers(json, "x", fit.x, found->variables);
+        json_numbers(json, "stderr", fit.errors, found->variables);
+        json_number(json, "value", fit.value);
+        json_end_object(json);
+    }
+    json_end_array(json);
 }
 
 void print_findings_json(const struct findings *found)
@@ -55,16 +109,11 @@ void print_findings_json(const struct findings *found)
     json_begin_object(&json, NULL);
     json_string(&json, "status", scree_outcome_name(summary->outcome));
     json_variables(&json, found->job->problem);
-    add_best(&json, found);
-    json_begin_array(&json, found->quarry == ROOTS ? "roots" : "minima");
-    for (size_t i = 0; i < summary->solution_count; i++)
-        add_solution(&json, found, scree_result_solution(found->result, i));
-    json_end_array(&json);
-    json_count(&json, "dimension", summary->dimension);
-    if (isnan(summary->chance_of_new))
-        json_null(&json, "chance_of_new");
-    else
-        json_number(&json, "chance_of_new", summary->chance_of_new);
+    (summary->sets ? add_batch : add_answer)(&json, found);
+    if (found->quarry == FITS) {
+        json_count(&json, "rows", summary->rows);
+        json_count(&json, "rows_left_out", summary->rows_left_out);
+    }
 
     json_count(&json, "starts", summary->starts);
     json_count(&json, "converged", summary->converged);

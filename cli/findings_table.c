@@ -12,6 +12,7 @@
 #define BEST_DIGITS 12
 #define VALUE_DIGITS 10
 #define COORDINATE_DIGITS 7
+#define ERROR_DIGITS 5
 #define VIOLATION_DIGITS 3
 #define LEAST_CHANCE 1e-15
 #define AT_BOUND "*"
@@ -24,6 +25,9 @@ static struct cell best_cell(const void *context, size_t row, size_t column)
     const double *x = scree_result_best(found->result)->x;
     if (column == 1)
         return rounded_cell(x[row], BEST_DIGITS);
+    const double *errors = scree_result_best(found->result)->standard_errors;
+    if (column == 2 && errors)
+        return format_cell("± %s", rounded_cell(errors[row], ERROR_DIGITS).text);
     const char *side = active_bound(found->job->problem, x, row);
     return side ? format_cell("(%s bound)", side) : text_cell("");
 }
@@ -35,9 +39,14 @@ static void print_best(const struct findings *found)
            best ? " at" : "");
     if (!best)
         return;
-    size_t shown = at_most(found->variables, MAX_LISTED_VARIABLES);
-    print_table(&(struct table){ shown, 3, 1U | 1U << 2, best_cell, found });
+    size_t shown =
+        best->standard_errors ? found->variables : at_most(found->variables, MAX_LISTED_VARIABLES);
+    print_table(
+        &(struct table){ shown, best->standard_errors ? 4 : 3, ~(1U << 1), best_cell, found });
     print_omitted(shown, found->variables, "variables");
+    if (best->standard_errors)
+        printf("%" PRIu64 " rows, %.0f degrees of freedom; ± is one standard error\n",
+               scree_result_summary(found->result)->rows, best->degrees_of_freedom);
     if (scree_result_summary(found->result)->outcome == SCREE_INFEASIBLE)
         printf("this point misses a constraint by %s\n",
                rounded_cell(best->violation, VIOLATION_DIGITS).text);
@@ -116,7 +125,7 @@ static void print_answer(const struct findings *found)
     print_best(found);
     if (summary->dimension)
         printf("%s\n", describe_solutions(found).text);
-    if (summary->solution_count > 1) {
+    if (summary->solution_count > 1 && (found->quarry != FITS || found->job->top)) {
         putchar('\n');
         print_solutions(found);
     }
@@ -168,6 +177,6 @@ static void print_counts(const struct findings *found)
 
 void print_findings_table(const struct findings *found)
 {
-    print_answer(found);
+    (scree_result_summary(found->result)->sets ? print_batch_table : print_answer)(found);
     print_counts(found);
 }

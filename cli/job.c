@@ -74,6 +74,33 @@ static bool load_file(struct job *job)
     return false;
 }
 
+static const char *input_path(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "/dev/stdin" : path;
+}
+
+static bool load_data(struct job *job, struct data_argument data)
+{
+    size_t length = strcspn(data.text, "=/");
+    bool is_column = !data.is_operand && data.text[length] == '=' && access(data.text, F_OK) != 0;
+    char *column = is_column ? strndup(data.text, length) : NULL;
+    if (is_column && !column)
+        return fail_with(job, EXIT_SYSTEM, "out of memory");
+    const char *path = input_path(is_column ? data.text + length + 1 : data.text);
+    bool ok = job_check(
+        job, scree_problem_read_data(job->problem, column, path, job->options, &job->error));
+    free(column);
+    return ok;
+}
+
+void job_show_data_notes(struct job *job)
+{
+    const char *notes = scree_problem_data_notes(job->problem);
+    if (!job->quiet)
+        print_notes(notes + job->notes_shown);
+    job->notes_shown = strlen(notes);
+}
+
 bool job_load_problem(struct job *job)
 {
     bool ok = false;
@@ -85,13 +112,17 @@ bool job_load_problem(struct job *job)
         ok = load_file(job);
     if (ok && !job->quiet)
         print_diagnostics(scree_problem_warnings(job->problem));
+    for (size_t i = 0; ok && i < job->data_count; i++)
+        ok = load_data(job, job->data[i]);
+    if (ok)
+        job_show_data_notes(job);
     return ok;
 }
 
 bool job_read_points(struct job *job)
 {
-    const char *path = strcmp(job->points_path, "-") == 0 ? "/dev/stdin" : job->points_path;
-    return job_check(job, scree_points_read(&job->points, job->problem, path, &job->error));
+    return job_check(job, scree_points_read(&job->points, job->problem,
+                                            input_path(job->points_path), &job->error));
 }
 
 bool job_open_device(struct job *job)
@@ -116,6 +147,7 @@ bool job_output_is_stdout(const struct job *job)
 
 void job_free(struct job *job)
 {
+    free(job->data);
     scree_file_free(job->plot);
     scree_device_free(job->device);
     scree_points_free(job->points);

@@ -9,8 +9,8 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &minimize_command, &solve_command,   &eval_command, &diff_command,
-    &compile_command,  &devices_command, NULL,
+    &minimize_command, &solve_command,   &fit_command,     &eval_command,
+    &diff_command,     &compile_command, &devices_command, NULL,
 };
 
 static void print_overview(FILE *to)
@@ -51,10 +51,6 @@ static void explain_unknown_command(const char *name)
 
 static void run_command(struct job *job, const char *name, char *const *arguments)
 {
-    if (strcmp(name, "fit") == 0) {
-        (void)fail_usage(job, "this version has no 'fit' command");
-        return;
-    }
     if (strcmp(name, "minimise") == 0)
         name = minimize_command.name;
     for (const struct command *const *command = commands; *command; command++)

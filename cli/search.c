@@ -51,16 +51,19 @@ void run_search(struct job *job, enum quarry quarry)
     struct progress_bar bar;
     scree_result *result = NULL;
     progress_begin(&bar, job->options, job->quiet);
-    scree_status status = (quarry == ROOTS ? scree_solve : scree_minimize)(
-        &result, job->problem, job->device, job->options, &job->error);
+    scree_status status = (quarry == ROOTS  ? scree_solve
+                           : quarry == FITS ? scree_fit
+                                            : scree_minimize)(&result, job->problem, job->device,
+                                                              job->options, &job->error);
     progress_end(&bar);
+    job_show_data_notes(job);
 
     /* Ctrl-C also reaches the driver's compiler, whose failure is then no news. */
     if (status == SCREE_SYSTEM_FAILURE && was_interrupted()) {
         (void)fail_with(job, EXIT_INTERRUPTED, "interrupted before there was a result");
     } else if (job_check(job, status)) {
         struct findings found = { job, quarry, result, scree_problem_variable_count(job->problem) };
-        if (!job->plot || plot_findings(job, &found)) {
+        if (!job->plot || (quarry == FITS ? plot_fit : plot_findings)(job, &found)) {
             print_result(&found);
             job->exit_code = exit_code_of(scree_result_summary(result)->outcome);
         }

@@ -103,7 +103,7 @@ variable:
 
 column:
   name                      { CHECK($$ = STATEMENT(.span = @$, .head = $1)); }
-| name '=' STRING           { CHECK($$ = STATEMENT(.span = @$, .head = $1)); }
+| name '=' STRING           { CHECK($$ = STATEMENT(.span = @$, .head = $1, .header = @3)); }
 | name '=' NUMBER           {
     struct ast *number = build_number(parsing, $3, @3);
     CHECK(number && ($$ = STATEMENT(.span = @$, .head = $1, .value = number)));

@@ -4,7 +4,8 @@
 
 #include "findings.h"
 
-/* Writes the job's plot, which is open. This reports its own failure. */
+/* These write the job's plot, which is open, and report their own failures. */
 bool plot_findings(struct job *job, const struct findings *found);
+bool plot_fit(struct job *job, const struct findings *found);
 
 #endif

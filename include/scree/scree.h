@@ -1,4 +1,4 @@
-/* scree: compiles formulas to OpenCL kernels, and searches them for minima and roots.
+/* scree: compiles formulas to OpenCL kernels, and searches them for minima, roots and fits.
  *
  * A call that can fail returns a status, and takes its output first and `error` last. On success
  * the caller owns the output. On failure the output is NULL and, unless `error` is NULL, the caller
@@ -55,7 +55,9 @@ SCREE_API void scree_error_free(scree_error *error);
  *   define, param   NAME=VALUE, for a `const` or a `param`; these two accumulate
  *   precision       auto, f32 or f64
  *   hessian         true or false
- *   output          a file for the source, the evaluations or the search's end points
+ *   output          a file for the source, the evaluations, the search's end points or a
+ *                   batch's table
+ *   by, decimal     of a table: the column that names each row's data set; and . or ,
  *   name, language  of compiled code: an identifier, by default f; and opencl
  *   method          auto, momentum, nesterov, adam, bfgs or lm
  *   polish          true or false
@@ -142,7 +144,30 @@ SCREE_API const char *scree_problem_variable_name(const scree_problem *problem, 
 SCREE_API const double *scree_problem_lower_bounds(const scree_problem *problem);
 SCREE_API const double *scree_problem_upper_bounds(const scree_problem *problem);
 SCREE_API bool scree_problem_maximizes(const scree_problem *problem);
+SCREE_API size_t scree_problem_fit_count(const scree_problem *problem); /* of `fit` statements */
 SCREE_API void scree_problem_free(scree_problem *problem);
+
+/* ---- Data, which a problem is given once, and which every later call on it uses ----
+ *
+ * It is one table, or an array for each column. Groups in a table, or a 2-D array with a row for
+ * each data set, make it a batch, whose 1-D arrays serve every set. */
+
+/* A table if `column` is NULL; else that column, from .npy. Options: by, decimal. */
+SCREE_API scree_status scree_problem_read_data(scree_problem *problem, const char *column,
+                                               const char *path, const scree_options *options,
+                                               scree_error **error);
+
+/* `sets` is 0 for a 1-D array. Borrows `values`, which must outlive the calls that use them. */
+SCREE_API scree_status scree_problem_set_data(scree_problem *problem, const char *column,
+                                              const double *values, size_t sets, size_t rows,
+                                              scree_error **error);
+
+/* Whole lines for the user, such as that rows were left out, or "". A later call may add to them.
+ */
+SCREE_API const char *scree_problem_data_notes(const scree_problem *problem);
+
+/* NULL past the last group, and for arrays. */
+SCREE_API const char *scree_problem_set_name(const scree_problem *problem, size_t set);
 
 /* ---- Generated source, which needs no device ---- */
 
@@ -242,6 +267,10 @@ typedef struct scree_summary {
     bool more_solutions;  /* the list was cut at its limit */
     unsigned dimension;   /* of the set of roots or best minima: 0 for points, 1 for a curve, ... */
     double chance_of_new; /* that one more start ends at a new minimum or root; NaN if unknown */
+
+    /* Of a fit. A batch has `sets`, and is converged if any of them is. */
+    uint64_t rows, rows_left_out;
+    size_t sets, sets_converged, sets_not_converged, sets_undefined;
 } scree_summary;
 
 typedef struct scree_solution {
@@ -252,6 +281,10 @@ typedef struct scree_solution {
     uint64_t hits;        /* starts that ended here */
     bool converged;
     double violation; /* by how much it misses its worst constraint, or 0 */
+
+    /* Of a fit's best, and otherwise NULL. An error is infinite where the data leaves it open. */
+    const double *standard_errors, *covariance;
+    double degrees_of_freedom;
 } scree_solution;
 
 typedef struct scree_milestone {
@@ -269,9 +302,18 @@ SCREE_API scree_status scree_minimize(scree_result **out, scree_problem *problem
 SCREE_API scree_status scree_solve(scree_result **out, scree_problem *problem, scree_device *device,
                                    const scree_options *options, scree_error **error);
 
+/* A value is a weighted sum of squares. For a batch, `init` has one row, or one for each set. */
+SCREE_API scree_status scree_fit(scree_result **out, scree_problem *problem, scree_device *device,
+                                 const scree_options *options, scree_error **error);
+
 SCREE_API const scree_summary *scree_result_summary(const scree_result *result);
 
-/* NULL where no start ended at a number. */
+/* A row for each set of a batch: the variables, their standard errors, the sum of squares, and 0
+ * for converged, 1 for not, or 2 for undefined. NULL for any other result, or an interrupted one.
+ */
+SCREE_API const double *scree_result_table(const scree_result *result);
+
+/* NULL where no start ended at a number, and for a batch. */
 SCREE_API const scree_solution *scree_result_best(const scree_result *result);
 
 /* The distinct minima, best first, or the roots. NULL past the last. */
@@ -289,6 +331,28 @@ SCREE_API void scree_result_free(scree_result *result);
 
 /* As in the command's JSON, such as "not_converged". NULL for a value that is no outcome. */
 SCREE_API const char *scree_outcome_name(scree_outcome outcome);
+
+/* ---- Curves: a data set beside one `fit` statement's model, to draw ---- */
+
+typedef struct scree_curve {
+    /* The one column that the model reads. If there is none such, this is NULL, and the model's own
+     * value goes across. */
+    const char *across_title;
+    const char *measured_title; /* the side of the equation that is not the model */
+
+    size_t count; /* of rows; a long set's are a sample */
+    const double *across, *measured;
+    const double *residuals; /* measured less model, times the root of the weight */
+
+    size_t line_count; /* in ascending order; the model may be NaN */
+    const double *line_across, *line_model;
+    bool is_sample, is_weighted;
+} scree_curve;
+
+/* The problem must outlive the curve. */
+SCREE_API scree_status scree_curve_create(scree_curve **out, scree_problem *problem, size_t set,
+                                          size_t statement, const double *x, scree_error **error);
+SCREE_API void scree_curve_free(scree_curve *curve);
 
 /* ---- Files that appear only when complete ---- */
 

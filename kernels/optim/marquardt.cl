@@ -9,8 +9,6 @@
 #define SLOW_GAIN REAL(0.01)
 #define MAX_SLOW_STEPS 8
 
-#define TRIANGLE(i) ((i) * ((i) + 1) / 2)
-
 enum {
     ROW_RESIDUALS = METHOD_ROWS,
     ROW_UNITS = ROW_RESIDUALS + RELATIONS, /* what each equation is divided by */

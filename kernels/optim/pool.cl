@@ -21,8 +21,6 @@ enum {
 #define FIELD(name) OWN(ROW_FIELDS + (name))
 #define TRIAL(i) OWN(ROW_TRIAL + (i))
 #define SCALE(i) OWN(ROW_SCALE + (i)) /* the unit in which steps are measured */
-#define LOWER(i) BOX(BOX_LOWER, i)
-#define UPPER(i) BOX(BOX_UPPER, i)
 
 #define TURN_PARAMETERS \
     global vreal *restrict own, global const real *restrict params, \
@@ -32,10 +30,6 @@ enum {
 /* A CPU's lanes are its parallelism, and a GPU needs several loads in flight. */
 #define EACH(i, count) UNROLL_BY(LOOP_UNROLL) for (int i = 0; i < (count); i++)
 
-#define SET_IF(mask, place, value) ((place) = (mask) ? (vreal)(value) : (place))
-#define ONE_IF(mask) ((mask) ? (vreal)1 : (vreal)0)
-#define IS_FINITE(x) (fabs(x) <= REAL_MAX)
-
 /* Leaves room for sums of slopes. */
 #define STEEPEST (REAL_MAX / 0x100000)
 
@@ -44,9 +38,6 @@ INLINE vreal tame(vreal slope)
 {
     return slope == slope ? AT_MOST(AT_LEAST(slope, -STEEPEST), STEEPEST) : (vreal)0;
 }
-
-/* Whether going against `slope` would leave the box. */
-#define BLOCKED(i, x, slope) (((x) <= LOWER(i) && (slope) >= 0) || ((x) >= UPPER(i) && (slope) <= 0))
 
 /* Puts variable i of the trial `step` scales from X. Returns whether that is far enough to tell. */
 INLINE vmask place_trial(TURN_PARAMETERS, int i, vreal step)

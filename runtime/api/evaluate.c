@@ -46,12 +46,9 @@ static bool open_output(struct matrix_writer **writer, const scree_problem *prob
     size_t columns = output_columns(points, problem->problem.variable_count);
     struct text bytes = { 0 };
     name_columns(problem, points->hessians != NULL, &bytes);
-    const char **names = ALLOCATE(const char *, columns);
-    bool ok = (names && !bytes.failed) || fail_memory(error);
-    const char *name = bytes.bytes;
-    for (size_t i = 0; ok && i < columns; i++, name += strlen(name) + 1)
-        names[i] = name;
-    ok = ok && matrix_writer_open(writer, path, columns, names, error);
+    const char **names = split_names(&bytes, columns);
+    bool ok =
+        (names || fail_memory(error)) && matrix_writer_open(writer, path, columns, names, error);
     free((void *)names);
     text_free(&bytes);
     return ok;
@@ -81,8 +78,8 @@ static bool evaluate_without_variables(struct problem *problem, enum precision p
     if (!evaluator)
         return fail_memory(error);
     double value = 0;
-    evaluator_run(evaluator, &(struct bindings){ .input[INPUT_PARAMS] = problem->params },
-                  (double *[]){ &value });
+    struct bindings bindings = problem_bindings(problem, NULL);
+    evaluator_run(evaluator, &bindings, (double *[]){ &value });
     evaluator_free(evaluator);
     for (size_t r = 0; r < points->rows; r++)
         points->values[r] = precision == PRECISION_F32 ? (float)value : value;
@@ -96,7 +93,7 @@ static bool evaluate(struct points *points, scree_problem *problem, struct devic
     size_t n = problem->problem.variable_count;
     struct points_options how = { .precision = options->search.precision };
     struct matrix_writer *writer = NULL;
-    bool ok = check_not_loss(&problem->problem, error) &&
+    bool ok = ready_objective(problem, error) &&
               allocate_results(points, n, options->hessian, error) &&
               (!options->output || open_output(&writer, problem, points, options->output, error)) &&
               (n ? evaluate_points(&problem->problem, device, &how, points, error)

@@ -26,13 +26,24 @@ static bool generate_code(struct problem *problem, const scree_options *options,
     return emit_standalone(problem, &standalone, out, error);
 }
 
+static bool check_no_data(const struct problem *problem, struct error *error)
+{
+    if (!problem->first_data.end)
+        return true;
+    (void)fail_at(error, problem->first_data,
+                  "this depends on data, so it has no formula of its own to write");
+    error_hint(error, "write one row's formula as a function, with a 'param' for each column");
+    return false;
+}
+
 static scree_status generate(char **out, generator *write, scree_problem *problem,
                              const scree_options *options, scree_error **error)
 {
     struct scree_options settings = options_or_defaults(options);
     struct text text = { 0 };
     struct error cause;
-    bool ok = write(&problem->problem, &settings, &text, &cause);
+    bool ok = check_no_data(&problem->problem, &cause) &&
+              write(&problem->problem, &settings, &text, &cause);
     if (ok && text.failed)
         ok = fail_memory(&cause);
     if (ok && settings.output)

@@ -3,6 +3,7 @@
 #define SCREE_API_HANDLES_H
 
 #include "device/device.h"
+#include "io/dataset.h"
 #include "ir/lower/lower.h"
 #include "optim/search.h"
 #include "scree/scree.h"
@@ -13,6 +14,8 @@ struct scree_problem {
     struct text warnings;
     struct text name_bytes;
     const char **names; /* of each scalar, in name_bytes */
+    struct dataset data;
+    struct text data_notes;
 };
 
 struct scree_device {
@@ -30,7 +33,8 @@ struct scree_options {
     struct search_options search; /* its precision serves every call */
     assignment_list defines, params;
     bool hessian;
-    char *name, *output;
+    char *name, *output, *by;
+    char decimal;
 
     const double *init;
     size_t init_rows, init_columns;
@@ -52,6 +56,21 @@ scree_status report_problem_failure(scree_error **out, const struct error *cause
 
 /* Fails for a loss, whose targets only its compiled kernel is given. */
 bool check_not_loss(const struct problem *problem, struct error *error);
+
+bool check_data_given(const scree_problem *handle, struct error *error);
+
+/* Fails unless the objective has a value at a point, and gives it any data that it needs. */
+bool ready_objective(scree_problem *handle, struct error *error);
+
+/* Points at each of the names in `bytes`, which follow one another with their NULs. NULL if memory
+ * ran out, now or for the bytes. */
+const char **split_names(const struct text *bytes, size_t count);
+
+/* fit_output.c */
+bool open_fit_table(struct matrix_writer **writer, const scree_problem *problem, const char *path,
+                    struct error *error);
+bool add_fit_table(struct matrix_writer *writer, const scree_problem *problem, const double *rows,
+                   struct error *error);
 
 /* Whether the bytes, spaces aside, are inf, nan or one decimal number that a double can hold. */
 bool read_number(double *out, const char *text, size_t length);

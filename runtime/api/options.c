@@ -156,6 +156,19 @@ static enum verdict set_output(scree_options *options, const char *text)
     return *text ? replace_string(&options->output, text) : REFUSED;
 }
 
+static enum verdict set_by(scree_options *options, const char *text)
+{
+    return *text ? replace_string(&options->by, text) : REFUSED;
+}
+
+static enum verdict set_decimal(scree_options *options, const char *text)
+{
+    if (strcmp(text, ".") != 0 && strcmp(text, ",") != 0)
+        return REFUSED;
+    options->decimal = *text;
+    return ACCEPTED;
+}
+
 static enum verdict set_name(scree_options *options, const char *text)
 {
     if (strspn(text, LETTERS) == 0 || text[strspn(text, LETTERS DIGITS)])
@@ -245,6 +258,8 @@ static const struct option {
     { "precision", set_precision, "auto, f32 or f64" },
     { "hessian", set_hessian, "true or false" },
     { "output", set_output, "a file's name" },
+    { "by", set_by, "a column's header or number" },
+    { "decimal", set_decimal, "'.' or ','" },
     { "name", set_name, "an identifier of ASCII letters, digits and _, with no digit first" },
     { "language", set_language, "opencl" },
     { "method", set_method, "auto, momentum, nesterov, adam, bfgs or lm" },
@@ -352,5 +367,6 @@ void scree_options_free(scree_options *options)
     assignments_free(&options->params);
     free(options->name);
     free(options->output);
+    free(options->by);
     free(options);
 }

@@ -76,7 +76,7 @@ scree_status scree_probe_create(scree_probe **out, scree_problem *problem, scree
     struct error cause;
     struct relations all = { 0 };
     *out = ALLOCATE(scree_probe, 1);
-    bool ok = (*out || fail_memory(&cause)) && check_not_loss(&problem->problem, &cause) &&
+    bool ok = (*out || fail_memory(&cause)) && ready_objective(problem, &cause) &&
               relations_make(&all, &problem->problem, EQUATIONS | CONSTRAINTS, &cause) &&
               describe(*out, problem, &all, &cause) &&
               prepare(*out, &problem->problem, &all, &cause);
@@ -101,8 +101,8 @@ double scree_probe_cost(const scree_probe *probe)
 double scree_probe_run(scree_probe *probe, const double *x, const double **residuals)
 {
     double value = 0;
-    evaluator_run(probe->evaluator, &(struct bindings){ .input = { x, probe->problem->params } },
-                  (double *[]){ &value, probe->residuals });
+    struct bindings bindings = problem_bindings(probe->problem, x);
+    evaluator_run(probe->evaluator, &bindings, (double *[]){ &value, probe->residuals });
     if (residuals)
         *residuals = probe->residuals;
     return value;

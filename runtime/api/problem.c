@@ -37,6 +37,15 @@ static bool set_param(struct problem *problem, const struct assignment *param, s
     return false;
 }
 
+const char **split_names(const struct text *bytes, size_t count)
+{
+    const char **names = bytes->failed ? NULL : ALLOCATE(const char *, count);
+    const char *name = text_string(bytes);
+    for (size_t i = 0; names && i < count; i++, name += strlen(name) + 1)
+        names[i] = name;
+    return names;
+}
+
 static bool name_scalars(scree_problem *handle, struct error *error)
 {
     uint32_t count = handle->problem.variable_count;
@@ -44,13 +53,8 @@ static bool name_scalars(scree_problem *handle, struct error *error)
         problem_scalar_name(&handle->problem, i, &handle->name_bytes);
         text_add_bytes(&handle->name_bytes, "", 1);
     }
-    handle->names = ALLOCATE(const char *, count);
-    if (!handle->names || handle->name_bytes.failed)
-        return fail_memory(error);
-    const char *name = text_string(&handle->name_bytes);
-    for (uint32_t i = 0; i < count; i++, name += strlen(name) + 1)
-        handle->names[i] = name;
-    return true;
+    handle->names = split_names(&handle->name_bytes, count);
+    return handle->names || fail_memory(error);
 }
 
 static bool build(scree_problem *handle, const scree_options *options, struct error *error)
@@ -142,12 +146,19 @@ bool scree_problem_maximizes(const scree_problem *problem)
     return problem->problem.goal == GOAL_MAXIMIZE;
 }
 
+size_t scree_problem_fit_count(const scree_problem *problem)
+{
+    return problem->problem.fits.count;
+}
+
 void scree_problem_free(scree_problem *problem)
 {
     if (!problem)
         return;
     problem_free(&problem->problem);
     source_free(&problem->source);
+    dataset_free(&problem->data);
+    text_free(&problem->data_notes);
     text_free(&problem->warnings);
     text_free(&problem->name_bytes);
     free((void *)problem->names);

@@ -1,12 +1,16 @@
 #include "api/handles.h"
+#include "fit/fit.h"
 #include "io/matrix.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
+enum quest { QUEST_MINIMA, QUEST_ROOTS, QUEST_FIT };
+
 struct scree_result {
     struct search_result found;
+    struct fit_result fit;
     scree_summary summary;
     scree_solution best, *solutions; /* views of `found` */
     scree_milestone *milestones;
@@ -58,7 +62,8 @@ static scree_solution view_point(const struct found_point *point)
                              .violation = point->violation };
 }
 
-static bool make_views(scree_result *result, const struct source *source, struct error *error)
+static bool make_views(scree_result *result, const struct source *source, size_t sets,
+                       struct error *error)
 {
     static const scree_outcome outcomes[] = {
         [SEARCH_CONVERGED] = SCREE_CONVERGED,  [SEARCH_NOT_CONVERGED] = SCREE_NOT_CONVERGED,
@@ -80,7 +85,11 @@ static bool make_views(scree_result *result, const struct source *source, struct
                                found->history.items[i].roots };
     for (size_t i = 0; i < found->points.count; i++)
         result->solutions[i] = view_point(&found->points.items[i]);
+    const struct fit_result *fit = &result->fit;
     result->best = view_point(&found->best);
+    result->best.standard_errors = fit->errors;
+    result->best.covariance = fit->covariance;
+    result->best.degrees_of_freedom = fit->freedom;
     result->summary = (scree_summary){ .outcome = outcomes[found->status],
                                        .starts = found->starts,
                                        .converged = found->converged,
@@ -92,7 +101,13 @@ static bool make_views(scree_result *result, const struct source *source, struct
                                        .solution_count = found->points.count,
                                        .more_solutions = found->more_points,
                                        .dimension = found->dimension,
-                                       .chance_of_new = found->chance_of_new };
+                                       .chance_of_new = found->chance_of_new,
+                                       .rows = fit->rows,
+                                       .rows_left_out = fit->rows_left_out,
+                                       .sets = sets,
+                                       .sets_converged = fit->sets[SET_CONVERGED],
+                                       .sets_not_converged = fit->sets[SET_NOT_CONVERGED],
+                                       .sets_undefined = fit->sets[SET_UNDEFINED] };
     return true;
 }
 
@@ -106,40 +121,68 @@ static bool finish_output(struct matrix_writer *writer, const char *path,
     return true;
 }
 
-static bool run(scree_result *result, scree_problem *problem, struct device *device,
-                const scree_options *options, struct error *error)
+static bool check_quest(scree_problem *handle, enum quest quest, struct error *error)
 {
-    size_t variables = problem->problem.variable_count;
-    struct listener listener = { options, NULL };
-    struct search_options search = options->search;
-    search.progress = options->progress ? on_progress : NULL;
-    search.end_points = options->output ? on_end_points : NULL;
-    search.context = &listener;
-
-    if (!check_not_loss(&problem->problem, error))
+    const struct problem *problem = &handle->problem;
+    if (quest != QUEST_FIT && problem->goal == GOAL_FIT) {
+        (void)fail_at(error, problem->fits.items[0].span, "the file asks for a fit, not for %s",
+                      quest == QUEST_ROOTS ? "roots" : "a minimum");
+        error_hint(error, "use the fit command");
         return false;
-    if (variables == 0)
-        return fail_input(error, "there are no variables to search over");
-    if (options->init && !take_init(&search, options, variables, error))
+    }
+    if (quest == QUEST_FIT && problem->goal != GOAL_FIT) {
+        (void)fail_input(error, "the source has no 'fit' statement");
+        error_hint(
+            error,
+            problem->first_data.end
+                ? "for another goal over data, use the minimize or solve command, with --data"
+                : "a fit is written as in 'data x, y; var a, b; fit y = a*x + b'");
         return false;
-    if (options->output &&
-        !matrix_writer_open(&listener.writer, options->output, variables, problem->names, error))
-        return false;
-    bool ok = search_run(&problem->problem, device, &search, &result->found, error);
-    if (ok && listener.writer)
-        ok = finish_output(listener.writer, options->output, &result->found, error);
-    matrix_writer_free(listener.writer);
-    return ok && make_views(result, &problem->source, error);
+    }
+    return (quest == QUEST_FIT ? check_data_given(handle, error)
+                               : ready_objective(handle, error)) &&
+           (problem->variable_count || fail_input(error, "there are no variables to search over"));
 }
 
-static scree_status search(scree_result **out, bool solve, scree_problem *problem,
+static bool run(scree_result *result, enum quest quest, scree_problem *problem,
+                struct device *device, const scree_options *options, struct error *error)
+{
+    size_t variables = problem->problem.variable_count;
+    size_t sets = problem->data.is_batch ? problem->data.sets : 0;
+    struct listener listener = { options, NULL };
+    struct search_options search = options->search;
+    search.solve = quest == QUEST_ROOTS;
+    search.progress = options->progress ? on_progress : NULL;
+    search.end_points = options->output && !sets ? on_end_points : NULL;
+    search.context = &listener;
+
+    if (!check_quest(problem, quest, error) ||
+        (options->init && !take_init(&search, options, variables, error)))
+        return false;
+    if (options->output &&
+        !(sets ? open_fit_table(&listener.writer, problem, options->output, error)
+               : matrix_writer_open(&listener.writer, options->output, variables, problem->names,
+                                    error)))
+        return false;
+    bool ok = quest == QUEST_FIT
+                  ? fit_run(&problem->problem, &problem->data, device, &search, &result->found,
+                            &result->fit, error)
+                  : search_run(&problem->problem, device, &search, &result->found, error);
+    if (ok && listener.writer)
+        ok = (!result->fit.table ||
+              add_fit_table(listener.writer, problem, result->fit.table, error)) &&
+             finish_output(listener.writer, options->output, &result->found, error);
+    matrix_writer_free(listener.writer);
+    return ok && make_views(result, &problem->source, sets, error);
+}
+
+static scree_status search(scree_result **out, enum quest quest, scree_problem *problem,
                            scree_device *device, const scree_options *options, scree_error **error)
 {
     struct scree_options settings = options_or_defaults(options);
-    settings.search.solve = solve;
     struct error cause;
     *out = ALLOCATE(scree_result, 1);
-    if (*out ? run(*out, problem, device->device, &settings, &cause) : fail_memory(&cause))
+    if (*out ? run(*out, quest, problem, device->device, &settings, &cause) : fail_memory(&cause))
         return SCREE_OK;
     scree_result_free(*out);
     *out = NULL;
@@ -149,13 +192,24 @@ static scree_status search(scree_result **out, bool solve, scree_problem *proble
 scree_status scree_minimize(scree_result **out, scree_problem *problem, scree_device *device,
                             const scree_options *options, scree_error **error)
 {
-    return search(out, false, problem, device, options, error);
+    return search(out, QUEST_MINIMA, problem, device, options, error);
 }
 
 scree_status scree_solve(scree_result **out, scree_problem *problem, scree_device *device,
                          const scree_options *options, scree_error **error)
 {
-    return search(out, true, problem, device, options, error);
+    return search(out, QUEST_ROOTS, problem, device, options, error);
+}
+
+scree_status scree_fit(scree_result **out, scree_problem *problem, scree_device *device,
+                       const scree_options *options, scree_error **error)
+{
+    return search(out, QUEST_FIT, problem, device, options, error);
+}
+
+const double *scree_result_table(const scree_result *result)
+{
+    return result->fit.table;
 }
 
 const scree_summary *scree_result_summary(const scree_result *result)
@@ -193,6 +247,7 @@ void scree_result_free(scree_result *result)
     if (!result)
         return;
     search_result_free(&result->found);
+    fit_result_free(&result->fit);
     free(result->solutions);
     free(result->milestones);
     text_free(&result->cause);

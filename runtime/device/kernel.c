@@ -10,8 +10,10 @@ bool kernel_create(struct kernel **out, struct device *device, cl_program progra
     *out = NULL;
     size_t name_size = strlen(name) + 1;
     struct kernel *kernel = allocate(1, sizeof *kernel + name_size);
-    if (!kernel)
+    if (!kernel || pthread_mutex_init(&kernel->lock, NULL) != 0) {
+        free(kernel);
         return fail_memory(error);
+    }
     memcpy(kernel->name, name, name_size);
     kernel->device = device;
 
@@ -36,6 +38,8 @@ void kernel_free(struct kernel *kernel)
 {
     if (kernel && kernel->handle)
         (void)clReleaseKernel(kernel->handle);
+    if (kernel)
+        (void)pthread_mutex_destroy(&kernel->lock);
     free(kernel);
 }
 
@@ -52,8 +56,8 @@ static cl_int set_argument(struct kernel *kernel, cl_uint index, struct argument
     return clSetKernelArg(kernel->handle, index, sizeof(cl_mem), buffer ? &buffer->handle : NULL);
 }
 
-bool kernel_launch(struct kernel *kernel, const struct argument *arguments, size_t argument_count,
-                   size_t items, size_t group_size, struct error *error)
+static bool enqueue(struct kernel *kernel, cl_command_queue queue, const struct argument *arguments,
+                    size_t argument_count, size_t items, size_t group_size, struct error *error)
 {
     /* OpenCL would quietly take the missing arguments from the last launch. */
     if (argument_count != kernel->argument_count)
@@ -71,9 +75,25 @@ bool kernel_launch(struct kernel *kernel, const struct argument *arguments, size
     size_t total = items + padding;
     cl_int status = CL_INVALID_GLOBAL_WORK_SIZE;
     if (total >= items)
-        status = clEnqueueNDRangeKernel(kernel->device->queue, kernel->handle, 1, NULL, &total,
+        status = clEnqueueNDRangeKernel(queue, kernel->handle, 1, NULL, &total,
                                         group_size ? &group_size : NULL, 0, NULL, NULL);
     return status == CL_SUCCESS ||
            fail_opencl(error, status, "launch the kernel %s on %zu work-items in groups of %zu",
                        kernel->name, items, group_size);
+}
+
+bool kernel_enqueue(struct kernel *kernel, cl_command_queue queue, const struct argument *arguments,
+                    size_t argument_count, size_t items, size_t group_size, struct error *error)
+{
+    (void)pthread_mutex_lock(&kernel->lock);
+    bool ok = enqueue(kernel, queue, arguments, argument_count, items, group_size, error);
+    (void)pthread_mutex_unlock(&kernel->lock);
+    return ok;
+}
+
+bool kernel_launch(struct kernel *kernel, const struct argument *arguments, size_t argument_count,
+                   size_t items, size_t group_size, struct error *error)
+{
+    return kernel_enqueue(kernel, kernel->device->queue, arguments, argument_count, items,
+                          group_size, error);
 }

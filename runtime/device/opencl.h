@@ -6,6 +6,7 @@
 #include "support/memory.h"
 
 #include <CL/cl.h>
+#include <pthread.h>
 
 #define POCL_PLATFORM "Portable Computing Language"
 
@@ -21,6 +22,7 @@ struct kernel {
     struct device *device;
     struct kernel *next; /* in its program */
     size_t argument_count, max_group_size;
+    pthread_mutex_t lock; /* from setting the arguments until they are queued */
     char name[];
 };
 
@@ -45,6 +47,10 @@ void survey_free(struct survey *survey);
 bool kernel_create(struct kernel **out, struct device *device, cl_program program, const char *name,
                    struct error *error);
 void kernel_free(struct kernel *kernel);
+
+/* kernel_launch, on any queue of the kernel's device, and from any thread. */
+bool kernel_enqueue(struct kernel *kernel, cl_command_queue queue, const struct argument *arguments,
+                    size_t argument_count, size_t items, size_t group_size, struct error *error);
 
 /* Reports "cannot ACTION: STATUS" as a system error. */
 void opencl_error(struct error *error, cl_int status, const char *action, ...) PRINTF_LIKE(3);

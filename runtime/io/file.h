@@ -10,6 +10,17 @@
 /* Appends the file, which may be a pipe, to `contents`. Free `contents` even after a failure. */
 bool file_read_all(struct text *contents, const char *path, struct error *error);
 
+/* A file's bytes: mapped, so that it may be larger than memory; or read, if it is a pipe. */
+struct file_view {
+    const char *bytes;
+    size_t size;
+    struct text copy;
+};
+
+/* Free the view even after a failure. */
+bool file_view_open(struct file_view *view, const char *path, struct error *error);
+void file_view_free(struct file_view *view);
+
 /* Opens, writes and commits an output file. */
 bool file_write_all(const char *path, const void *bytes, size_t count, struct error *error);
 

@@ -11,10 +11,7 @@ enum { MAGIC_BYTES = sizeof MAGIC - 1, LENGTH_AT = MAGIC_BYTES + 2, MAX_TYPE_NAM
 
 struct layout {
     char type[MAX_TYPE_NAME]; /* as the header has it: <f8 */
-    char kind;                /* f, i or u */
-    size_t item_bytes;
-    bool big_endian, fortran_order;
-    size_t dimensions, shape[2];
+    struct npy_array array;
     size_t data_at;
 };
 
@@ -86,14 +83,14 @@ static bool take_shape(struct cursor *cursor, struct layout *layout)
 {
     if (!take(cursor, "("))
         return false;
-    layout->dimensions = 0;
+    layout->array.dimensions = 0;
     while (!take(cursor, ")")) {
         size_t size = 0;
         if (!take_size(cursor, &size))
             return false;
-        if (layout->dimensions < COUNT_OF(layout->shape))
-            layout->shape[layout->dimensions] = size;
-        layout->dimensions++;
+        if (layout->array.dimensions < COUNT_OF(layout->array.shape))
+            layout->array.shape[layout->array.dimensions] = size;
+        layout->array.dimensions++;
         if (!take(cursor, ","))
             return take(cursor, ")");
     }
@@ -111,8 +108,8 @@ static unsigned take_entry(struct cursor *cursor, struct layout *layout)
     if (strcmp(key, "descr") == 0)
         return take(cursor, "[") ? HAS_FIELDS : take_string(cursor, layout->type) ? HAS_TYPE : 0;
     if (strcmp(key, "fortran_order") == 0) {
-        layout->fortran_order = take(cursor, "True");
-        return layout->fortran_order || take(cursor, "False") ? HAS_ORDER : 0;
+        layout->array.fortran_order = take(cursor, "True");
+        return layout->array.fortran_order || take(cursor, "False") ? HAS_ORDER : 0;
     }
     return strcmp(key, "shape") == 0 && take_shape(cursor, layout) ? HAS_SHAPE : 0;
 }
@@ -139,28 +136,33 @@ static bool parse_dictionary(struct layout *layout, struct cursor cursor, const 
 static bool parse_type(struct layout *layout, const char *path, struct error *error)
 {
     static const char *const known[] = { "f2", "f4", "f8", "i1", "i2", "i4",
-                                         "i8", "u1", "u2", "u4", "u8" };
+                                         "i8", "u1", "u2", "u4", "u8", "b1" };
     char order = layout->type[0];
     const char *name = layout->type + (order && strchr("<>=|", order));
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (strcmp(name, known[i]) == 0) {
-            layout->kind = name[0];
-            layout->item_bytes = (size_t)(name[1] - '0');
-            layout->big_endian = order == '>' || (order != '<' && host_is_big_endian());
+            layout->array.kind = name[0];
+            layout->array.item_bytes = (size_t)(name[1] - '0');
+            layout->array.big_endian = order == '>' || (order != '<' && host_is_big_endian());
             return true;
         }
-    (void)fail_input(error,
-                     "%s has the type '%s'; only floats and integers of up to 64 bits are read",
-                     path, layout->type);
+    if (name[0] == 'O')
+        (void)fail_input(error, "%s holds pickled Python objects ('%s'), not numbers", path,
+                         layout->type);
+    else
+        (void)fail_input(error,
+                         "%s has the type '%s'; only floats and integers of up to 64 bits are read",
+                         path, layout->type);
     error_hint(error, "save it after .astype(float)");
     return false;
 }
 
-static bool parse_header(struct layout *layout, const struct text *contents, const char *path,
+static bool parse_header(struct layout *layout, const char *bytes, size_t size, const char *path,
                          struct error *error)
 {
-    const char *bytes = contents->bytes;
-    if (contents->length < LENGTH_AT + sizeof(uint32_t))
+    if (size < MAGIC_BYTES || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0)
+        return fail_input(error, "%s does not start as a .npy file does", path);
+    if (size < LENGTH_AT + sizeof(uint32_t))
         return fail_input(error, "%s is cut short in its header", path);
     unsigned major = (unsigned char)bytes[MAGIC_BYTES];
     unsigned minor = (unsigned char)bytes[MAGIC_BYTES + 1];
@@ -171,7 +173,7 @@ static bool parse_header(struct layout *layout, const struct text *contents, con
     size_t length_bytes = major == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
     size_t begin = LENGTH_AT + length_bytes;
     size_t length = load_unsigned(bytes + LENGTH_AT, length_bytes, false);
-    if (length > contents->length - begin)
+    if (length > size - begin)
         return fail_input(error, "%s is cut short in its header", path);
     layout->data_at = begin + length;
     struct cursor dictionary = { bytes + begin, bytes + layout->data_at };
@@ -181,17 +183,17 @@ static bool parse_header(struct layout *layout, const struct text *contents, con
 static bool check_shape(const struct layout *layout, size_t held, const char *path,
                         struct error *error)
 {
-    size_t rows = layout->shape[0];
-    size_t columns = layout->shape[1];
-    if (layout->dimensions < 1 || layout->dimensions > 2)
+    size_t rows = layout->array.shape[0];
+    size_t columns = layout->array.shape[1];
+    if (layout->array.dimensions < 1 || layout->array.dimensions > 2)
         return fail_input(error, "%s has %zu dimensions, but 1 or 2 are needed", path,
-                          layout->dimensions);
+                          layout->array.dimensions);
     if (columns == 0)
         return fail_input(error, "%s has no columns", path);
-    if (rows > held / layout->item_bytes / columns)
+    if (rows > held / layout->array.item_bytes / columns)
         return fail_input(error, "%s is cut short: it holds %zu of %zu by %zu numbers", path,
-                          held / layout->item_bytes, rows, columns);
-    size_t extra = held - rows * columns * layout->item_bytes;
+                          held / layout->array.item_bytes, rows, columns);
+    size_t extra = held - rows * columns * layout->array.item_bytes;
     if (extra > 0)
         return fail_input(error, "%s has %zu more bytes after its array", path, extra);
     return true;
@@ -225,15 +227,85 @@ static double from_float(uint64_t bits, size_t bytes)
     return from_half(bits);
 }
 
-static double load_number(const struct layout *layout, const char *item)
+static double load_number(const struct npy_array *array, const char *item)
 {
-    uint64_t bits = load_unsigned(item, layout->item_bytes, layout->big_endian);
-    if (layout->kind == 'f')
-        return from_float(bits, layout->item_bytes);
-    uint64_t sign = (uint64_t)1 << (8 * layout->item_bytes - 1);
-    if (layout->kind == 'i' && (bits & sign))
+    uint64_t bits = load_unsigned(item, array->item_bytes, array->big_endian);
+    if (array->kind == 'f')
+        return from_float(bits, array->item_bytes);
+    uint64_t sign = (uint64_t)1 << (8 * array->item_bytes - 1);
+    if (array->kind == 'i' && (bits & sign))
         return -(double)(sign - (bits ^ sign));
     return (double)bits;
+}
+
+/* With a constant size and order, each load is one instruction. */
+#define COPY_AS(type)                                                                              \
+    for (size_t i = 0; i < count; i++, item += stride) {                                           \
+        type number;                                                                               \
+        memcpy(&number, item, sizeof number);                                                      \
+        store_number(out, i, f64, (double)number);                                                 \
+    }
+
+static inline void store_number(void *out, size_t i, bool f64, double number)
+{
+    if (f64)
+        ((double *)out)[i] = number;
+    else
+        ((float *)out)[i] = (float)number;
+}
+
+void npy_copy(const struct npy_array *array, size_t row, size_t first, size_t count, bool f64,
+              void *out)
+{
+    size_t size = array->item_bytes;
+    size_t stride = size;
+    const char *item = array->bytes + first * size;
+    if (array->dimensions == 2 && array->fortran_order) {
+        stride *= array->shape[0];
+        item = array->bytes + first * stride + row * size;
+    } else if (array->dimensions == 2) {
+        item += row * array->shape[1] * size;
+    }
+
+    char native = array->big_endian == host_is_big_endian() ? array->kind : '\0';
+    if (native == 'f' && stride == size && size == (f64 ? sizeof(double) : sizeof(float)))
+        memcpy(out, item, count * size);
+    else if (native == 'f' && size == sizeof(double))
+        COPY_AS(double)
+    else if (native == 'f' && size == sizeof(float))
+        COPY_AS(float)
+    else if (native == 'u' && size == sizeof(uint16_t))
+        COPY_AS(uint16_t)
+    else
+        for (size_t i = 0; i < count; i++, item += stride)
+            store_number(out, i, f64, load_number(array, item));
+}
+
+bool npy_fits_float(const struct npy_array *array)
+{
+    return array->item_bytes <= (array->kind == 'f' ? sizeof(float) : sizeof(uint16_t));
+}
+
+struct npy_array npy_of_doubles(const double *values, size_t rows, size_t columns)
+{
+    return (struct npy_array){ .bytes = (const char *)values,
+                               .kind = 'f',
+                               .item_bytes = sizeof(double),
+                               .big_endian = host_is_big_endian(),
+                               .dimensions = rows ? 2 : 1,
+                               .shape = { rows ? rows : columns, rows ? columns : 1 } };
+}
+
+bool npy_view(struct npy_array *array, const char *bytes, size_t size, const char *path,
+              struct error *error)
+{
+    struct layout layout = { .array.shape = { 1, 1 } };
+    if (!parse_header(&layout, bytes, size, path, error) ||
+        !check_shape(&layout, size - layout.data_at, path, error))
+        return false;
+    *array = layout.array;
+    array->bytes = bytes + layout.data_at;
+    return true;
 }
 
 bool npy_has_magic(const struct text *contents)
@@ -244,26 +316,21 @@ bool npy_has_magic(const struct text *contents)
 bool npy_parse(struct matrix *matrix, const struct text *contents, const char *path,
                struct error *error)
 {
-    struct layout layout = { .shape = { 1, 1 } };
-    if (!parse_header(&layout, contents, path, error) ||
-        !check_shape(&layout, contents->length - layout.data_at, path, error))
+    struct npy_array array;
+    if (!npy_view(&array, contents->bytes, contents->length, path, error))
         return false;
 
-    size_t rows = layout.shape[0];
-    size_t columns = layout.shape[1];
+    size_t rows = array.shape[0];
+    size_t columns = array.shape[1];
     *matrix = (struct matrix){ .rows = rows,
                                .columns = columns,
                                .values = ALLOCATE(double, rows *columns),
-                               .is_vector = layout.dimensions == 1 };
+                               .is_vector = array.dimensions == 1 };
     if (!matrix->values)
         return fail_memory(error);
-    const char *data = contents->bytes + layout.data_at;
+    array.dimensions = 2;
     for (size_t row = 0; row < rows; row++)
-        for (size_t column = 0; column < columns; column++) {
-            size_t to = row * columns + column;
-            size_t from = layout.fortran_order ? column * rows + row : to;
-            matrix->values[to] = load_number(&layout, data + from * layout.item_bytes);
-        }
+        npy_copy(&array, row, 0, columns, true, matrix->values + row * columns);
     return true;
 }
 

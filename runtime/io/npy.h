@@ -5,6 +5,29 @@
 #include "io/matrix.h"
 #include "support/text.h"
 
+/* Numbers as a file stores them. */
+struct npy_array {
+    const char *bytes;
+    char kind; /* f, i, u or b */
+    size_t item_bytes;
+    bool big_endian, fortran_order;
+    size_t dimensions, shape[2]; /* a vector's second is 1 */
+};
+
+/* The array within a file's bytes, which it borrows. `path` is for messages. */
+bool npy_view(struct npy_array *array, const char *bytes, size_t size, const char *path,
+              struct error *error);
+
+/* A vector of `columns` numbers, where `rows` is 0. */
+struct npy_array npy_of_doubles(const double *values, size_t rows, size_t columns);
+
+/* A run from one row of a matrix, or from a vector, as doubles or floats. */
+void npy_copy(const struct npy_array *array, size_t row, size_t first, size_t count, bool f64,
+              void *out);
+
+/* Whether a float holds every number of its type. */
+bool npy_fits_float(const struct npy_array *array);
+
 bool npy_has_magic(const struct text *contents);
 
 /* `contents` has the magic; `path` is for messages. Free the matrix even after a failure. */

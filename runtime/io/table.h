@@ -1,4 +1,5 @@
-/* Chosen columns of a table, in whatever form it was saved. Messages name the file and the place. */
+/* Chosen columns of a table, in whatever form it was saved. Messages name the file and the place.
+ */
 #ifndef SCREE_IO_TABLE_H
 #define SCREE_IO_TABLE_H
 

@@ -6,20 +6,6 @@
 
 #define SNAP 1e-13 /* of a scale */
 
-uint64_t scramble(uint64_t counter)
-{
-    /* SplitMix64's constants. */
-    uint64_t bits = (counter + 1) * 0x9e3779b97f4a7c15U;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
-    return bits ^ (bits >> 31);
-}
-
-double scrambled_fraction(uint64_t counter)
-{
-    return (double)(scramble(counter) >> 11) * 0x1p-53;
-}
-
 static void choose_range(struct side *side, double start_low, double start_high)
 {
     side->from = side_clamp(side, isnan(start_low) ? side->lower : start_low);

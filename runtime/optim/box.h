@@ -3,6 +3,7 @@
 #define SCREE_OPTIM_BOX_H
 
 #include "ir/problem.h"
+#include "support/scramble.h"
 
 struct side {
     double lower, upper;
@@ -87,11 +88,5 @@ static inline bool side_blocks(const struct side *side, double x, double slope)
 {
     return (x <= side->lower && !(slope < 0)) || (x >= side->upper && !(slope > 0));
 }
-
-/* Well-mixed bits of a counter. */
-uint64_t scramble(uint64_t counter);
-
-/* The same, as a number in [0, 1). */
-double scrambled_fraction(uint64_t counter);
 
 #endif

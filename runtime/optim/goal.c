@@ -14,9 +14,6 @@
 
 static bool check_goal(const struct problem *problem, bool solve, struct error *error)
 {
-    if (problem->goal == GOAL_FIT)
-        return fail_input(error, "the file holds a fit, not a function to %s",
-                          solve ? "solve" : "minimize");
     if (solve && (problem->goal == GOAL_MINIMIZE || problem->goal == GOAL_MAXIMIZE)) {
         (void)fail_input(error, "the file asks for a %s, not for roots",
                          problem->goal == GOAL_MINIMIZE ? "minimum" : "maximum");
@@ -153,8 +150,9 @@ void formula_free(struct formula *formula)
 static void run(struct search_goal *goal, const struct formula *formula, const double *x,
                 double *const *outputs)
 {
-    struct bindings bindings = { .input = { x, goal->problem->params, goal->penalties },
-                                 .symbol[SYMBOL_DIRECTION] = (double)formula->direction };
+    struct bindings bindings = problem_bindings(goal->problem, x);
+    bindings.input[INPUT_TARGETS] = goal->penalties;
+    bindings.symbol[SYMBOL_DIRECTION] = (double)formula->direction;
     goal->spent += formula->work;
     evaluator_run(formula->evaluator, &bindings, outputs);
 }

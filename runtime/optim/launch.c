@@ -1,5 +1,6 @@
 #include "optim/launch.h"
 
+#include "codegen/objective.h"
 #include "codegen/pipeline.h"
 #include "optim/layout.h"
 #include "support/embedded.h"
@@ -43,17 +44,20 @@ void add_define(struct text *source, const char *name, size_t value)
     text_printf(source, "#define %s %zu\n", name, value);
 }
 
+void add_defines(struct text *source, const struct named_value *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        add_define(source, values[i].name, values[i].value);
+}
+
 void add_search_prelude(struct text *source)
 {
-#define NAMED(name) { #name, name },
-    static const struct {
-        const char *name;
-        size_t value;
-    } names[] = { NAMED(REVIEW_PERIOD) OUTCOMES(NAMED) STAGES(NAMED) PLANES(NAMED) RECORDS(NAMED)
-                      COUNTS(NAMED) BOX_ROWS(NAMED) SETTINGS(NAMED) JOB_FIELDS(NAMED)
-                          POOL_SETTINGS(NAMED) QUEUE_COUNTERS(NAMED) };
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        add_define(source, names[i].name, names[i].value);
+    static const struct named_value names[] = { NAMED(REVIEW_PERIOD) OUTCOMES(NAMED) STAGES(NAMED)
+                                                    PLANES(NAMED) RECORDS(NAMED) COUNTS(NAMED)
+                                                        BOX_ROWS(NAMED) SETTINGS(NAMED)
+                                                            JOB_FIELDS(NAMED) POOL_SETTINGS(NAMED)
+                                                                QUEUE_COUNTERS(NAMED) };
+    add_defines(source, names, COUNT_OF(names));
     add_skeleton(source, "kernels/optim/common.cl");
 }
 
@@ -80,6 +84,20 @@ bool upload_reals(struct buffer **out, struct device *device, bool f64, const do
 {
     return buffer_create(out, device, count * real_size(f64), error) &&
            buffer_write_reals(*out, f64, 0, count, values, error);
+}
+
+bool upload_params(struct buffer **out, struct device *device, bool f64,
+                   const struct problem *problem, struct error *error)
+{
+    size_t params = problem->param_names.count;
+    double rows = problem->graph.data_rows;
+    const double digits[] = { floor(rows / ROW_COUNT_BASE), fmod(rows, ROW_COUNT_BASE) };
+    size_t head = params + COUNT_OF(digits);
+    size_t numbers = (size_t)rows * problem->used_columns;
+    return buffer_create(out, device, (head + numbers) * real_size(f64), error) &&
+           buffer_write_reals(*out, f64, 0, params, problem->params, error) &&
+           buffer_write_reals(*out, f64, params, COUNT_OF(digits), digits, error) &&
+           buffer_write_reals(*out, f64, head, numbers, problem->rows, error);
 }
 
 bool upload_box(struct buffer **out, struct device *device, bool f64, const struct box *box,

@@ -13,6 +13,14 @@ bool choose_target(struct target *target, const struct device *device, bool f64,
 void add_skeleton(struct text *source, const char *path);
 void add_define(struct text *source, const char *name, size_t value);
 
+/* For a list of names, as in layout.h: `{ LIST(NAMED) }`. */
+struct named_value {
+    const char *name;
+    size_t value;
+};
+#define NAMED(name) { #name, name },
+void add_defines(struct text *source, const struct named_value *values, size_t count);
+
 /* What the skeletons of a search need first: the names of layout.h, and kernels/optim/common.cl. */
 void add_search_prelude(struct text *source);
 
@@ -25,6 +33,10 @@ size_t choose_group_size(const struct device *device, const struct kernel *kerne
 
 bool upload_reals(struct buffer **out, struct device *device, bool f64, const double *values,
                   size_t count, struct error *error);
+
+/* The params and any data, as codegen/objective.h lays them out. */
+bool upload_params(struct buffer **out, struct device *device, bool f64,
+                   const struct problem *problem, struct error *error);
 
 /* A column for each variable, and the rows of BOX_ROWS. */
 bool upload_box(struct buffer **out, struct device *device, bool f64, const struct box *box,

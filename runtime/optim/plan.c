@@ -42,7 +42,8 @@ static bool has_moderate_box(const struct box *box)
 }
 
 /* A line search copes with a few huge values, and fixed steps do not. Penalties and normal
- * equations use up half of the digits, and a root that f32 hides would leave no sign of itself. */
+ * equations use up half of the digits, as do sums over data, and a root that f32 hides would leave
+ * no sign of itself. */
 static bool float_is_safe(const struct plan *plan, struct search_goal *goal)
 {
     const struct survey *survey = &plan->survey;
@@ -55,7 +56,7 @@ static bool float_is_safe(const struct plan *plan, struct search_goal *goal)
                            is_moderate(plan->learning_rate) &&
                            survey->greatest - survey->least >= SAFE_CONTRAST * size;
     struct error unused;
-    return suits && has_moderate_box(&goal->box) &&
+    return suits && !goal->problem->rows && has_moderate_box(&goal->box) &&
            problem_fits_float(goal->problem, goal->objective, &unused);
 }
 

@@ -40,7 +40,7 @@ static bool evaluate_on_host(struct problem *problem, struct points *points, str
     }
     bool ok = (first && (second || !points->hessians) && !graph->failed) || fail_memory(error);
     for (size_t r = 0; ok && r < points->rows; r++) {
-        struct bindings bindings = { .input = { points->x + r * n, problem->params } };
+        struct bindings bindings = problem_bindings(problem, points->x + r * n);
         evaluator_run(first, &bindings,
                       (double *[]){ points->values + r, points->gradients + r * n });
         for (size_t i = 0; second && i < n; i++) {
@@ -76,8 +76,7 @@ static bool prepare(struct evaluation *job, struct problem *problem, struct devi
     size_t size = real_size(job->f64);
     job->staging = ALLOCATE(double, derivative_reals);
     return (job->staging || fail_memory(error)) &&
-           upload_reals(&job->params, device, job->f64, problem->params, problem->param_names.count,
-                        error) &&
+           upload_params(&job->params, device, job->f64, problem, error) &&
            buffer_create(&job->x, device, reals * size, error) &&
            buffer_create(&job->values, device, job->block_packs * job->lanes * size, error) &&
            buffer_create(&job->derivatives, device, derivative_reals * size, error);

@@ -25,8 +25,9 @@ struct search_options {
     double time_limit, target;
     double start_low, start_high;
     bool polish;
-    size_t top; /* 0 for the default */
-    int lanes;  /* 0 for the device's own */
+    size_t top;     /* 0 for the default */
+    int lanes;      /* 0 for the device's own */
+    size_t workers; /* the threads of a batch fit, likewise */
 
     const double *initial; /* `starts` rows to start from, or NULL to draw them */
 

@@ -1,5 +1,7 @@
 #include "optim/survey.h"
 
+#include "support/vector.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,20 +31,6 @@ static double curvature_along_gradient(struct search_goal *goal, double *x, cons
     return fmax(change / distance, 10 * reach);
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-/* Sorts the numbers, of which none is NaN. NaN if there are none. */
-static double median(double *numbers, size_t count)
-{
-    qsort(numbers, count, sizeof *numbers, compare_numbers);
-    return count ? numbers[count / 2] : NAN;
-}
-
 static bool survey_constraints(struct search_goal *goal, double *x)
 {
     size_t m = goal->penalty_count;
@@ -63,7 +51,7 @@ static bool survey_constraints(struct search_goal *goal, double *x)
         for (unsigned k = 0; k < SURVEY_POINTS; k++)
             if (isnormal(terms[k * m + j]))
                 seen[count++] = terms[k * m + j];
-        double usual = goal->usual_terms[j] = count ? median(seen, count) : 1;
+        double usual = goal->usual_terms[j] = count ? sorted_quantile(seen, count, 0.5) : 1;
         bool has_constant = isnormal(goal->constant_terms[j]);
         goal->constant_terms[j] = has_constant ? fmin(goal->constant_terms[j], usual) : usual;
         goal->term_floors[j] = LEAST_TERMS * goal->constant_terms[j];
@@ -106,9 +94,9 @@ bool take_survey(struct survey *survey, struct search_goal *goal,
     bool ok = !goal->penalty_count || survey_constraints(goal, x);
     free(x);
 
-    survey->middle = median(values, defined);
+    survey->middle = sorted_quantile(values, defined, 0.5);
     for (size_t k = 0; k < defined; k++)
         values[k] = fabs(values[k] - survey->middle);
-    survey->spread = defined == 1 ? fabs(survey->middle) : median(values, defined);
+    survey->spread = defined == 1 ? fabs(survey->middle) : sorted_quantile(values, defined, 0.5);
     return ok || fail_memory(error);
 }

@@ -7,6 +7,12 @@
 #include "ir/build.h"
 #include "ir/derive.h"
 #include "ir/evaluate.h"
+#include "ir/fit_terms.h"
+#include "ir/transform.h"
+#include "support/number.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 #define ARGUMENTS "STATE const vreal *restrict x, global const real *restrict params, int stride"
 #define OUT ", STATE vreal *restrict out"
@@ -21,8 +27,8 @@ static struct program_text begin_program(struct problem *problem, const struct o
 {
     return (struct program_text){
         .unit = { .graph = &problem->graph, .target = code->target, .prefix = "scree" },
-        .frame = { .inputs = { "x", "params", "penalties" },
-                   .symbols = { [SYMBOL_DIRECTION] = "which" },
+        .frame = { .inputs = { "x", "params", "penalties", "DATA" },
+                   .symbols = { [SYMBOL_DIRECTION] = "which", [SYMBOL_ROWS] = "DATA_ROWS" },
                    .stride = code->strided ? "stride" : NULL,
                    .indent = 1 },
     };
@@ -43,6 +49,12 @@ static void end_program(struct program_text *program, const struct problem *prob
     emit_prelude(out, &code->target);
     text_printf(out, "#define VARIABLES %u\n#define STATE %s\n#define STRIDED %d\n",
                 problem->variable_count, code->in_global ? "global" : "private", code->strided);
+    size_t params = problem->param_names.count;
+    if (problem->first_data.end)
+        text_printf(out,
+                    "#define DATA_ROWS ((int)params[%zu] * %d + (int)params[%zu])\n#define DATA "
+                    "(params + %zu)\n",
+                    params, ROW_COUNT_BASE, params + 1, params + 2);
     emit_shared(&program->unit, out);
     text_add(out, text_string(&program->functions));
     out->failed |= program->functions.failed || problem->graph.failed;
@@ -183,4 +195,58 @@ void emit_for_points(struct problem *problem, bool hessian, struct objective_cod
         add_array_function(&program, "void objective_hessian_row(" ARGUMENTS ", int which" OUT ")",
                            derive_by_which(problem, gradient));
     end_program(&program, problem, code, out);
+}
+
+/* A division by what is the same in every row becomes a product, whose factor the driver hoists. */
+static node_id invert_once(void *row_nodes, struct graph *graph, node_id old,
+                           const node_id *operand)
+{
+    bool *by_row = row_nodes;
+    const struct node node = *node_at(graph, old);
+    by_row[old] = node.op == OP_INPUT && node.value == INPUT_TARGETS;
+    for (int k = 0; k < MAX_OPERANDS; k++)
+        by_row[old] |= by_row[node.operand[k]];
+    if (node.op != OP_DIV || !by_row[old] || by_row[node.operand[1]])
+        return NO_NODE;
+    return node_mul(graph, operand[0], node_inverse(graph, operand[1]));
+}
+
+void emit_for_fit(struct problem *problem, struct objective_code *code, struct text *out)
+{
+    struct graph *graph = &problem->graph;
+    struct program_text program = begin_program(problem, code);
+    struct function function = { .unit = &program.unit };
+    struct digits *places = ALLOCATE(struct digits, problem->fits.count);
+    graph->failed |= !places;
+    program.frame.inputs[INPUT_TARGETS] = "row";
+    code->unrolled = true;
+    for (size_t k = 0; places && k < problem->fits.count; k++) {
+        node_id parts[TERM_PART_COUNT];
+        uint32_t n = problem->variable_count;
+        fit_term_parts(problem, k, parts);
+        parts[TERM_RESIDUAL] = shape_objective(graph, parts[TERM_RESIDUAL], &code->target);
+        (void)snprintf(places[k].text, sizeof places[k].text, "out[%zu]", k);
+        code->unrolled &= function_add_array(
+            &function, derive_gradient(graph, parts[TERM_RESIDUAL], problem->input),
+            places[k].text);
+        for (uint32_t part = 0; part < TERM_PART_COUNT; part++)
+            function_add(&function, parts[part],
+                         (struct destination){ .array = places[k].text, .element = n + part });
+    }
+    function_finish(&function, NULL);
+    bool *by_row = ALLOCATE(bool, graph->nodes.count);
+    graph->failed |= !by_row;
+    if (by_row)
+        graph_map(graph, function.outputs.items, function.outputs.count, invert_once, by_row);
+    code->work = estimate_work(graph, function.outputs.items, function.outputs.count);
+    text_printf(&program.functions,
+                "#define UNROLLED %d\n#define FITS %zu\n#define TERM_WIDTH (VARIABLES + %d)\n",
+                code->unrolled, problem->fits.count, TERM_PART_COUNT);
+    add_function(&program,
+                 "void fit_terms(const vreal *restrict x, global const real *restrict params, "
+                 "const vreal *restrict row, vreal out[FITS][TERM_WIDTH])",
+                 &function);
+    end_program(&program, problem, code, out);
+    free(by_row);
+    free(places);
 }

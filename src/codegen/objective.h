@@ -3,12 +3,17 @@
  * They come after the prelude, and after these macros:
  *   VARIABLES     how many there are
  *   STATE         the address space of x and gradient
- *   STRIDED       1 if element i is at [i * stride], 0 if at [i] */
+ *   STRIDED       1 if element i is at [i * stride], 0 if at [i]
+ *
+ * Where there is data, `params` goes on with the count of its rows, as two digits that an f32 can
+ * hold, and then the rows. */
 #ifndef SCREE_CODEGEN_OBJECTIVE_H
 #define SCREE_CODEGEN_OBJECTIVE_H
 
 #include "codegen/target.h"
 #include "ir/relations.h"
+
+#define ROW_COUNT_BASE 65536
 
 struct objective_code {
     struct target target;
@@ -38,5 +43,9 @@ void emit_for_marquardt(struct problem *problem, const struct relations *relatio
 /* objective_evaluate, for the value with the gradient; and, if asked, objective_hessian_row. */
 void emit_for_points(struct problem *problem, bool hessian, struct objective_code *code,
                      struct text *out);
+
+/* fit_terms, which gives for one row and each `fit` the slopes, and then the parts of
+ * ir/fit_terms.h. Also defines UNROLLED, FITS and TERM_WIDTH. */
+void emit_for_fit(struct problem *problem, struct objective_code *code, struct text *out);
 
 #endif

@@ -305,8 +305,6 @@ static bool print(struct printer *p, bool hessian, struct error *error)
 
 static bool check_problem(const struct problem *problem, bool hessian, struct error *error)
 {
-    if (problem->goal == GOAL_FIT)
-        return fail_input(error, "the derivatives of a fit depend on its data, so have no text");
     if (problem->loss_by_row) {
         (void)fail_input(error, "the derivatives of a loss by row depend on its length");
         error_hint(error, "'scree compile' writes them as a kernel");

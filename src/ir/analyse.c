@@ -38,13 +38,14 @@ static bool analyse_leaf(const struct graph *graph, struct node *node)
         return true;
     case OP_SYMBOL:
         node->type = TYPE_WHOLE;
-        node->range = (struct interval){ node->value == SYMBOL_COLUMNS ? 1 : 0, MAX_SYMBOL };
+        node->range = (struct interval){ node->value == SYMBOL_DIRECTION ? 0 : 1, MAX_SYMBOL };
         node->flags = NODE_SYMBOLIC;
         return true;
     case OP_INPUT:
         node->type = TYPE_ARRAY;
         node->range = WHOLE_LINE;
-        node->flags = node->value == INPUT_PARAMS ? NODE_PARAMS : NODE_VARYING;
+        node->flags =
+            node->value == INPUT_PARAMS || node->value == INPUT_DATA ? NODE_PARAMS : NODE_VARYING;
         return true;
     case OP_TABLE:
         analyse_table(table_of(graph, node), node);

@@ -342,7 +342,8 @@ double scope_passes(const struct graph *graph, node_id scope)
     for (; scope != ROOT_SCOPE; scope = operand_of(graph, scope, 0)) {
         double most = loop_passes(graph, scope).high;
         bool symbolic = node_at(graph, scope)->flags & NODE_SYMBOLIC;
-        passes *= symbolic ? fmin(most, TYPICAL_RUN_TIME_PASSES) : most;
+        double likely = graph->data_rows > 0 ? graph->data_rows : TYPICAL_RUN_TIME_PASSES;
+        passes *= symbolic ? fmin(most, likely) : most;
     }
     return passes;
 }

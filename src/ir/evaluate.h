@@ -6,11 +6,6 @@
 
 struct evaluator;
 
-struct bindings {
-    const double *input[INPUT_COUNT];
-    double symbol[SYMBOL_COUNT];
-};
-
 /* `outputs` have the root scope, and may be arrays. NULL if memory ran out. */
 struct evaluator *evaluator_create(struct graph *graph, const node_id *outputs, size_t count);
 void evaluator_free(struct evaluator *evaluator);

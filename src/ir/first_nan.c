@@ -243,6 +243,11 @@ static void add_input_name(struct report *report, struct scalar_input scalar)
 {
     if (scalar.input == INPUT_PARAMS)
         text_add(&report->message, report->problem->param_names.items[scalar.position]);
+    else if (scalar.input == INPUT_DATA)
+        text_add(
+            &report->message,
+            problem_used_column(report->problem, scalar.position % report->problem->used_columns)
+                ->name);
     else
         problem_scalar_name(report->problem, scalar.position, &report->message);
 }
@@ -250,7 +255,10 @@ static void add_input_name(struct report *report, struct scalar_input scalar)
 static void describe_input(struct report *report)
 {
     struct scalar_input scalar = input_loaded(report, culprit_node(report));
-    text_add(&report->message, scalar.input == INPUT_PARAMS ? "the param " : "the variable ");
+    static const char *const kinds[INPUT_COUNT] = { [INPUT_VARIABLES] = "the variable ",
+                                                    [INPUT_PARAMS] = "the param ",
+                                                    [INPUT_DATA] = "the column " };
+    text_add(&report->message, kinds[scalar.input]);
     add_input_name(report, scalar);
     add_outcome(report, report->trace.value);
 }
@@ -398,7 +406,7 @@ bool find_first_nan(struct problem *problem, node_id root, const double *x, stru
         .problem = problem,
         .graph = &problem->graph,
         .transcript = &problem->transcript,
-        .bindings.input = { [INPUT_VARIABLES] = x, [INPUT_PARAMS] = problem->params },
+        .bindings = problem_bindings(problem, x),
     };
     *cause = (struct error){ .kind = ERROR_NONE };
     if (problem->goal == GOAL_LOSS)

@@ -114,12 +114,21 @@ enum op {
     OP_COUNT
 };
 
-enum input { INPUT_VARIABLES, INPUT_PARAMS, INPUT_TARGETS, INPUT_COUNT };
+/* The targets differ among lanes: a loss's, a penalty's terms, or one row of a fit. The data is all
+ * the rows, and is the same in every lane. */
+enum input { INPUT_VARIABLES, INPUT_PARAMS, INPUT_TARGETS, INPUT_DATA, INPUT_COUNT };
 
 enum symbol {
     SYMBOL_COLUMNS,   /* the length of a loss's row, at least 1 */
     SYMBOL_DIRECTION, /* the variable whose row of the Hessian is wanted */
+    SYMBOL_ROWS,      /* of the data, at least 1 */
     SYMBOL_COUNT
+};
+
+/* Their values, for a run on the host. */
+struct bindings {
+    const double *input[INPUT_COUNT];
+    double symbol[SYMBOL_COUNT];
 };
 
 /* TYPE_WHOLE is inferred: it holds where constants, indices and symbols meet in operations that
@@ -128,7 +137,7 @@ enum node_type { TYPE_REAL, TYPE_WHOLE, TYPE_BOOL, TYPE_ARRAY };
 
 enum node_flag {
     NODE_VARYING = 1,   /* depends on the variables or targets, so differs among lanes */
-    NODE_PARAMS = 2,    /* depends on a param */
+    NODE_PARAMS = 2,    /* depends on a param or the data */
     NODE_SYMBOLIC = 4,  /* depends on a symbol */
     NODE_EXPLOSIVE = 8, /* can be infinite at moderate input: a pole or an exponential */
     NODE_SQUARES = 16,  /* a sum of squares, so flat wherever it is 0 */
@@ -176,6 +185,7 @@ struct graph {
     LIST(struct table) tables;
     struct span span; /* given to new nodes */
     bool failed;
+    double data_rows; /* for estimates of work; 0 while it is not known */
 
     struct slot_entry *slots; /* the hash table that interns all but first users */
     size_t slot_count, slots_used;

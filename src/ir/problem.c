@@ -10,6 +10,13 @@ void problem_free(struct problem *problem)
         free(problem->variables.items[k].name);
     for (size_t k = 0; k < problem->param_names.count; k++)
         free(problem->param_names.items[k]);
+    for (size_t k = 0; k < problem->columns.count; k++) {
+        free(problem->columns.items[k].name);
+        free(problem->columns.items[k].header);
+    }
+    free(problem->columns.items);
+    free(problem->rows);
+    free(problem->fits.items);
     free(problem->name);
     free(problem->equations.items);
     free(problem->constraints.items);
@@ -23,6 +30,22 @@ void problem_free(struct problem *problem)
     transcript_free(&problem->transcript);
     graph_free(&problem->graph);
     *problem = (struct problem){ 0 };
+}
+
+struct bindings problem_bindings(const struct problem *problem, const double *x)
+{
+    return (struct bindings){ .input = { [INPUT_VARIABLES] = x,
+                                         [INPUT_PARAMS] = problem->params,
+                                         [INPUT_DATA] = problem->rows },
+                              .symbol[SYMBOL_ROWS] = problem->graph.data_rows };
+}
+
+const struct data_column *problem_used_column(const struct problem *problem, uint32_t place)
+{
+    const struct data_column *column = problem->columns.items;
+    while (!column->used || column->place != place)
+        column++;
+    return column;
 }
 
 uint32_t problem_variable_at(const struct problem *problem, double position)

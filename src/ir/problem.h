@@ -36,17 +36,34 @@ struct relation {
     struct span span;
 };
 
+/* One name in a `data`. */
+struct data_column {
+    char *name;
+    char *header;    /* or NULL */
+    uint32_t number; /* counted from 1; or 0 */
+    bool used;
+    uint32_t place; /* among those that are used */
+    struct span span;
+};
+
+/* One `fit`, for the row that INPUT_TARGETS holds. */
+struct fit_statement {
+    node_id left, right, weight;
+    struct span span, left_span, right_span, weight_span;
+};
+
 struct problem {
     struct graph graph;
     enum goal goal;
     char *name;               /* of the function: its definition's, else "f" */
     struct span redefinition; /* that definition, if its name is a built-in function's */
 
-    /* With the user's sign. For GOAL_SOLVE, the sum of the squared residuals. For a loss by
+    /* With the user's sign. To solve or fit, the sum of the squared residuals. For a loss by
      * element, one element's; its variable and its target are element 0 of their inputs. */
     node_id objective;
     LIST(struct relation) equations;
     LIST(struct relation) constraints;
+    LIST(struct fit_statement) fits;
 
     LIST(struct variable) variables;
     uint32_t variable_count;       /* of scalars: the size of INPUT_VARIABLES */
@@ -56,6 +73,11 @@ struct problem {
     LIST(char *) param_names; /* in the order of INPUT_PARAMS */
     double *params;
 
+    LIST(struct data_column) columns;
+    uint32_t used_columns;
+    struct span first_data; /* the first text that needs data */
+    double *rows;           /* INPUT_DATA, once it is given; there are graph.data_rows */
+
     bool loss_by_row;         /* then its inputs are SYMBOL_COLUMNS long */
     uint32_t minimum_columns; /* fewer would put one of its subscripts out of range */
 
@@ -64,6 +86,11 @@ struct problem {
 };
 
 void problem_free(struct problem *problem);
+
+/* Binds x, the params and the data. */
+struct bindings problem_bindings(const struct problem *problem, const double *x);
+
+const struct data_column *problem_used_column(const struct problem *problem, uint32_t place);
 
 /* Which of `variables` holds scalar `position`. */
 uint32_t problem_variable_at(const struct problem *problem, double position);

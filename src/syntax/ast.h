@@ -113,6 +113,7 @@ struct statement {
     struct ast *head; /* what is declared: a name, an element for an array, a call for a function */
     struct ast *value; /* for `L = R` in a goal or a constraint, a comparison */
     struct ast *lower, *upper, *weight, *clauses;
+    struct span header; /* of a column of data, with its quotes */
     struct statement *next;
 };
 

@@ -3,6 +3,8 @@
 #ifndef SCREE_OPTIM_CURVATURE_H
 #define SCREE_OPTIM_CURVATURE_H
 
+#include "support/vector.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -29,13 +31,5 @@ void curvature_learn(struct curvature *curvature);
 
 /* Multiplies a vector by the estimate. Something must be remembered. */
 void curvature_apply(struct curvature *curvature, double *vector);
-
-static inline double dot(const double *a, const double *b, size_t n)
-{
-    double total = 0;
-    for (size_t i = 0; i < n; i++)
-        total += a[i] * b[i];
-    return total;
-}
 
 #endif

@@ -67,14 +67,7 @@ static bool one_in(struct mover *mover, size_t count)
 
 static double log_uniform(struct mover *mover, double least, double greatest)
 {
-    return least * pow(greatest / least, mover_uniform(mover));
-}
-
-/* Nearly normal, with a deviation of 1. */
-static double jitter(struct mover *mover)
-{
-    uint64_t bits = scramble(mover->random++);
-    return ((double)(bits >> 32) - (double)(bits & UINT32_MAX)) * 0x1p-32 * sqrt(6);
+    return scrambled_size(mover->random++, least, greatest);
 }
 
 static double reflect(const struct side *side, double x)
@@ -197,7 +190,8 @@ static void shake(struct mover *mover, double *job, size_t first, size_t count, 
     double zoom = JOB_FIELD(goal, job, JOB_ZOOM);
     for (size_t i = first; i < first + count; i++) {
         const struct side *side = &goal->box.sides[i];
-        job[i] = reflect(side, job[i] + size * jitter(mover) * side_unit(side, job[i], zoom));
+        job[i] = reflect(side, job[i] + size * scrambled_jitter(mover->random++) *
+                                            side_unit(side, job[i], zoom));
     }
 }
 

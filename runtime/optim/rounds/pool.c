@@ -75,8 +75,7 @@ bool pool_open(struct pool *pool, struct search *search, struct error *error)
         return fail_memory(error);
     find_bounds(search, pool->bounds);
     return pool_program_build(&pool->program, search, error) &&
-           upload_reals(&pool->params, search->device, f64, problem->params,
-                        problem->param_names.count, error) &&
+           upload_params(&pool->params, search->device, f64, problem, error) &&
            upload_box(&pool->box, search->device, f64, &box, error) && send_settings(pool, error) &&
            buffer_create(&pool->queue, search->device, QUEUE_COUNTER_COUNT * sizeof(int32_t),
                          error);

@@ -77,6 +77,7 @@ bool pool_program_build(struct pool_program *out, struct search *search, struct 
     add_define(&source, "LOOP_UNROLL", cpu ? 1 : GPU_UNROLL);
     add_define(&source, "WIDE_LOOP_UNROLL", cpu ? 1 : GPU_UNROLL / 4);
     add_search_prelude(&source);
+    add_skeleton(&source, "kernels/optim/second_order.cl");
     add_skeleton(&source, "kernels/optim/pool.cl");
     if (marquardt) {
         add_skeleton(&source, "kernels/optim/marquardt.cl");

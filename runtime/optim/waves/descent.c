@@ -121,8 +121,7 @@ bool descent_open(struct descent *descent, struct search_goal *goal, const struc
            create_cleared(&descent->kept, device, 2 * (n + 2) * descent->buckets * size, error) &&
            create_cleared(&descent->counts, device,
                           COUNT_COUNT * descent->buckets * sizeof(int64_t), error) &&
-           upload_reals(&descent->params, device, plan->f64, problem->params,
-                        problem->param_names.count, error) &&
+           upload_params(&descent->params, device, plan->f64, problem, error) &&
            upload_box(&descent->box, device, plan->f64, &goal->box, error) &&
            send_settings(descent, error) && wave_begin(descent, 0, 0, NULL, error) &&
            wave_descend(descent, 0, 0, error) && wave_end(descent, error) &&

@@ -28,7 +28,7 @@ static bool grow_slots(struct lowering *lowering, size_t count)
 
 bool begin_statement(struct lowering *lowering, const struct declared *declared)
 {
-    lowering->context = (struct context){ ROOT_SCOPE, lowering->one, ROOT_SCOPE };
+    lowering->context = (struct context){ .condition = lowering->one };
     lowering->frame = lowering->slots.count = 0;
     lowering->graph->span = declared->span;
     return grow_slots(lowering, declared->slot_count);
@@ -45,7 +45,8 @@ static uint64_t hash_call(const struct declared *definition, const struct value 
 static bool memo_applies(const struct memo *memo, const struct declared *definition,
                          const struct value *arguments, struct context context)
 {
-    if (memo->definition != definition)
+    if (memo->definition != definition ||
+        (definition->reads_row && memo->context.row != context.row))
         return false;
     for (uint32_t k = 0; k < definition->statement->head->count; k++) {
         const struct value *kept = &memo->arguments[k];

@@ -224,6 +224,8 @@ static bool lower_name(struct lowering *lowering, const struct ast *node, struct
         *out = *slot_at(lowering, node->slot);
     } else if (node->name->declared->kind == STATEMENT_DEFINITION) {
         return lower_definition(lowering, node->name->declared, NULL, out);
+    } else if (node->name->declared->kind == STATEMENT_DATA) {
+        return lower_column(lowering, node, out);
     } else {
         *out = *node->name->declared->value;
     }

@@ -72,8 +72,10 @@ bool open_clauses(struct lowering *lowering, const struct ast *clauses, struct t
     bool empty = false;
     for (const struct ast *clause = clauses ? clauses->first : NULL; clause && !empty;
          clause = clause->next) {
-        if (clause->kind == AST_FOR ? !open_range(lowering, clause, &empty)
-                                    : !add_filter(lowering, clause, &terms->filter))
+        bool opened = clause->kind == AST_ROWS  ? open_rows(lowering, clause->span)
+                      : clause->kind == AST_FOR ? open_range(lowering, clause, &empty)
+                                                : add_filter(lowering, clause, &terms->filter);
+        if (!opened)
             return false;
         empty |= terms->filter.node == lowering->zero;
     }

@@ -17,7 +17,7 @@ static bool lower_named_values(struct lowering *lowering, bool run_time)
     for (size_t k = 0; k < ordered->count; k++) {
         struct declared *declared = ordered->items[k];
         struct value unused;
-        if (declared->run_time != run_time)
+        if (declared->run_time != run_time || declared->reads_row)
             continue;
         if (declared->kind == STATEMENT_CONST && !lower_const(lowering, declared))
             return blame_override(declared, lowering->error);
@@ -44,8 +44,8 @@ static bool lower_outline(struct lowering *lowering)
     lowering->checks_left = CHECK_STEPS;
 
     bool lowered = lower_named_values(lowering, false) && lower_variables(lowering) &&
-                   lower_params(lowering) && lower_named_values(lowering, true) &&
-                   lower_objective(lowering);
+                   lower_params(lowering) && lower_columns(lowering) &&
+                   lower_named_values(lowering, true) && lower_objective(lowering);
     return problem->graph.failed ? fail_memory(lowering->error) : lowered;
 }
 

@@ -32,6 +32,7 @@ struct context {
     node_id loop;      /* the innermost that is open */
     node_id condition; /* on indices alone */
     node_id floor;     /* no generator is hoisted out of this loop */
+    node_id row;       /* the loop that columns are read in; or INPUT_TARGETS, to read from that */
 };
 
 /* What a result took from its context, and so where else it can be reused. */
@@ -148,7 +149,15 @@ bool lower_const(struct lowering *lowering, struct declared *declared);
 bool lower_params(struct lowering *lowering);
 bool lower_variables(struct lowering *lowering);
 
+/* data.c */
+bool lower_columns(struct lowering *lowering);
+bool lower_column(struct lowering *lowering, const struct ast *name, struct value *out);
+bool open_rows(struct lowering *lowering, struct span span);
+bool lower_fit(struct lowering *lowering, const struct declared *declared);
+
 /* objective.c */
+/* A number that a goal or a constraint states. */
+bool lower_stated(struct lowering *lowering, const struct ast *node, node_id *out);
 bool lower_objective(struct lowering *lowering);
 
 #endif

@@ -1,7 +1,7 @@
 /* Lowers what the file asks for: a function, a loss, an objective, equations and constraints. */
 #include "ir/lower/lowering.h"
 
-static bool lower_stated(struct lowering *lowering, const struct ast *node, node_id *out)
+bool lower_stated(struct lowering *lowering, const struct ast *node, node_id *out)
 {
     if (!lower_number(lowering, node, out))
         return false;
@@ -141,6 +141,14 @@ static bool lower_relation(struct lowering *lowering, const struct statement *st
         return false;
     if (!open_clauses(lowering, statement->clauses, &terms))
         return false;
+    if (lowering->context.row) {
+        error_set(lowering->error, ERROR_INPUT, statement->clauses->span,
+                  "a family cannot have a member for each row of the data");
+        error_hint(lowering->error,
+                   solves ? "'fit L = R' makes L - R small in every row"
+                          : "bound the worst row, as in max(L - R for row in data) <= 0");
+        return false;
+    }
     if (is_lane_or_param(lowering->graph, terms.filter.node))
         return fail_at(lowering->error, statement->clauses->span,
                        "the filter of a family cannot depend on a variable or a param");
@@ -151,6 +159,15 @@ static bool lower_relation(struct lowering *lowering, const struct statement *st
                                  .span = statement->span };
     return solves ? lower_equation(lowering, statement->value, &terms, relation)
                   : lower_constraint(lowering, statement->value, relation);
+}
+
+static bool lower_unnamed(struct lowering *lowering, const struct declared *declared)
+{
+    if (declared->kind == STATEMENT_FIT)
+        return lower_fit(lowering, declared);
+    if (declared->kind == STATEMENT_SOLVE || declared->kind == STATEMENT_CONSTRAINT)
+        return lower_relation(lowering, declared->statement);
+    return lower_stated(lowering, declared->statement->value, &lowering->problem->objective);
 }
 
 bool lower_objective(struct lowering *lowering)
@@ -169,12 +186,7 @@ bool lower_objective(struct lowering *lowering)
             continue;
         if (declared->kind != STATEMENT_CONSTRAINT)
             goal = declared->span;
-        bool is_relation =
-            declared->kind == STATEMENT_SOLVE || declared->kind == STATEMENT_CONSTRAINT;
-        if (!begin_statement(lowering, declared) ||
-            (is_relation
-                 ? !lower_relation(lowering, declared->statement)
-                 : !lower_stated(lowering, declared->statement->value, &problem->objective)))
+        if (!begin_statement(lowering, declared) || !lower_unnamed(lowering, declared))
             return false;
     }
     return problem->objective ||

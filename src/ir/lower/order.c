@@ -38,7 +38,7 @@ static bool fail_not_constant(struct outline *outline, const struct declared *de
                               const struct use *use)
 {
     static const char *const reasons[] = { [STATEMENT_DEFINITION] =
-                                               "depends on a variable or param",
+                                               "depends on a variable, a param or the data",
                                            [STATEMENT_PARAM] = "is a param",
                                            [STATEMENT_VAR] = "is a variable",
                                            [STATEMENT_DATA] = "is a column of data" };
@@ -47,6 +47,21 @@ static bool fail_not_constant(struct outline *outline, const struct declared *de
     if (declared->kind == STATEMENT_VAR && use->declared->kind != STATEMENT_PARAM)
         error_hint(outline->error, "a bound that depends on a variable is written 'subject to'");
     return blame_override(declared, outline->error);
+}
+
+bool reads_row(const struct ast *node)
+{
+    if (node->meaning == MEANS_DECLARED && node->name->declared->reads_row)
+        return true;
+    for (const struct ast *clause = node->kind == AST_GENERATOR ? node->first->first : NULL; clause;
+         clause = clause->next)
+        if (clause->kind == AST_ROWS || reads_row(clause))
+            return clause->kind != AST_ROWS;
+    for (const struct ast *child = node->kind == AST_GENERATOR ? node->last : node->first; child;
+         child = child->next)
+        if (reads_row(child))
+            return true;
+    return false;
 }
 
 static bool finish(struct outline *outline, struct declared *declared)
@@ -59,6 +74,8 @@ static bool finish(struct outline *outline, struct declared *declared)
     }
     declared->run_time |=
         kind == STATEMENT_VAR || kind == STATEMENT_PARAM || kind == STATEMENT_DATA;
+    declared->reads_row = kind == STATEMENT_DATA ||
+                          (kind == STATEMENT_DEFINITION && reads_row(declared->statement->value));
     declared->state = ORDERED;
     return LIST_PUSH(&outline->ordered, declared) || fail_memory(outline->error);
 }

@@ -57,9 +57,8 @@ static bool declare(struct outline *outline, const struct statement *statement)
             return fail_declared_twice(outline, declared);
         declared->name->declared = declared;
     }
-    if ((declared->kind == STATEMENT_DATA || declared->kind == STATEMENT_FIT) &&
-        !outline->first_data.end)
-        outline->first_data = statement->span;
+    if (declared->kind == STATEMENT_FIT && !outline->problem->first_data.end)
+        outline->problem->first_data = statement->span;
     if (declared->kind != STATEMENT_VAR)
         return true;
     outline->has_var = true;
@@ -170,16 +169,7 @@ bool outline_read(struct outline *outline, const struct definition_override *ove
     }
     if (!order_statements(outline) || !note_redefinitions(outline))
         return false;
-    if (outline->takes_free_names && !accept_free_names(outline))
-        return false;
-    if (!outline->first_data.end)
-        return true;
-    error_set(outline->error, ERROR_INPUT, outline->first_data,
-              "this needs a data file, but no data was given");
-    error_hint(outline->error,
-               "this version of scree reads none: put the columns in const tables, and minimize "
-               "a sum over them");
-    return false;
+    return !outline->takes_free_names || accept_free_names(outline);
 }
 
 void outline_free(struct outline *outline)

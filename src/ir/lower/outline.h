@@ -46,12 +46,14 @@ struct declared {
 
     uint32_t slot_count;
     struct use *uses;
-    bool run_time; /* depends on a variable, a param or data */
-    bool used;     /* by any statement */
-    bool reached;  /* by the goal or a constraint */
+    bool run_time;  /* depends on a variable, a param or data */
+    bool reads_row; /* is a column, or uses one outside every `for row in data` */
+    bool used;      /* by any statement */
+    bool reached;   /* by the goal or a constraint */
     enum { UNORDERED, ORDERING, ORDERED } state;
 
     const struct value *value; /* of a const, a param or a variable, once it is lowered */
+    uint32_t column;           /* its place among the used columns */
 };
 
 typedef LIST(struct declared *) declared_list;
@@ -69,8 +71,7 @@ struct outline {
     struct declared *function; /* the bare expression, the last definition or the loss */
     struct declared *library;  /* a function of the standard library, which sees only built-ins */
     bool has_var;
-    bool takes_free_names;  /* an unknown name is a variable */
-    struct span first_data; /* the first statement that needs a data file */
+    bool takes_free_names; /* an unknown name is a variable */
 };
 
 /* outline.c */
@@ -101,6 +102,8 @@ bool resolve_statement(struct outline *outline, struct declared *declared);
 
 /* order.c */
 bool order_statements(struct outline *outline);
+/* Whether it uses a column outside every `for row in data` of its own. */
+bool reads_row(const struct ast *node);
 void sort_variables_naturally(struct outline *outline);
 
 /* builtins.c */

@@ -166,6 +166,8 @@ static bool lower_generator(struct lowering *lowering, const struct ast *call, n
         node_id scope = node_at(graph, slot_at(lowering, used->slot)->node)->scope;
         hoisted.loop = deeper_scope(graph, hoisted.loop, scope);
     }
+    if (hoisted.row && reads_row(call->first))
+        hoisted.loop = deeper_scope(graph, hoisted.loop, node_at(graph, hoisted.row)->scope);
     if (node_at(graph, hoisted.condition)->depth > node_at(graph, hoisted.loop)->depth)
         hoisted.condition = lowering->one;
 

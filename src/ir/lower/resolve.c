@@ -259,8 +259,10 @@ static bool resolve_clauses(struct resolver *resolver, struct ast *clauses)
 {
     size_t first_slot = resolver->slots.count;
     for (struct ast *clause = clauses ? clauses->first : NULL; clause; clause = clause->next) {
-        if (clause->kind == AST_ROWS && !resolver->outline->first_data.end)
-            resolver->outline->first_data = clause->span;
+        if (clause->kind == AST_ROWS && is_declaration(resolver->declared->kind))
+            return fail_at(resolver->error, clause->span,
+                           "this must be a constant, so cannot depend on the data");
+        resolver->declared->run_time |= clause->kind == AST_ROWS;
         if (!resolve_children(resolver, clause))
             return false;
         if (clause->kind == AST_FOR && !bind(resolver, clause, MEANS_INDEX, first_slot))

@@ -122,7 +122,7 @@ bool lower_whole(struct lowering *lowering, const struct ast *node, const char *
         return true;
     if (is_lane_or_param(graph, value)) {
         error_set(lowering->error, ERROR_INPUT, node->span,
-                  "%s cannot depend on a variable or a param", role);
+                  "%s cannot depend on a variable, a param or the data", role);
         error_hint(lowering->error, "declare a size with 'const', as in 'const n = 10'");
         return false;
     }

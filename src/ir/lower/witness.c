@@ -325,6 +325,8 @@ void describe_witness(const struct lowering *lowering, node_id loop, const struc
     const char *separator = " when ";
     for (unsigned depth = witness->index[0] == 0; depth <= node_at(lowering->graph, loop)->depth;
          depth++) {
+        if (!lowering->index_names[depth])
+            continue; /* the data's rows, which are all alike */
         text_printf(out, "%s%s = %.0f", separator, lowering->index_names[depth],
                     witness->index[depth] + 0.0);
         separator = ", ";

@@ -1,0 +1,158 @@
+/* Gives a problem its data. */
+#include "api/handles.h"
+#include "fit/fit.h"
+#include "support/suggest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool begin_data(scree_problem *handle, bool as_table, struct error *error)
+{
+    const struct problem *problem = &handle->problem;
+    struct dataset *data = &handle->data;
+    if (!problem->first_data.end) {
+        (void)fail_input(error, "the source uses no data");
+        error_hint(error,
+                   "columns are declared with 'data', and used by 'fit' or 'for row in data'");
+        return false;
+    }
+    if (data->table.columns || (as_table && data->sets))
+        return fail_input(error,
+                          "the data is given twice: it is one table, or an array for each column");
+    return data->columns || dataset_make(data, problem->used_columns, error);
+}
+
+static bool read_table(scree_problem *handle, const char *path, const scree_options *options,
+                       struct error *error)
+{
+    const struct problem *problem = &handle->problem;
+    if (!begin_data(handle, true, error))
+        return false;
+    struct column_request *columns = ALLOCATE(struct column_request, problem->columns.count);
+    if (!columns)
+        return fail_memory(error);
+    for (size_t i = 0; i < problem->columns.count; i++) {
+        const struct data_column *column = &problem->columns.items[i];
+        columns[i] =
+            (struct column_request){ column->name, column->header, column->number, column->used };
+    }
+    struct table_request request = { columns, problem->columns.count, options->by,
+                                     options->decimal };
+    bool ok = dataset_read_table(&handle->data, path, &request, error);
+    free(columns);
+    if (ok)
+        text_add(&handle->data_notes, text_string(&handle->data.table.notes));
+    return ok && (!handle->data_notes.failed || fail_memory(error));
+}
+
+/* *found is NULL for a column that nothing uses, which needs no data. */
+static bool find_column(const struct data_column **found, scree_problem *handle, const char *name,
+                        struct error *error)
+{
+    const struct problem *problem = &handle->problem;
+    struct suggestion suggestion = { .typed = name };
+    if (!begin_data(handle, false, error))
+        return false;
+    for (size_t i = 0; i < problem->columns.count; i++) {
+        const struct data_column *column = &problem->columns.items[i];
+        suggestion_offer(&suggestion, column->name);
+        if (strcmp(name, column->name) != 0)
+            continue;
+        *found = column->used ? column : NULL;
+        return !column->used || !handle->data.columns[column->place].array.bytes ||
+               fail_input(error, "the column '%s' is given twice", name);
+    }
+    (void)fail_input(error, "the source declares no column named '%s'", name);
+    suggestion_hint(&suggestion, error);
+    return false;
+}
+
+static bool read_column(scree_problem *handle, const char *name, const char *path,
+                        const scree_options *options, struct error *error)
+{
+    const struct data_column *column = NULL;
+    if (options->by) {
+        (void)fail_input(error, "only a table has groups");
+        error_hint(error, "for a batch of arrays, give 2-D ones with a row for each data set");
+        return false;
+    }
+    return find_column(&column, handle, name, error) &&
+           (!column || dataset_read_column(&handle->data, column->place, path, error));
+}
+
+scree_status scree_problem_read_data(scree_problem *problem, const char *column, const char *path,
+                                     const scree_options *options, scree_error **error)
+{
+    struct scree_options settings = options_or_defaults(options);
+    struct error cause;
+    bool ok = column ? read_column(problem, column, path, &settings, &cause)
+                     : read_table(problem, path, &settings, &cause);
+    return ok ? SCREE_OK : report_problem_failure(error, &cause, problem);
+}
+
+scree_status scree_problem_set_data(scree_problem *problem, const char *column,
+                                    const double *values, size_t sets, size_t rows,
+                                    scree_error **error)
+{
+    const struct data_column *found = NULL;
+    struct error cause;
+    bool ok = find_column(&found, problem, column, &cause) &&
+              ((values && rows) || fail_input(&cause, "%s is empty", column)) &&
+              (!found || dataset_set_column(&problem->data, found->place,
+                                            npy_of_doubles(values, sets, rows), column, &cause));
+    return ok ? SCREE_OK : report_problem_failure(error, &cause, problem);
+}
+
+const char *scree_problem_data_notes(const scree_problem *problem)
+{
+    return text_string(&problem->data_notes);
+}
+
+const char *scree_problem_set_name(const scree_problem *problem, size_t set)
+{
+    const struct data_table *table = &problem->data.table;
+    return set < table->groups.count ? table->groups.items[set].name : NULL;
+}
+
+bool check_data_given(const scree_problem *handle, struct error *error)
+{
+    const struct problem *problem = &handle->problem;
+    if (!handle->data.sets) {
+        (void)fail_at(error, problem->first_data, "this needs data, but none was given");
+        error_hint(
+            error,
+            "give a table with --data FILE, or an array for each column with --data NAME=FILE.npy");
+        return false;
+    }
+    for (uint32_t place = 0; place < problem->used_columns; place++) {
+        const struct data_column *column = problem_used_column(problem, place);
+        if (handle->data.columns[place].array.bytes)
+            continue;
+        (void)fail_at(error, column->span, "no data was given for the column '%s'", column->name);
+        error_hint(error, "add --data %s=FILE.npy", column->name);
+        return false;
+    }
+    return true;
+}
+
+bool ready_objective(scree_problem *handle, struct error *error)
+{
+    struct problem *problem = &handle->problem;
+    const struct dataset *data = &handle->data;
+    if (!problem->first_data.end)
+        return check_not_loss(problem, error);
+    if (!check_data_given(handle, error))
+        return false;
+    if (data->is_batch)
+        return fail_input(error, "the data is a batch of %zu data sets, which only a fit can take",
+                          data->sets);
+    if (problem->rows && problem->graph.data_rows > 0)
+        return true;
+    if (!bind_rows(problem, data, 0, error))
+        return false;
+    size_t left_out = data->longest - (size_t)problem->graph.data_rows;
+    if (left_out == data->longest)
+        return fail_input(error, "every row has a NaN in a used column");
+    note_rows_left_out(left_out, data->longest, &handle->data_notes);
+    return !handle->data_notes.failed || fail_memory(error);
+}

@@ -1,0 +1,52 @@
+/* What the parts of a batch fit share. */
+#ifndef SCREE_FIT_BATCH_H
+#define SCREE_FIT_BATCH_H
+
+#include "fit/hunt.h"
+
+#include <pthread.h>
+
+struct batch {
+    struct fitting *fitting;
+    size_t longest; /* of the sets that go in chunks; each longer one is fitted on its own */
+
+    /* From the pilots. */
+    struct screen screen;
+    bool trusts_screen;
+    double *first_guess; /* the user's, completed */
+    bool first_opens;
+    int32_t first_steps;
+
+    pthread_mutex_t lock; /* of `next` */
+    size_t next;          /* the first set that no hand has taken */
+    atomic_bool failed;
+};
+
+/* A worker on a batch, with what it has found. */
+struct hand {
+    struct worker worker;
+    struct batch *batch;
+    LIST(double) doubtful; /* for each set that awaits a search, its number and its first end */
+    struct party party;
+
+    size_t sets[SET_STATUS_COUNT], first_undefined;
+    uint64_t rows, rows_left_out;
+    size_t *doubted; /* sets, for each variable and doubt */
+
+    pthread_t thread;
+    bool started, ok;
+    struct error error;
+};
+
+/* pilots.c. Searches a few sets in full, and sets the batch's fields from them. */
+bool run_pilots(struct hand *hand);
+
+/* hand.c */
+const double *first_guess(const struct batch *batch, size_t set);
+/* Takes chunks of sets until there are none. */
+bool work_on_chunks(struct hand *hand);
+/* Searches every set in full, for a batch too small for pilots. */
+bool search_every_set(struct hand *hand);
+bool fit_set_alone(struct hand *hand, size_t set);
+
+#endif

@@ -1,0 +1,41 @@
+/* The uncertainty of a fit's variables, and which of them the data cannot determine. */
+#ifndef SCREE_FIT_ESTIMATE_H
+#define SCREE_FIT_ESTIMATE_H
+
+#include "fit/refine.h"
+
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_NO_EFFECT,  /* its error is infinite */
+    DOUBT_CONFOUNDED, /* likewise: others can undo any change in it */
+    DOUBT_CORRELATED, /* they nearly can */
+    DOUBT_VAGUE,      /* its error dwarfs it */
+    DOUBT_COUNT
+};
+
+struct estimate {
+    double *errors;
+    double *covariance; /* may be NULL */
+    enum doubt *doubts;
+    double freedom;
+    unsigned flat_directions;
+};
+
+/* Equality constraints, as a row of slopes each. */
+struct pins {
+    double *slopes;
+    size_t count;
+};
+
+/* At x, where the refiner has just ended. Bounds count only where they fix a variable. The caller
+ * provides the arrays. */
+void estimate_errors(struct estimate *estimate, struct refiner *refiner, const double *x,
+                     struct pins pins);
+
+/* Whether an error is so large that the variable's value means nothing. */
+static inline bool is_vague(const struct side *side, double x, double error)
+{
+    return error > 1e4 * fmax(fabs(x), side->scale);
+}
+
+#endif

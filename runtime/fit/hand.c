@@ -1,0 +1,263 @@
+/* One thread's part of a batch: a descent for each set, more for those in doubt, and their rows in
+ * the table. */
+#include "fit/batch.h"
+
+#include "optim/launch.h"
+
+#include <string.h>
+
+#define REFINE_STEPS 100
+#define RETRY_STARTS 16
+
+static double *table_row(const struct hand *hand, size_t set)
+{
+    const struct fitting *fitting = hand->batch->fitting;
+    return fitting->result->table + set * fit_table_width(fitting->model.n);
+}
+
+static void close_row(struct hand *hand, size_t set, double squares, double rows,
+                      enum set_status status)
+{
+    const struct fitting *fitting = hand->batch->fitting;
+    size_t n = fitting->model.n;
+    double *row = table_row(hand, set);
+    row[2 * n] = squares;
+    row[2 * n + 1] = status;
+    for (size_t i = 0; status == SET_UNDEFINED && i <= 2 * n; i++)
+        row[i] = NAN;
+    if (status == SET_UNDEFINED)
+        hand->first_undefined = lesser(hand->first_undefined, set);
+    hand->sets[status]++;
+    hand->rows += (uint64_t)rows;
+    hand->rows_left_out += dataset_rows(fitting->data, set) - (uint64_t)rows;
+}
+
+/* From the worker's estimate. */
+static void write_refined(struct hand *hand, size_t set, double squares, bool converged)
+{
+    const struct worker *worker = &hand->worker;
+    size_t n = worker->fitting->model.n;
+    memcpy(table_row(hand, set) + n, worker->estimate.errors, n * sizeof(double));
+    for (size_t i = 0; i < n; i++)
+        hand->doubted[i * DOUBT_COUNT + worker->estimate.doubts[i]]++;
+    close_row(hand, set, squares, worker->refiner.here.rows,
+              converged ? SET_CONVERGED : SET_NOT_CONVERGED);
+}
+
+static bool refine_row(struct hand *hand, size_t set)
+{
+    struct worker *worker = &hand->worker;
+    struct refinement task = { .set = set, .max_steps = REFINE_STEPS };
+    double *x = table_row(hand, set);
+    if (!refine_fit(&worker->refiner, x, &task, &hand->error))
+        return false;
+    if (task.outcome == OUTCOME_UNDEFINED) {
+        close_row(hand, set, NAN, worker->refiner.here.rows, SET_UNDEFINED);
+        return true;
+    }
+    estimate_errors(&worker->estimate, &worker->refiner, x, (struct pins){ 0 });
+    write_refined(hand, set, task.value, task.outcome == OUTCOME_CONVERGED);
+    return true;
+}
+
+const double *first_guess(const struct batch *batch, size_t set)
+{
+    return batch->first_guess && !batch->fitting->options->initial ? batch->first_guess
+                                                                   : guess_for(batch->fitting, set);
+}
+
+static bool write_end(struct hand *hand, size_t set, const double *end)
+{
+    const struct fitting *fitting = hand->batch->fitting;
+    const struct model *model = &fitting->model;
+    enum outcome outcome = (enum outcome)END_FIELD(model, end, END_OUTCOME);
+    double squares = END_FIELD(model, end, END_SQUARES);
+    double freedom = end_freedom(model, end);
+    if (outcome == OUTCOME_UNDEFINED || freedom < 0 || END_FIELD(model, end, END_TERMS) == 0) {
+        close_row(hand, set, NAN, END_FIELD(model, end, END_ROWS), SET_UNDEFINED);
+        return true;
+    }
+    double *row = memcpy(table_row(hand, set), end, 2 * model->n * sizeof *end);
+    worker_mirror(&hand->worker, set, first_guess(hand->batch, set), row);
+    bool well_posed = is_well_posed(model, end);
+    if (fitting->options->polish &&
+        !(outcome == OUTCOME_CONVERGED && well_posed && fitting->program.f64))
+        return refine_row(hand, set);
+    double deviation = freedom > 0 ? sqrt(squares / freedom) : NAN;
+    for (size_t i = 0; i < model->n; i++) {
+        bool fixed = model->box.sides[i].lower == model->box.sides[i].upper;
+        row[model->n + i] = fixed ? 0 : well_posed ? deviation * row[model->n + i] : NAN;
+    }
+    close_row(hand, set, squares, END_FIELD(model, end, END_ROWS),
+              outcome == OUTCOME_CONVERGED ? SET_CONVERGED : SET_NOT_CONVERGED);
+    return true;
+}
+
+static bool search_party(struct hand *hand, struct party *party)
+{
+    bool ok = party->count == 0 || party_run(party, &hand->error);
+    for (const struct hunt *hunt = party->hunts; ok && hunt < party->hunts + party->count; hunt++)
+        if (!worker_is_interrupted(&hand->worker))
+            ok = write_end(hand, hunt->set, hunt->count ? hunt->kept->end : hunt->guessed.end);
+    party_clear(party);
+    return ok;
+}
+
+bool search_every_set(struct hand *hand)
+{
+    const struct fitting *fitting = hand->batch->fitting;
+    size_t sets = fitting->data->sets;
+    size_t least = sets < 8 ? 2048 / sets : 256;
+    struct effort effort = {
+        128, 128, least, .seconds = 0.05 / (double)sets, .patience = 16, .votes = 4, .kept = 8
+    };
+    struct party party;
+    bool ok = party_make(&party, &hand->worker, effort, sets) || fail_memory(&hand->error);
+    for (size_t set = 0; ok && set < sets; set++) {
+        if (dataset_rows(fitting->data, set) > hand->batch->longest)
+            continue;
+        ok = party_has_room(&party, set) || search_party(hand, &party);
+        if (ok)
+            party_add(&party, set, guess_for(fitting, set), NULL);
+    }
+    ok = ok && search_party(hand, &party);
+    party_free(&party);
+    return ok;
+}
+
+/* Gives the sets from *first up to the result, which fit the worker's room. */
+static size_t take_chunk(struct hand *hand, size_t *first)
+{
+    struct batch *batch = hand->batch;
+    const struct dataset *data = batch->fitting->data;
+    const struct room *room = &hand->worker.descents.room;
+    (void)pthread_mutex_lock(&batch->lock);
+    size_t end = *first = batch->next;
+    for (size_t rows = 0; end < data->sets && end - *first < room->jobs; end++) {
+        size_t length = dataset_rows(data, end);
+        rows += length <= batch->longest ? length : 0;
+        if (rows > room->rows)
+            break;
+    }
+    batch->next = end;
+    (void)pthread_mutex_unlock(&batch->lock);
+    if (hand->worker.leads) {
+        batch->fitting->watch.fraction = (double)*first / (double)data->sets;
+        batch->fitting->watch.starts = *first;
+    }
+    return end;
+}
+
+static bool descend_chunk(struct hand *hand, size_t first, size_t end)
+{
+    const struct batch *batch = hand->batch;
+    const struct search_options *options = batch->fitting->options;
+    struct descents *descents = &hand->worker.descents;
+    descents_clear(descents);
+    for (size_t set = first; set < end; set++)
+        if (dataset_rows(descents->data, set) <= batch->longest)
+            memcpy(descents_add_job(descents, descents_place(descents, set), batch->first_opens),
+                   first_guess(batch, set), descents->model->n * sizeof(double));
+    return descents_run(descents,
+                        options->steps >= 0 ? (int32_t)options->steps : batch->first_steps,
+                        options->tolerance, &hand->error);
+}
+
+static bool put_aside(struct hand *hand, size_t set, const double *end)
+{
+    bool ok = LIST_PUSH(&hand->doubtful, (double)set);
+    for (size_t i = 0; ok && i < END_WIDTH(&hand->batch->fitting->model); i++)
+        ok = LIST_PUSH(&hand->doubtful, end[i]);
+    return ok || fail_memory(&hand->error);
+}
+
+/* Writes the ends that pass, and puts the others aside. */
+static bool sort_ends(struct hand *hand, size_t first, size_t end)
+{
+    const struct batch *batch = hand->batch;
+    const struct fitting *fitting = batch->fitting;
+    const struct model *model = &fitting->model;
+    bool may_pass = batch->trusts_screen && !fixed_starts(fitting);
+    bool last_word = fixed_starts(fitting) == 1 || fitting->out_of_time;
+    for (size_t set = first, job = 0; set < end; set++) {
+        if (dataset_rows(fitting->data, set) > batch->longest)
+            continue;
+        const double *found = descents_end(&hand->worker.descents, job++);
+        tally_end(&hand->worker.tally, model, found);
+        if (last_word || end_freedom(model, found) < 0 ||
+            (may_pass && screen_passes(&batch->screen, model, found))) {
+            if (!write_end(hand, set, found))
+                return false;
+        } else if (!put_aside(hand, set, found)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Unless `all`, some are left to fill a later party. */
+static bool search_doubtful(struct hand *hand, bool all)
+{
+    struct party *party = &hand->party;
+    size_t width = END_WIDTH(&hand->batch->fitting->model) + 1;
+    while (hand->doubtful.count / width >= (all ? 1 : party->capacity) &&
+           !worker_is_interrupted(&hand->worker)) {
+        for (; hand->doubtful.count; hand->doubtful.count -= width) {
+            const double *entry = hand->doubtful.items + hand->doubtful.count - width;
+            size_t set = (size_t)entry[0];
+            if (!party_has_room(party, set))
+                break;
+            party_add(party, set, first_guess(hand->batch, set), entry + 1);
+        }
+        if (!search_party(hand, party))
+            return false;
+    }
+    return true;
+}
+
+bool work_on_chunks(struct hand *hand)
+{
+    struct batch *batch = hand->batch;
+    struct effort effort = { RETRY_STARTS,
+                             RETRY_STARTS,
+                             RETRY_STARTS,
+                             .seconds = INFINITY,
+                             .patience = 3,
+                             .votes = 2,
+                             .kept = 2,
+                             .screen = &batch->screen,
+                             .trusts_screen = batch->trusts_screen };
+    bool ok =
+        party_make(&hand->party, &hand->worker, effort, SIZE_MAX) || fail_memory(&hand->error);
+    while (ok && !batch->failed && !worker_is_interrupted(&hand->worker)) {
+        size_t first = 0;
+        size_t end = take_chunk(hand, &first);
+        if (first == end)
+            break;
+        ok = descend_chunk(hand, first, end) && sort_ends(hand, first, end) &&
+             search_doubtful(hand, false);
+    }
+    ok = ok && search_doubtful(hand, true);
+    party_free(&hand->party);
+    if (!ok)
+        batch->failed = true;
+    return ok;
+}
+
+bool fit_set_alone(struct hand *hand, size_t set)
+{
+    struct worker *worker = &hand->worker;
+    const struct model *model = &worker->fitting->model;
+    struct search_result found = { 0 };
+    bool ok = fit_one_set(worker, set, &found, &hand->error);
+    bool enough = model->problem->constraints.count ||
+                  worker->refiner.here.terms >= (double)model->free_count;
+    if (ok && found.best.x && enough) {
+        memcpy(table_row(hand, set), found.best.x, model->n * sizeof(double));
+        write_refined(hand, set, found.best.value, found.status == SEARCH_CONVERGED);
+    } else {
+        close_row(hand, set, NAN, (double)dataset_rows(worker->fitting->data, set), SET_UNDEFINED);
+    }
+    search_result_free(&found);
+    return ok;
+}

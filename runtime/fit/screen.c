@@ -1,0 +1,101 @@
+#include "fit/screen.h"
+
+#include "fit/estimate.h"
+#include "support/vector.h"
+
+#include <string.h>
+
+#define WELL_POSED 1e-8
+#define FENCE 3 /* times the middle half's range, on a logarithmic scale */
+#define LEAST_MARGIN 1.05
+#define LEAST_PILOTS 4
+
+bool is_well_posed(const struct model *model, const double *end)
+{
+    double deviation = sqrt(END_FIELD(model, end, END_SQUARES) / end_freedom(model, end));
+    for (size_t i = 0; i < model->n; i++)
+        if (is_vague(&model->box.sides[i], end[i], deviation * end[model->n + i]))
+            return false;
+    return END_FIELD(model, end, END_DISTINCTNESS) >= WELL_POSED;
+}
+
+/* Each grows as a fit gets worse: the noise, the same beside the signal, its smoothness, and the
+ * variables' joint uncertainty. No one of them suits every way in which sets can differ. */
+static void find_scores(const struct model *model, const double *end, double scores[SCORE_COUNT])
+{
+    double floor = END_FIELD(model, end, END_FLOOR);
+    double squares = END_FIELD(model, end, END_SQUARES) + floor;
+    scores[0] = squares / fmax(end_freedom(model, end), 1);
+    scores[1] = squares / floor;
+    scores[2] = squares / (END_FIELD(model, end, END_ROUGHNESS) + floor);
+    scores[3] = 1;
+    for (size_t i = 0; i < model->n; i++)
+        scores[3] *= end[model->n + i] > 0 ? end[model->n + i] : 1;
+}
+
+bool screen_make(struct screen *screen, const struct model *model, const double *const *ends,
+                 size_t count)
+{
+    double scores[SCORE_COUNT][MAX_PILOTS];
+    size_t scored[SCORE_COUNT] = { 0 };
+    size_t ill_posed = 0;
+    *screen = (struct screen){ .examples = allocate(count, model->n * sizeof(double)),
+                               .example_count = count };
+    if (!screen->examples)
+        return false;
+    for (size_t k = 0; k < count; k++) {
+        double own[SCORE_COUNT];
+        find_scores(model, ends[k], own);
+        for (int s = 0; s < SCORE_COUNT; s++)
+            if (isnormal(own[s]))
+                scores[s][scored[s]++] = own[s];
+        ill_posed += !is_well_posed(model, ends[k]);
+        memcpy(screen->examples + k * model->n, ends[k], model->n * sizeof(double));
+    }
+    screen->ill_posed = 2 * ill_posed > count;
+    for (int s = 0; s < SCORE_COUNT; s++) {
+        double low = sorted_quantile(scores[s], scored[s], 0.25);
+        double high = sorted_quantile(scores[s], scored[s], 0.75);
+        screen->fences[s] = LEAST_MARGIN * high * pow(high / low, FENCE);
+        if (count < LEAST_PILOTS)
+            screen->fences[s] = 0;
+    }
+    if (screen->ill_posed)
+        screen->fences[SCORE_COUNT - 1] = NAN;
+    return true;
+}
+
+bool screen_passes(const struct screen *screen, const struct model *model, const double *end)
+{
+    if (END_FIELD(model, end, END_OUTCOME) != OUTCOME_CONVERGED ||
+        !(screen->ill_posed || is_well_posed(model, end)))
+        return false;
+    if (is_exact(model, end) || model->all_linear)
+        return true;
+    double scores[SCORE_COUNT];
+    find_scores(model, end, scores);
+    for (int s = 0; s < SCORE_COUNT; s++)
+        if (scores[s] > screen->fences[s])
+            return false;
+    return true;
+}
+
+const double *typical_example(const struct screen *screen, const struct model *model)
+{
+    const double *first = screen->examples;
+    const double *last = first + screen->example_count * model->n;
+    const double *typical = NULL;
+    double least = INFINITY;
+    for (const double *example = first; example < last; example += model->n) {
+        double imbalance = 0;
+        for (size_t i = 0; i < model->n; i++) {
+            double lean = 0;
+            for (const double *other = first; other < last; other += model->n)
+                lean += (other[i] > example[i]) - (other[i] < example[i]);
+            imbalance += model->linear[i] ? 0 : lean * lean;
+        }
+        typical = imbalance < least ? example : typical;
+        least = fmin(least, imbalance);
+    }
+    return typical;
+}

@@ -1,0 +1,38 @@
+/* Where a fit's descents begin. With no guess, the data says what sizes a variable may have: a
+ * position within a column, a width or a rate to match its range, and so on. */
+#ifndef SCREE_FIT_STARTS_H
+#define SCREE_FIT_STARTS_H
+
+#include "fit/model.h"
+#include "io/dataset.h"
+
+struct column_scale {
+    double low, high;
+    double at_peak, at_trough; /* in the rows where the measured column is greatest and least */
+};
+
+/* Looks at no more than `most_rows`. `row` is room for one. */
+void measure_columns(struct column_scale *scales, const struct model *model,
+                     const struct dataset *data, size_t set, size_t most_rows, double *row);
+
+struct drawer {
+    const struct model *model;
+    const struct column_scale *scales;
+    size_t rows;
+    uint64_t random; /* a counter */
+};
+
+double draw_fraction(struct drawer *drawer);
+
+/* Whether it gives every variable. A guess may be NULL, here and below. */
+bool is_complete(const struct model *model, const double *guess);
+
+/* Keeps the guess, and draws what is NaN there. */
+void complete_guess(struct drawer *drawer, const double *guess, double *x);
+
+void draw_start(struct drawer *drawer, const double *guess, double *x);
+
+/* From an earlier end. */
+void draw_hop(struct drawer *drawer, const double *parent, const double *guess, double *x);
+
+#endif

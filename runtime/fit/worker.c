@@ -1,0 +1,100 @@
+#include "fit/fitting.h"
+
+#include "optim/plan.h"
+#include "support/clock.h"
+
+#include <stdlib.h>
+
+#define GPU_LANE_SPEED 3e8 /* instructions a second */
+
+bool worker_open(struct worker *worker, struct fitting *fitting, struct room room,
+                 struct error *error)
+{
+    const struct model *model = &fitting->model;
+    double began = clock_seconds();
+    *worker = (struct worker){
+        .fitting = fitting,
+        .descents = { .program = &fitting->program,
+                      .model = model,
+                      .data = fitting->data,
+                      .room = room },
+        .estimate = { .errors = ALLOCATE(double, model->n),
+                      .doubts = ALLOCATE(enum doubt, model->n) },
+        .scratch = allocate(2 * model->n + model->columns + model->fits * term_width(model),
+                            sizeof(double)),
+    };
+    if (!refiner_make(&worker->refiner, model, fitting->data) || !worker->estimate.errors ||
+        !worker->estimate.doubts || !worker->scratch)
+        return fail_memory(error);
+    bool ok = fitting->general || descents_open(&worker->descents, fitting->device, error);
+    watch_built(&fitting->watch, began);
+    return ok;
+}
+
+void worker_close(struct worker *worker)
+{
+    if (!worker->fitting)
+        return;
+    struct search_result *found = worker->fitting->found;
+    found->starts += worker->tally.starts;
+    found->converged += worker->tally.converged;
+    found->undefined += worker->tally.undefined;
+    found->evaluations += worker->tally.evaluations + worker->refiner.evaluations;
+    descents_close(&worker->descents);
+    refiner_free(&worker->refiner);
+    free(worker->estimate.errors);
+    free(worker->estimate.doubts);
+    free(worker->scratch);
+    worker->fitting = NULL;
+}
+
+bool worker_is_interrupted(struct worker *worker)
+{
+    struct fitting *fitting = worker->fitting;
+    if (worker->leads && watch_says_stop(&fitting->watch)) {
+        fitting->interrupted = fitting->interrupted || fitting->watch.interrupted;
+        fitting->out_of_time = fitting->watch.out_of_time;
+    }
+    return fitting->interrupted;
+}
+
+bool worker_must_stop(struct worker *worker)
+{
+    return worker_is_interrupted(worker) || worker->fitting->out_of_time;
+}
+
+void worker_mirror(struct worker *worker, size_t set, const double *guess, double *end)
+{
+    mirror_toward(&worker->fitting->symmetries, &worker->refiner.rows, worker->fitting->data, set,
+                  guess, end, worker->scratch);
+}
+
+static double step_work(const struct fitting *fitting, size_t rows)
+{
+    return (double)rows * fitting->program.row_work + fitting->program.step_work;
+}
+
+double step_seconds(const struct fitting *fitting, size_t rows)
+{
+    return step_work(fitting, rows) / guess_speed(device_describe(fitting->device));
+}
+
+double step_latency(const struct fitting *fitting, size_t rows)
+{
+    return device_describe(fitting->device)->kind == DEVICE_CPU
+               ? 0
+               : step_work(fitting, rows) / GPU_LANE_SPEED;
+}
+
+const double *guess_for(const struct fitting *fitting, size_t set)
+{
+    const struct search_options *options = fitting->options;
+    const struct model *model = &fitting->model;
+    if (options->initial)
+        return options->initial +
+               (fitting->data->is_batch && options->starts > 1 ? set * model->n : 0);
+    for (size_t i = 0; i < model->n; i++)
+        if (!isnan(model->problem->guess[i]))
+            return model->problem->guess;
+    return NULL;
+}

@@ -1,0 +1,58 @@
+/* MAP_POPULATE is an extension. */
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+#include "io/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifndef MAP_POPULATE
+#define MAP_POPULATE 0
+#endif
+
+/* Reading it all at once saves a fault for every few pages, but only helps if it stays in memory.
+ */
+static bool fits_memory(size_t size)
+{
+    long pages = sysconf(_SC_PHYS_PAGES);
+    return pages > 0 && size / (size_t)sysconf(_SC_PAGESIZE) < (size_t)pages / 4;
+}
+
+static bool map_file(struct file_view *view, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    size_t size = (size_t)status.st_size;
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED | (fits_memory(size) ? MAP_POPULATE : 0),
+                       descriptor, 0);
+    (void)close(descriptor);
+    if (bytes != MAP_FAILED)
+        *view = (struct file_view){ .bytes = bytes, .size = size };
+    return bytes != MAP_FAILED;
+}
+
+bool file_view_open(struct file_view *view, const char *path, struct error *error)
+{
+    *view = (struct file_view){ 0 };
+    if (map_file(view, path))
+        return true;
+    if (!file_read_all(&view->copy, path, error))
+        return false;
+    view->bytes = text_string(&view->copy);
+    view->size = view->copy.length;
+    return true;
+}
+
+void file_view_free(struct file_view *view)
+{
+    if (view->size && !view->copy.bytes)
+        (void)munmap((void *)view->bytes, view->size);
+    text_free(&view->copy);
+    *view = (struct file_view){ 0 };
+}

@@ -1,0 +1,85 @@
+#include "ir/fit_terms.h"
+
+#include "ir/build.h"
+#include "ir/derive.h"
+#include "ir/transform.h"
+
+#include <stdlib.h>
+
+#define UNROLL_TO_INSPECT 10000 /* instructions */
+
+bool find_loads(struct graph *graph, node_id root, enum input input, bool *positions)
+{
+    node_list reached = { 0 };
+    bool found = false;
+    graph_reach(graph, &root, 1, 0, &reached);
+    for (size_t i = 0; i < reached.count; i++) {
+        const struct node *load = node_at(graph, reached.items[i]);
+        const struct node *array = node_at(graph, load->operand[0]);
+        if (load->op != OP_LOAD || array->op != OP_INPUT || array->value != input)
+            continue;
+        found = true;
+        struct interval range = node_at(graph, load->operand[1])->range;
+        for (uint32_t at = 0; positions && at < array->size; at++)
+            positions[at] |= at >= range.low && at <= range.high;
+    }
+    free(reached.items);
+    return found;
+}
+
+bool measured_on_left(struct problem *problem, size_t statement)
+{
+    const struct fit_statement *fit = &problem->fits.items[statement];
+    return !find_loads(&problem->graph, fit->left, INPUT_VARIABLES, NULL) ||
+           find_loads(&problem->graph, fit->right, INPUT_VARIABLES, NULL);
+}
+
+void fit_term_parts(struct problem *problem, size_t statement, node_id parts[TERM_PART_COUNT])
+{
+    struct graph *graph = &problem->graph;
+    const struct fit_statement *fit = &problem->fits.items[statement];
+    node_id measured = measured_on_left(problem, statement) ? fit->left : fit->right;
+    graph->span = fit->span;
+    node_id root = node_unary(graph, OP_SQRT, fit->weight);
+    parts[TERM_RESIDUAL] = node_mul(graph, root, node_sub(graph, fit->right, fit->left));
+    parts[TERM_MEASURED] = node_mul(graph, root, measured);
+    parts[TERM_COUNTS] = node_const(graph, 1);
+    for (int part = 0; part < TERM_PART_COUNT; part++)
+        parts[part] = node_unless_zero(graph, fit->weight, parts[part]);
+}
+
+/* Sets the variables that the slopes in `variable` depend on. */
+static void find_influences(struct problem *problem, const node_id *residuals, uint32_t variable,
+                            bool *influences)
+{
+    struct graph *graph = &problem->graph;
+    for (size_t k = 0; k < problem->fits.count; k++) {
+        node_id slope =
+            derive_tangent(graph, residuals[k], problem->input, node_const(graph, variable));
+        find_loads(graph, slope, INPUT_VARIABLES, influences);
+    }
+}
+
+void find_linear_variables(struct problem *problem, bool *linear)
+{
+    struct graph *graph = &problem->graph;
+    uint32_t n = problem->variable_count;
+    node_id *residuals = ALLOCATE(node_id, problem->fits.count);
+    bool *influences = ALLOCATE(bool, n);
+    graph->failed |= !residuals || !influences;
+    for (size_t k = 0; residuals && k < problem->fits.count; k++) {
+        node_id parts[TERM_PART_COUNT];
+        fit_term_parts(problem, k, parts);
+        residuals[k] = unroll_loops(graph, parts[TERM_RESIDUAL], UNROLL_TO_INSPECT);
+    }
+    for (uint32_t i = 0; residuals && influences && i < n; i++) {
+        for (uint32_t j = 0; j < n; j++)
+            influences[j] = false;
+        find_influences(problem, residuals, i, influences);
+        linear[i] = true;
+        for (uint32_t j = 0; j <= i; j++)
+            linear[i] &= !(linear[j] && influences[j]);
+    }
+    free(residuals);
+    free(influences);
+}

@@ -1,0 +1,22 @@
+/* What one row adds to a fit, for each `fit` statement. */
+#ifndef SCREE_IR_FIT_TERMS_H
+#define SCREE_IR_FIT_TERMS_H
+
+#include "ir/problem.h"
+
+/* The residual and the measured side, each times the root of the weight; and 1, unless the weight
+ * is 0. */
+enum { TERM_RESIDUAL, TERM_MEASURED, TERM_COUNTS, TERM_PART_COUNT };
+
+void fit_term_parts(struct problem *problem, size_t statement, node_id parts[TERM_PART_COUNT]);
+
+/* It is the left, unless only the right is free of variables. */
+bool measured_on_left(struct problem *problem, size_t statement);
+
+/* Whether `root` reads an input. If `positions` is given, this also sets those that it reads. */
+bool find_loads(struct graph *graph, node_id root, enum input input, bool *positions);
+
+/* Marks a set of variables in which every residual is linear, given the others. */
+void find_linear_variables(struct problem *problem, bool *linear);
+
+#endif

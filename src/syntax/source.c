@@ -1,5 +1,6 @@
 #include "syntax/source.h"
 
+#include "support/encoding.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -11,32 +12,10 @@
 #define BYTE_ORDER_MARK 0xFEFF
 #define NOT_A_CHARACTER (-1)
 
-enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG };
-
 struct reader {
     const uint8_t *at, *end;
     enum encoding encoding;
 };
-
-/* Without a mark, UTF-16 shows as a zero byte beside the first character. */
-static enum encoding detect_encoding(const uint8_t *bytes, size_t length)
-{
-    if (length < 2)
-        return UTF8;
-    if (bytes[0] == 0xFF && bytes[1] == 0xFE)
-        return UTF16_LITTLE;
-    if (bytes[0] == 0xFE && bytes[1] == 0xFF)
-        return UTF16_BIG;
-    if (length % 2 != 0 || (bytes[0] == 0) == (bytes[1] == 0))
-        return UTF8;
-    size_t high = bytes[0] == 0 ? 0 : 1;
-    size_t zeros = 0;
-    for (size_t k = high; k < length; k += 2)
-        zeros += bytes[k] == 0;
-    if (zeros * 4 <= length)
-        return UTF8;
-    return high ? UTF16_LITTLE : UTF16_BIG;
-}
 
 static int32_t read_utf16_unit(struct reader *reader)
 {

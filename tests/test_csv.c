@@ -33,7 +33,10 @@ static const struct {
     { "Time (s),2theta\n1,-2.5\n300,0.25\n", "Time (s)", "2theta" },
     { "\"p[1,2]\",\"a \"\"b\"\"\nc\"\n1,-2.5\n300,0.25\n", "p[1,2]", "a \"b\"\nc" },
     { ",x\n1,-2.5\n300,0.25\n", "", "x" },
-    { "info,\"2020\"\n1,-2.5\n300,0.25\n", "info", "2020" },
+    { "1;-2,5\n;\n300;0,25\n", NULL, NULL },
+{ "# y x\n1 −2.5\n300 0.25\n", "y", "x" },
+{ "A title\nx\ty\t\n1\t-2.5\t\n300\t0.25\t\n", "x", "y" },
+{ "info,\"2020\"\n1,-2.5\n300,0.25\n", "info", "2020" },
 };
 
 START_TEST(every_spelling_gives_the_same_table)
@@ -72,29 +75,27 @@ static const struct {
 } refused[] = {
     { "", "t.csv is empty", "" },
     { " \n\n", "t.csv is empty", "" },
-    { "x,y\n1,2\n\n3\n", "t.csv:4:2: this row has 1 field, but the first has 2", "" },
-    { "1,2\r\n3,4,5\r\n", "t.csv:2:5: this row has 3 fields, but the first has 2", "" },
+    { "x,y\n1,2\n\n3\n", "t.csv:4:2: this row has 1 field, but the header has 2", "" },
+    { "1,2\r\n3,4,5\r\n", "t.csv:2:5: this row has 3 fields, but the table has 2", "" },
     { "1,2\r3,four\r", "t.csv:2:3: field 2, 'four', is not a number", "" },
     { "1,2\n3,\n", "t.csv:2:3: field 2 is empty", "" },
-    { "1,2\n,\n", "t.csv:2:1: field 1 is empty", "" },
+    { "1,2\n,4\n", "t.csv:2:1: field 1 is empty", "" },
     { "1,2\n3,4kg\n", "'4kg', is not a number", "" },
     { "1\n0x10\n", "'0x10', is not a number", "" },
     { "1\nnan(1)\n", "'nan(1)', is not a number", "" },
     { "1\n1e999\n", "t.csv:2:1: field 1, '1e999', is too large", "" },
     { "1\n0123456789012345678901234567890123456789z\n", "789...', is not a number", "" },
-    { "\"é\"x\n", "t.csv:1:4: a comma must follow the closing quote", "" },
-    { "1,2\n3,\"4\n", "t.csv:2:3: this quote is never closed", "" },
+    { "é,y\n1,\"2\"x\n", "t.csv:2:3: field 2, '\"2\"x', is not a number", "" },
+    { "1,2\n3,\"4\n", "t.csv:2:3: field 2, '\"4', is not a number", "" },
     { "1,oops\n3,4\n", "t.csv:1:3: field 2, 'oops', is not a number", "header" },
     { "1.5.2\n3\n", "t.csv:1:1:", "header" },
     { "NA,NA\n3,4\n", "t.csv:1:1:", "header" },
-    { "−1.5\n3\n", "t.csv:1:1:", "header" },
-    { "x;y\n1,5;2,5\n", "t.csv:2:3:", "decimal point" },
-    { "1,5;2,5\n", "t.csv:1:3:", "decimal point" },
-    { "x\n1,5\n", "t.csv:2:3: this row has 2 fields", "" },
-    { "x,y\n\"1,5\",\"2,5\"\n", "t.csv:2:1: field 1, '1,5', is not a number", "decimal point" },
-    { "\"1,5\",\"2,5\"\n", "t.csv:1:1:", "decimal point" },
-    { "x\ty\n1\t2\n", "t.csv:2:1:", "commas" },
-    { "1 2 3\n", "t.csv:1:1:", "commas" },
+    { "−1.5x\n3\n", "t.csv:1:1:", "header" },
+    { "x;y\n1,500;2,500\n", "t.csv:2:1: '1,500' is ambiguous", "decimal point" },
+    { "x,y\ns,m\n1,2\n", "t.csv:2:1: field 1, 's', is not a number", "" },
+    { "1,2\n3,4\nthe,end\n", "t.csv:3:1:", "" },
+    { "5,6\nx,y\n1,2\n", "t.csv:2:1:", "" },
+    { "a,b,c\n1,2\n", "t.csv:1:1: 'a,b,c' is neither a header", "" },
     { "\x1f\x8b\x08", "gzip", "" },
     { "PK\3\4", ".npz", "" },
     { "\xff\xfex", "UTF-16", "" },
@@ -139,6 +140,30 @@ START_TEST(names_are_quoted_only_where_they_need_it)
     ck_assert(matrix_read(&matrix, "t.CSV", &error));
     for (size_t i = 0; i < COUNT_OF(names); i++)
         ck_assert_str_eq(matrix.names[i], names[i]);
+    matrix_free(&matrix);
+}
+END_TEST
+
+static void write_labelled(const char *path, const char *const *labels, size_t count)
+{
+    struct matrix_writer *writer = NULL;
+    MUST(matrix_writer_open_labelled(&writer, path, 1, (const char *const[]){ "-b" }, "@run", &error));
+    for (size_t i = 0; i < count; i++)
+        MUST(matrix_writer_add_labelled(writer, labels[i], &(double){ (double)i }, &error));
+    MUST(matrix_writer_commit(writer, &error));
+    matrix_writer_free(writer);
+}
+
+START_TEST(labels_stay_text)
+{
+    const char *const labels[] = { "=1+1", "<b>", "-2.5", "+a,\"b\"", "\tx", "-1+2", "#3", "a\nb" };
+    enter_scratch();
+    write_labelled("t.csv", labels, COUNT_OF(labels));
+    assert_file_holds("t.csv", "'@run,'-b\n'=1+1,0\n<b>,1\n-2.5,2\n\"'+a,\"\"b\"\"\",3\n"
+                               "\"'\tx\",4\n'-1+2,5\n\"#3\",6\n\"a\nb\",7\n");
+    write_labelled("t.npy", labels, COUNT_OF(labels));
+    MUST(matrix_read(&matrix, "t.npy", &error));
+    ck_assert(matrix.rows == COUNT_OF(labels) && matrix.columns == 1 && matrix.values[7] == 7);
     matrix_free(&matrix);
 }
 END_TEST
@@ -196,7 +221,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, bad_text_is_refused_at_its_place, 0, COUNT_OF(refused));
     tcase_add_test(tests, a_zero_byte_does_not_end_the_file);
     tcase_add_test(tests, names_are_quoted_only_where_they_need_it);
-    tcase_add_test(tests, numbers_come_back_bit_for_bit);
+    tcase_add_test(tests, labels_stay_text);
+tcase_add_test(tests, numbers_come_back_bit_for_bit);
     tcase_add_test(tests, a_pipe_carries_csv);
     tcase_add_test(tests, a_writer_that_is_refused_or_abandoned_leaves_nothing);
 }

@@ -1,14 +1,12 @@
-/* Comma-separated numbers, under an optional row of names. */
+/* Writes comma-separated values. Text stays text, for scree and for a spreadsheet. */
 #ifndef SCREE_IO_CSV_H
 #define SCREE_IO_CSV_H
 
-#include "io/matrix.h"
 #include "support/text.h"
 
-/* `contents` has no zero byte; `path` is for messages. Free the matrix even after a failure. */
-bool csv_parse(struct matrix *matrix, const char *contents, const char *path, struct error *error);
+/* Starts a line, which one of the others ends. */
+void csv_add_label(struct text *text, const char *label);
 
-/* Each adds one line. */
 void csv_add_names(struct text *text, const char *const *names, size_t count);
 void csv_add_numbers(struct text *text, const double *numbers, size_t count);
 

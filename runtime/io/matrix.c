@@ -3,11 +3,10 @@
 #include "io/csv.h"
 #include "io/file.h"
 #include "io/npy.h"
+#include "io/table/reader.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 struct matrix_writer {
     struct output_file *file;
@@ -16,49 +15,40 @@ struct matrix_writer {
     struct text pending; /* a line of CSV, or all of a .npy whose header cannot be rewritten */
 };
 
-static bool has_extension(const char *path, const char *extension)
+/* Takes the table's titles. */
+static bool gather_rows(struct matrix *matrix, struct data_table *table, struct error *error)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
-/* What a file is, where that is not CSV text; else NULL. */
-static const char *other_format(const struct text *contents)
-{
-    static const struct {
-        const char *magic, *description;
-    } formats[] = {
-        { "\x1f\x8b", "compressed with gzip: unpack it first" },
-        { "PK\3\4", "a zip archive, such as .npz or .xlsx: save one array as .npy or .csv" },
-        { "\xff\xfe", "UTF-16 text: save it as UTF-8" },
-        { "\xfe\xff", "UTF-16 text: save it as UTF-8" },
-    };
-    const char *bytes = text_string(contents);
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (strncmp(bytes, formats[i].magic, strlen(formats[i].magic)) == 0)
-            return formats[i].description;
-    return strlen(bytes) < contents->length ? "neither a .npy file nor CSV text" : NULL;
-}
-
-static bool parse(struct matrix *matrix, const struct text *contents, const char *path,
-                  struct error *error)
-{
-    if (npy_has_magic(contents))
-        return npy_parse(matrix, contents, path, error);
-    const char *format = other_format(contents);
-    if (format)
-        return fail_input(error, "%s is %s", path, format);
-    if (has_extension(path, ".npy"))
-        return fail_input(error, "%s does not start as a .npy file does", path);
-    return csv_parse(matrix, text_string(contents), path, error);
+    matrix->rows = table->rows;
+    matrix->columns = table->count;
+    matrix->values = ALLOCATE(double, table->rows * table->count);
+    if (!matrix->values)
+        return fail_memory(error);
+    for (size_t row = 0; row < table->rows; row++)
+        for (size_t c = 0; c < table->count; c++)
+            matrix->values[row * table->count + c] = table->columns[c].values[row];
+    if (!table->columns[0].title)
+        return true;
+    matrix->names = ALLOCATE(char *, table->count);
+    if (!matrix->names)
+        return fail_memory(error);
+    for (size_t c = 0; c < table->count; c++) {
+        matrix->names[c] = table->columns[c].title;
+        table->columns[c].title = NULL;
+    }
+    return true;
 }
 
 bool matrix_read(struct matrix *matrix, const char *path, struct error *error)
 {
-    struct text contents = { 0 };
+    struct input input;
+    struct data_table table = { 0 };
     *matrix = (struct matrix){ 0 };
-    bool ok = file_read_all(&contents, path, error) && parse(matrix, &contents, path, error);
-    text_free(&contents);
+    bool ok = input_open(&input, path, error) &&
+              (input.is_npy ? input_read_npy(&input, matrix, error)
+                            : read_text_table(&table, &input, NULL, error) &&
+                                  gather_rows(matrix, &table, error));
+    input_close(&input);
+    table_free(&table);
     if (!ok)
         matrix_free(matrix);
     return ok;
@@ -85,7 +75,7 @@ static bool write_pending(struct matrix_writer *writer, struct error *error)
 }
 
 static bool start_file(struct matrix_writer *writer, const char *path, const char *const *names,
-                       struct error *error)
+                       const char *label_title, struct error *error)
 {
     if (!output_file_open(&writer->file, path, error))
         return false;
@@ -97,6 +87,8 @@ static bool start_file(struct matrix_writer *writer, const char *path, const cha
     if (is_plain_file && !has_extension(path, ".csv"))
         return fail_input(error, "cannot tell the format for %s: end its name in .npy or .csv",
                           path);
+    if (names && label_title)
+        csv_add_label(&writer->pending, label_title);
     if (names)
         csv_add_names(&writer->pending, names, writer->columns);
     return write_pending(writer, error);
@@ -104,6 +96,12 @@ static bool start_file(struct matrix_writer *writer, const char *path, const cha
 
 bool matrix_writer_open(struct matrix_writer **out, const char *path, size_t columns,
                         const char *const *names, struct error *error)
+{
+    return matrix_writer_open_labelled(out, path, columns, names, NULL, error);
+}
+
+bool matrix_writer_open_labelled(struct matrix_writer **out, const char *path, size_t columns,
+    const char *const *names, const char *label_title, struct error *error)
 {
     *out = NULL;
     if (columns == 0)
@@ -113,7 +111,7 @@ bool matrix_writer_open(struct matrix_writer **out, const char *path, size_t col
         return fail_memory(error);
     writer->is_npy = has_extension(path, ".npy");
     writer->columns = columns;
-    if (!start_file(writer, path, names, error)) {
+    if (!start_file(writer, path, names, label_title, error)) {
         matrix_writer_free(writer);
         return false;
     }
@@ -140,6 +138,13 @@ bool matrix_writer_add(struct matrix_writer *writer, const double *values, size_
             return false;
     }
     return true;
+}
+
+bool matrix_writer_add_labelled(struct matrix_writer *writer, const char *label, const double *row, struct error *error)
+{
+    if (!writer->is_npy)
+        csv_add_label(&writer->pending, label);
+    return matrix_writer_add(writer, row, 1, error);
 }
 
 static bool write_npy_header(struct matrix_writer *writer, struct error *error)

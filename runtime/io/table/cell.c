@@ -38,9 +38,18 @@ struct field field_trimmed(struct field field)
 }
 
 /* `digits` may wrap round. */
-static const char *add_digits(const char *at, const char *end, uint64_t *digits)
+static inline const char *add_digits(const char *at, const char *end, uint64_t *digits)
 {
     uint64_t sum = *digits;
+    for (; end - at >= 8; at += 8) {
+        uint64_t eight = load_eight_bytes(at) - '0' * EACH_BYTE;
+        if ((eight | (eight + (0x80 - 10) * EACH_BYTE)) & 0x80 * EACH_BYTE)
+            break;
+        /* Neighbours join into pairs, then fours, then all eight. */
+        eight = (eight * 10 + (eight >> 8)) & 0x00ff00ff00ff00ffU;
+        eight = (eight * 100 + (eight >> 16)) & 0x0000ffff0000ffffU;
+        sum = sum * 100000000 + (uint32_t)(eight * 10000 + (eight >> 32));
+    }
     for (; at < end && is_digit(*at); at++)
         sum = sum * 10 + (uint64_t)(*at - '0');
     *digits = sum;
@@ -87,7 +96,7 @@ static double read_slowly(const char *at, const char *end)
 static bool read_plain(struct cell *cell, const char *at, const char *end)
 {
     bool negative = *at == '-';
-    const char *first = at + (negative || *at == '+');
+    const char *first = at + (negative | (*at == '+'));
     struct decimal decimal = { 0 };
     at = add_digits(first, end, &decimal.digits);
     ptrdiff_t whole = at - first;
@@ -109,7 +118,7 @@ static bool read_plain(struct cell *cell, const char *at, const char *end)
     double size = 0;
     if (!decimal_to_double(decimal, &size))
         size = read_slowly(first, end);
-    cell->value = negative ? -size : size;
+    cell->value = copysign(size, 0.5 - negative); /* a branch would often be mispredicted */
     cell->kind = isinf(size) ? CELL_TOO_LARGE : CELL_NUMBER;
     cell->mark = mark;
     cell->doubtful = places == 3 && at == end && whole >= 1 && whole <= 3 && *first != '0';
@@ -202,15 +211,27 @@ static bool read_word(struct cell *cell, struct field field)
     return cell->kind != CELL_TEXT;
 }
 
+/* Kept out of line, so that plain numbers do not pay for its buffer. */
+__attribute__((noinline)) static void read_unusual(struct cell *cell, struct field field)
+{
+    char ascii[MAX_NUMBER_BYTES + 1];
+    if (!read_word(cell, field) && spell_in_ascii(ascii, field) &&
+        !read_plain(cell, ascii, ascii + strlen(ascii)))
+        (void)read_grouped(cell, ascii);
+}
+
+void cell_read_into(struct cell *cell, const struct field *field)
+{
+    ptrdiff_t length = field->end - field->begin;
+    *cell = (struct cell){ .value = NAN, .kind = length > 0 ? CELL_TEXT : CELL_BLANK };
+    if (length > 0 && length <= MAX_NUMBER_BYTES && !read_plain(cell, field->begin, field->end))
+        read_unusual(cell, *field);
+}
+
 struct cell cell_read(struct field field)
 {
-    struct cell cell = { .value = NAN, .kind = field.begin < field.end ? CELL_TEXT : CELL_BLANK };
-    if (cell.kind == CELL_BLANK || field.end - field.begin > MAX_NUMBER_BYTES ||
-        read_plain(&cell, field.begin, field.end) || read_word(&cell, field))
-        return cell;
-    char ascii[MAX_NUMBER_BYTES + 1];
-    if (spell_in_ascii(ascii, field) && !read_plain(&cell, ascii, ascii + strlen(ascii)))
-        (void)read_grouped(&cell, ascii);
+    struct cell cell;
+    cell_read_into(&cell, &field);
     return cell;
 }
 

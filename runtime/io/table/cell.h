@@ -4,6 +4,8 @@
 
 #include "support/text.h"
 
+#include <string.h>
+
 /* UTF-8, without the blanks and quotes round it; a quote inside is still doubled. */
 struct field {
     const char *begin, *end;
@@ -21,6 +23,7 @@ struct cell {
 };
 
 struct cell cell_read(struct field field);
+void cell_read_into(struct cell *cell, const struct field *field); /* faster, for want of a copy */
 bool field_is_number(struct field field);
 
 /* Text that is not a missing value, and does not start as a number does. */
@@ -41,6 +44,16 @@ struct excerpt field_excerpt(struct field field);
 /* The bytes in the blank at `at`, or 0. Byte-order marks and Ctrl-Z count as blanks. */
 size_t blank_length(const char *at);
 struct field field_trimmed(struct field field);
+
+#define EACH_BYTE 0x0101010101010101U
+
+/* With the first in the low byte. */
+static inline uint64_t load_eight_bytes(const char *at)
+{
+    uint64_t word = 0;
+    memcpy(&word, at, sizeof word);
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
+}
 
 static inline bool is_digit(char character)
 {

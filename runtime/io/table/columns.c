@@ -172,7 +172,7 @@ static struct excerpt title_excerpt(const struct choice *choice, size_t column)
     return field_excerpt((struct field){ text, text + strlen(text), false });
 }
 
-/* The file's nearest header, or else the first that no request has taken. */
+/* The file's nearest header, or else the first that no request has taken, or else none. */
 static size_t likely_column(const struct choice *choice, const struct wish *wish, bool *is_near)
 {
     struct suggestion suggestion = { .typed = wish->title.folded };
@@ -189,7 +189,7 @@ static size_t likely_column(const struct choice *choice, const struct wish *wish
             likely = c;
     }
     *is_near = suggestion.best != NULL;
-    return likely == NO_COLUMN ? 0 : likely;
+    return likely;
 }
 
 /* `first` and `second` match equally well, or are NO_COLUMN. */
@@ -213,16 +213,18 @@ static bool fail_match(const struct choice *choice, const struct wish *wish, siz
     (void)(message.failed ? fail_memory(choice->error)
                           : fail_input(choice->error, "%s", message.bytes));
 
-    struct excerpt example = title_excerpt(choice, first);
+    struct excerpt example =
+        first == NO_COLUMN ? (struct excerpt){ "HEADER" } : title_excerpt(choice, first);
+    size_t number = first == NO_COLUMN ? 1 : first + 1;
     const char *name = wish->request.name;
     message.length = 0;
     text_printf(&message, is_near ? "did you mean '%s'? " : "", example.text);
     if (wish == choice->wishes->group)
         text_printf(&message, "choose a column with `--by \"%s\"` or `--by %zu`", example.text,
-                    first + 1);
+                    number);
     else
         text_printf(&message, "choose a column with `data %s = \"%s\"` or `data %s = %zu`", name,
-                    example.text, name, first + 1);
+                    example.text, name, number);
     error_hint(choice->error, "%s", text_string(&message));
     text_free(&message);
     return false;

@@ -11,22 +11,23 @@ static const char *mark_name(char mark)
     return mark == '.' ? "point" : "comma";
 }
 
-bool marks_weigh(struct marks *marks, struct cell cell, const struct row *row, struct field field,
+bool marks_weigh(struct marks *marks, const struct cell *cell, const struct row *row, size_t column,
                  struct error *error)
 {
-    struct mark_evidence *own = cell.mark == '.' ? &marks->point : &marks->comma;
-    struct sightings *sightings = cell.doubtful ? &own->doubtful : &own->sure;
-    marks->any_grouped |= cell.grouped;
+    struct mark_evidence *own = cell->mark == '.' ? &marks->point : &marks->comma;
+    struct sightings *sightings = cell->doubtful ? &own->doubtful : &own->sure;
+    marks->any_grouped |= cell->grouped;
     if (sightings->count++ > 0)
         return true;
+    struct field field = row->fields.items[column];
     struct place place = row_place(row, field.begin - field.quoted);
     sightings->place = place;
     sightings->excerpt = field_excerpt(field);
-    if (cell.doubtful)
+    if (cell->doubtful)
         return true;
 
-    const struct sightings *other = cell.mark == '.' ? &marks->comma.sure : &marks->point.sure;
-    if (marks->given && cell.mark != marks->given)
+    const struct sightings *other = cell->mark == '.' ? &marks->comma.sure : &marks->point.sure;
+    if (marks->given && cell->mark != marks->given)
         return fail_input(error, "%s:%zu:%zu: '%s' is not a number with `--decimal %c`",
                           marks->path, place.line, place.column, sightings->excerpt.text,
                           marks->given);
@@ -34,8 +35,8 @@ bool marks_weigh(struct marks *marks, struct cell cell, const struct row *row, s
         return true;
     (void)fail_input(
         error, "%s:%zu:%zu: '%s' implies a decimal %s, but '%s' on line %zu implies a decimal %s",
-        marks->path, place.line, place.column, sightings->excerpt.text, mark_name(cell.mark),
-        other->excerpt.text, other->place.line, mark_name(cell.mark == '.' ? ',' : '.'));
+        marks->path, place.line, place.column, sightings->excerpt.text, mark_name(cell->mark),
+        other->excerpt.text, other->place.line, mark_name(cell->mark == '.' ? ',' : '.'));
     error_hint(error, "write every number with the same decimal mark");
     return false;
 }

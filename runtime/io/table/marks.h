@@ -28,7 +28,7 @@ struct marks {
 };
 
 /* For a cell with a mark. Fails if the mark is at odds with another. */
-bool marks_weigh(struct marks *marks, struct cell cell, const struct row *row, struct field field,
+bool marks_weigh(struct marks *marks, const struct cell *cell, const struct row *row, size_t column,
                  struct error *error);
 
 /* For a doubtful cell that is kept, at row * table->count + column. False if memory ran out. */

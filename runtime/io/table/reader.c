@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLE_BYTES = 1 << 19, SAMPLE_LINES = 8, MAX_UNIT_ROWS = 3 };
+enum { LEAST_SAMPLE_LINES = 8, MOST_SAMPLE_LINES = 2 * SURVEYED_ROWS };
+enum { USUAL_SAMPLE_BYTES = 1 << 19, MOST_SAMPLE_BYTES = 1 << 23, MAX_UNIT_ROWS = 3 };
 
 /* Rows that were not data. */
 struct skipped {
@@ -132,7 +133,7 @@ static bool read_cells(struct reader *reader, struct error *error)
         const struct wish *wish = &reader->wishes.items[i];
         if (!wish->request.used)
             continue;
-        reader->cells[i] = cell_read(reader->row.fields.items[wish->column]);
+        cell_read_into(&reader->cells[i], &reader->row.fields.items[wish->column]);
         enum cell_kind kind = reader->cells[i].kind;
         if (kind != CELL_NUMBER && kind != CELL_NAN &&
             (reader->is_strict || (kind != CELL_BLANK && kind != CELL_MISSING)))
@@ -179,11 +180,10 @@ static bool add_row(struct reader *reader)
     bool is_whole = true;
     for (size_t i = 0; i < reader->table->count; i++) {
         const struct wish *wish = &reader->wishes.items[i];
-        struct cell cell = reader->cells[i];
+        const struct cell *cell = &reader->cells[i];
         is_whole =
-            is_whole && (cell.kind == CELL_NUMBER || !wish->request.used || reader->is_strict);
-        if (cell.mark &&
-            !marks_weigh(&reader->marks, cell, row, row->fields.items[wish->column], reader->error))
+            is_whole && (cell->kind == CELL_NUMBER || !wish->request.used || reader->is_strict);
+        if (cell->mark && !marks_weigh(&reader->marks, cell, row, wish->column, reader->error))
             return false;
     }
     if (reader->wishes.group) {
@@ -238,7 +238,7 @@ static unsigned summary_bit(struct field field)
 {
     static const char *const words[] = { "total", "totals", "total:", "grand total",
                                          "sum",   "mean",   "average" };
-    return is_digit(*field.begin) ? 0 : 1U << field_find(field, words, COUNT_OF(words)) >> 1;
+    return *field.begin < 'A' ? 0 : 1U << field_find(field, words, COUNT_OF(words)) >> 1;
 }
 
 /* `Total,10,20` reads as data. Only the end of the file shows that it is not. */
@@ -355,23 +355,31 @@ static bool read_body(struct reader *reader)
                 return false;
         if (reader->row.failed || reader->scratch.failed)
             return fail_memory(reader->error);
-        if (input->ended)
+        if (!scanner.has_more)
             return true;
         if (!input_advance(input, (size_t)(scanner.at - input->lines.bytes), reader->error))
             return false;
     }
 }
 
-static bool read_sample(struct input *input, struct error *error)
+/* Comments do not count, since there may be thousands above the table. */
+static bool read_sample(struct input *input, struct scanner *sample, struct error *error)
 {
-    size_t lines = 0;
-    while (!input->ended && (input->lines.length < SAMPLE_BYTES || lines < SAMPLE_LINES)) {
-        size_t counted = input->lines.length;
-        if (!input_advance(input, 0, error))
+    const struct text *text = &input->lines;
+    size_t length = 0;
+    for (size_t lines = 0;
+         lines < MOST_SAMPLE_LINES &&
+         length < (lines < LEAST_SAMPLE_LINES ? MOST_SAMPLE_BYTES : USUAL_SAMPLE_BYTES);) {
+        if (length == text->length && !input_advance(input, 0, error))
             return false;
-        for (; counted < input->lines.length; counted++)
-            lines += input->lines.bytes[counted] == '\n';
+        if (length == text->length)
+            break;
+        lines += !strchr("#%/\n", text->bytes[length]);
+        length += strcspn(text->bytes + length, "\n") + 1;
     }
+    *sample = scan_lines((struct scanner){ .line = 1 }, input);
+    sample->end = sample->at + length;
+    sample->has_more = sample->has_more || length < text->length;
     return true;
 }
 
@@ -409,9 +417,9 @@ static bool read_head(struct reader *reader, const struct table_request *request
     struct layout *layout = &reader->layout;
     const char *path = reader->input->path;
     struct error *error = reader->error;
-    if (!read_sample(reader->input, error))
+    struct scanner start;
+    if (!read_sample(reader->input, &start, error))
         return false;
-    struct scanner start = scan_lines((struct scanner){ .line = 1 }, reader->input);
     if ((request && !wishes_create(&reader->wishes, request)) ||
         !layout_find(layout, &start, &reader->wishes, reader->marks.given))
         return fail_memory(error);

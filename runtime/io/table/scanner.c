@@ -8,7 +8,7 @@ enum { MAX_QUOTED_BYTES = 1 << 20 };
 static const char *skip_blanks(const char *at, char delimiter)
 {
     bool keeps_tabs = delimiter == '\t';
-    while (!is_digit(*at) && blank_length(at) && !(keeps_tabs && *at == '\t'))
+    while ((*at <= ' ' || *at > '~') && blank_length(at) && !(keeps_tabs && *at == '\t'))
         at += blank_length(at);
     return at;
 }
@@ -22,14 +22,34 @@ static bool blank_ends_field(const char *at, char delimiter)
     return delimiter == BLANKS || *at == '\t' || blank_length(at + length);
 }
 
-static const char *find_field_end(const char *at, char delimiter)
+/* Sets the top bit of the first byte that is below `limit`, and perhaps of later ones. */
+static uint64_t bytes_below(uint64_t word, uint8_t limit)
 {
-    if (!is_spaced(delimiter))
-        return at + strcspn(at, (const char[]){ delimiter, '\n', '#', '\0' });
-    while (*at != '\n' && *at != '#' &&
-           ((*at > ' ' && *at <= '~') || !blank_ends_field(at, delimiter)))
-        at++;
+    return (word - limit * EACH_BYTE) & ~word & 0x80 * EACH_BYTE;
+}
+
+/* Passes, eight at a time, ASCII characters that cannot end a field. */
+static const char *skip_ordinary(const struct scanner *scanner, const char *at)
+{
+    for (; scanner->end - at >= 8; at += 8) {
+        uint64_t word = load_eight_bytes(at);
+        uint64_t stops = bytes_below(word, '#' + 1) | (word & 0x80 * EACH_BYTE) |
+                         bytes_below(word ^ (uint8_t)scanner->delimiter * EACH_BYTE, 1);
+        if (stops)
+            return at + __builtin_ctzll(stops) / 8;
+    }
     return at;
+}
+
+static const char *find_field_end(const struct scanner *scanner, const char *at)
+{
+    char delimiter = scanner->delimiter;
+    for (;; at++) {
+        at = skip_ordinary(scanner, at);
+        if (*at == '\n' || *at == '#' ||
+            (is_spaced(delimiter) ? blank_ends_field(at, delimiter) : *at == delimiter))
+            return at;
+    }
 }
 
 /* Such as #N/A. */
@@ -67,9 +87,9 @@ static bool starts_trailing_comment(const struct scanner *scanner, size_t index,
 static const char *scan_bare(const struct scanner *scanner, size_t index, const char *begin,
                              struct field *field)
 {
-    const char *end = find_field_end(begin, scanner->delimiter);
+    const char *end = find_field_end(scanner, begin);
     while (*end == '#' && !starts_trailing_comment(scanner, index, begin, end))
-        end = find_field_end(end + 1, scanner->delimiter);
+        end = find_field_end(scanner, end + 1);
     *field = (struct field){ begin, end, false };
     if (end > begin && !is_digit(end[-1]))
         *field = field_trimmed(*field);
@@ -79,14 +99,14 @@ static const char *scan_bare(const struct scanner *scanner, size_t index, const 
 }
 
 /* NULL if more lines are needed. A quote that does not enclose the field is part of its text. */
-static const char *scan_quoted(const struct scanner *scanner, const struct row *row,
+static const char *scan_quoted(const struct scanner *scanner, size_t index, bool in_comment,
                                const char *open, struct field *field)
 {
-    const char *limit = row->comment ? strchr(open, '\n') : scanner->end;
+    const char *limit = in_comment ? strchr(open, '\n') : scanner->end;
     const char *close = memchr(open + 1, '"', (size_t)(limit - open - 1));
     while (close && close[1] == '"')
         close = memchr(close + 2, '"', (size_t)(limit - close - 2));
-    if (!close && !row->comment && scanner->has_more && limit - open < MAX_QUOTED_BYTES)
+    if (!close && !in_comment && scanner->has_more && limit - open < MAX_QUOTED_BYTES)
         return NULL;
     if (close) {
         const char *next = skip_blanks(close + 1, scanner->delimiter);
@@ -97,7 +117,7 @@ static const char *scan_quoted(const struct scanner *scanner, const struct row *
             (is_spaced(scanner->delimiter) ? next > close + 1 : *next == scanner->delimiter))
             return next;
     }
-    return scan_bare(scanner, row->fields.count, open, field);
+    return scan_bare(scanner, index, open, field);
 }
 
 static bool scan_fields(struct scanner *scanner, struct row *row)
@@ -106,23 +126,26 @@ static bool scan_fields(struct scanner *scanner, struct row *row)
     bool any_quote = false;
     const char *at = skip_blanks(scanner->at, scanner->delimiter);
     row->fields.count = row->filled = 0;
-    row->begin = scanner->at + (starts_with(scanner->at, "\ufeff") ? strlen("\ufeff") : 0);
+    row->begin = scanner->at +
+                 (at > scanner->at && starts_with(scanner->at, "\ufeff") ? strlen("\ufeff") : 0);
     row->line = scanner->line;
     row->comment = find_comment(at);
     for (;; at = spaced ? at : skip_blanks(at + 1, scanner->delimiter)) {
-        struct field field = { 0 };
-        at = *at == '"' ? scan_quoted(scanner, row, at, &field)
-                        : scan_bare(scanner, row->fields.count, at, &field);
-        if (!at)
-            return false;
-        any_quote = any_quote || field.quoted;
-        bool is_blank = field.begin == field.end;
-        if ((!spaced || !is_blank || field.quoted) && !LIST_PUSH(&row->fields, field)) {
+        size_t index = row->fields.count;
+        if (index == row->fields.capacity && !LIST_PUSH(&row->fields, (struct field){ 0 })) {
             row->failed = true;
             return false;
         }
+        struct field *field = &row->fields.items[index];
+        at = *at == '"' ? scan_quoted(scanner, index, row->comment, at, field)
+                        : scan_bare(scanner, index, at, field);
+        if (!at)
+            return false;
+        any_quote = any_quote || field->quoted;
+        bool is_blank = field->begin == field->end;
+        row->fields.count = index + (!spaced || !is_blank || field->quoted);
         if (!is_blank)
-            row->filled = row->fields.count;
+            row->filled = index + 1;
         if (*at == '\n')
             break;
     }

@@ -5,74 +5,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <utf8proc.h>
 
 enum { MAX_LISTED = 24 };
-
-enum likeness { UNLIKE, FOLDED_WITHOUT_UNIT, WITHOUT_UNIT, FOLDED, EXACT };
-
-/* Drops case, blanks, underscores and hyphens; a hyphen at either end is a sign, and stays. */
-static char *fold(const char *text)
-{
-    uint8_t *mapped = NULL;
-    ptrdiff_t length = utf8proc_map((const uint8_t *)text, 0, &mapped,
-                                    UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE |
-                                        UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
-    if (length < 0)
-        return length == UTF8PROC_ERROR_NOMEM ? NULL : strdup(text);
-    char *folded = (char *)mapped;
-    char *to = folded;
-    for (ptrdiff_t i = 0; i < length; i++)
-        if (!strchr(i > 0 && i + 1 < length ? " \t\n_-" : " \t\n_", folded[i]))
-            *to++ = folded[i];
-    *to = '\0';
-    return folded;
-}
-
-/* The length before a trailing (unit) or [unit], or 0. */
-static size_t length_without_unit(const char *text)
-{
-    size_t length = strlen(text);
-    if (length == 0 || !strchr(")]", text[length - 1]))
-        return 0;
-    for (int depth = 0; length-- > 0;) {
-        depth += (strchr(")]", text[length]) != NULL) - (strchr("([", text[length]) != NULL);
-        if (depth == 0)
-            return (size_t)(field_trimmed((struct field){ text, text + length, false }).end - text);
-    }
-    return 0;
-}
-
-static bool title_create(struct title *title, const char *text)
-{
-    size_t bare_length = length_without_unit(text);
-    *title = (struct title){ .text = strdup(text), .folded = fold(text) };
-    title->bare = bare_length ? strndup(text, bare_length) : NULL;
-    title->bare_folded = title->bare ? fold(title->bare) : NULL;
-    return title->text && title->folded && (!bare_length || title->bare_folded);
-}
-
-static void title_free(struct title *title)
-{
-    free(title->text);
-    free(title->folded);
-    free(title->bare);
-    free(title->bare_folded);
-}
-
-bool header_add(struct header *header, const char *text)
-{
-    return LIST_PUSH(&header->titles, (struct title){ 0 }) &&
-           title_create(&header->titles.items[header->titles.count - 1], text);
-}
-
-void header_free(struct header *header)
-{
-    for (size_t i = 0; i < header->titles.count; i++)
-        title_free(&header->titles.items[i]);
-    free(header->titles.items);
-    *header = (struct header){ 0 };
-}
 
 static struct column_request group_request(const char *group)
 {
@@ -114,28 +48,13 @@ void wishes_free(struct wishes *wishes)
     free(wishes->items);
 }
 
-static enum likeness compare(const struct wish *wish, const struct title *title)
-{
-    const struct title *wanted = &wish->title;
-    if (!wanted->text)
-        return UNLIKE;
-    if (strcmp(wanted->text, title->text) == 0)
-        return EXACT;
-    if (*wanted->folded && strcmp(wanted->folded, title->folded) == 0)
-        return FOLDED;
-    if (title->bare && strcmp(wanted->text, title->bare) == 0)
-        return WITHOUT_UNIT;
-    return title->bare && strcmp(wanted->folded, title->bare_folded) == 0 ? FOLDED_WITHOUT_UNIT
-                                                                          : UNLIKE;
-}
-
 size_t wishes_count_matches(const struct wishes *wishes, const struct header *header)
 {
     size_t count = 0;
     for (size_t i = 0; i < wishes->count; i++) {
         bool found = false;
         for (size_t c = 0; wishes->items[i].request.used && !found && c < header->titles.count; c++)
-            found = compare(&wishes->items[i], &header->titles.items[c]) != UNLIKE;
+            found = title_compare(&wishes->items[i].title, &header->titles.items[c]) != UNLIKE;
         count += found;
     }
     return count;
@@ -155,11 +74,11 @@ static enum likeness claim(const struct choice *choice, const struct wish *wish,
 {
     const struct wishes *wishes = choice->wishes;
     const struct title *title = &choice->header->titles.items[column];
-    enum likeness likeness = compare(wish, title);
+    enum likeness likeness = title_compare(&wish->title, title);
     for (size_t i = 0; likeness != UNLIKE && wish != wishes->group && i < wishes->count; i++) {
         const struct wish *rival = &wishes->items[i];
         enum likeness rivals =
-            rival == wishes->group || rival == wish ? UNLIKE : compare(rival, title);
+            rival == wishes->group || rival == wish ? UNLIKE : title_compare(&rival->title, title);
         if (likeness != EXACT && rivals >= likeness)
             return UNLIKE;
     }
@@ -181,7 +100,7 @@ static size_t likely_column(const struct choice *choice, const struct wish *wish
         const struct title *title = &choice->header->titles.items[c];
         bool taken = !*title->text;
         for (size_t i = 0; i < choice->wishes->count; i++)
-            taken = taken || compare(&choice->wishes->items[i], title) != UNLIKE;
+            taken = taken || title_compare(&choice->wishes->items[i].title, title) != UNLIKE;
         const char *folded = title->bare ? title->bare_folded : title->folded;
         if (!taken)
             suggestion_offer(&suggestion, folded);

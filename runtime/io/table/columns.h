@@ -3,22 +3,9 @@
 #define SCREE_IO_TABLE_COLUMNS_H
 
 #include "io/table.h"
+#include "io/table/title.h"
 
 #define NO_COLUMN SIZE_MAX
-
-/* A header, or what a request calls it, in each form that is compared. */
-struct title {
-    char *text, *folded;
-    char *bare, *bare_folded; /* without a trailing unit; NULL if it has none */
-};
-
-/* Start from {0}. */
-struct header {
-    LIST(struct title) titles;
-};
-
-bool header_add(struct header *header, const char *text);
-void header_free(struct header *header);
 
 struct wish {
     struct column_request request;

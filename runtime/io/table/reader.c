@@ -1,27 +1,14 @@
 #include "io/table/reader.h"
 
+#include "io/table/asides.h"
 #include "io/table/groups.h"
-#include "io/table/layout.h"
 #include "io/table/marks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_SAMPLE_LINES = 8, MOST_SAMPLE_LINES = 2 * SURVEYED_ROWS };
-enum { USUAL_SAMPLE_BYTES = 1 << 19, MOST_SAMPLE_BYTES = 1 << 23, MAX_UNIT_ROWS = 3 };
-
-/* Rows that were not data. */
-struct skipped {
-    size_t count, line;
-    struct excerpt excerpt; /* of the first */
-};
-
-/* The last rows so far, if they are totals, and the size of the table without them. */
-struct summary {
-    struct skipped skipped;
-    unsigned words; /* that have headed any row */
-    size_t rows, rows_left_out, groups;
-};
+enum { USUAL_SAMPLE_BYTES = 1 << 19, MOST_SAMPLE_BYTES = 1 << 23 };
 
 struct reader {
     struct data_table *table;
@@ -29,6 +16,7 @@ struct reader {
     bool is_strict;
     struct wishes wishes;
     struct layout layout;
+    struct asides asides;
     struct marks marks;
     struct grouper grouper;
 
@@ -37,32 +25,8 @@ struct reader {
     struct text scratch;
     size_t capacity, first_left_out;
 
-    size_t unit_rows_left;
-    struct skipped titles, units, commented, footer;
-    struct summary summary;
-    struct error footer_error; /* what is wrong, should more data follow */
     struct error *error;
 };
-
-static void skip(struct skipped *skipped, const struct row *row)
-{
-    if (skipped->count++ == 0) {
-        skipped->line = row->line;
-        skipped->excerpt = row_excerpt(row);
-    }
-}
-
-static void report_skipped(struct reader *reader, const struct skipped *skipped, const char *what)
-{
-    struct text *notes = &reader->table->notes;
-    if (skipped->count == 1)
-        text_printf(notes, "%s: skipped line %zu, '%s', as %s\n", reader->input->path,
-                    skipped->line, skipped->excerpt.text, what);
-    if (skipped->count > 1)
-        text_printf(notes, "%s: skipped %zu rows as %s (the first is line %zu, '%s')\n",
-                    reader->input->path, skipped->count, what, skipped->line,
-                    skipped->excerpt.text);
-}
 
 static bool is_used(const struct reader *reader, size_t column)
 {
@@ -199,91 +163,6 @@ static bool add_row(struct reader *reader)
     return !is_whole || keep_cells(reader) || fail_memory(reader->error);
 }
 
-static bool repeats_header(struct reader *reader)
-{
-    const struct layout *layout = &reader->layout;
-    const struct row *row = &reader->row;
-    size_t shift = layout->adds_row_names;
-    if (row->filled + shift > layout->header.titles.count ||
-        row->fields.count + shift < layout->width)
-        return false;
-    for (size_t i = 0; i + shift < layout->width; i++) {
-        field_copy(&reader->scratch, row->fields.items[i]);
-        if (strcmp(text_string(&reader->scratch), layout->header.titles.items[i + shift].text) != 0)
-            return false;
-    }
-    return true;
-}
-
-/* Such as `s,1/s`, `-,-` or a ruled line; but `NA,NA`, `2kg,3kg` and `Oslo,-,-` are data. */
-static bool holds_units(const struct reader *reader)
-{
-    bool only_dashes = true;
-    bool any_unit = false;
-    for (size_t c = 0; c < reader->row.filled; c++) {
-        struct field field = reader->row.fields.items[c];
-        enum cell_kind kind = cell_read(field).kind;
-        bool is_unit = field_is_name(field) || starts_with(field.begin, "1/") ||
-                       starts_with(field.begin, "10^");
-        if (!is_unit && kind != CELL_BLANK && kind != CELL_MISSING)
-            return false;
-        only_dashes = only_dashes && (kind == CELL_BLANK || *field.begin == '-');
-        any_unit = any_unit || (is_unit && survey_is_numeric(&reader->layout.survey, c));
-    }
-    return any_unit || only_dashes;
-}
-
-/* A different bit for each word that heads a summary row; or 0. */
-static unsigned summary_bit(struct field field)
-{
-    static const char *const words[] = { "total", "totals", "total:", "grand total",
-                                         "sum",   "mean",   "average" };
-    return *field.begin < 'A' ? 0 : 1U << field_find(field, words, COUNT_OF(words)) >> 1;
-}
-
-/* `Total,10,20` reads as data. Only the end of the file shows that it is not. */
-static void watch_for_summary(struct reader *reader)
-{
-    struct summary *summary = &reader->summary;
-    unsigned bit = summary_bit(reader->row.fields.items[0]);
-    if (!bit || summary->words & bit || reader->table->rows == 0) {
-        summary->skipped.count = 0;
-    } else {
-        if (summary->skipped.count == 0) {
-            summary->rows = reader->table->rows;
-            summary->rows_left_out = reader->table->rows_left_out;
-            summary->groups = reader->table->groups.count;
-        }
-        skip(&summary->skipped, &reader->row);
-    }
-    summary->words |= bit;
-}
-
-static void drop_summary(struct data_table *table, const struct summary *summary)
-{
-    if (summary->skipped.count == 0)
-        return;
-    table->rows = summary->rows;
-    table->rows_left_out = summary->rows_left_out;
-    while (table->groups.count > summary->groups)
-        free(table->groups.items[--table->groups.count].name);
-}
-
-/* Whether a row that is not data could be a remark under the table, rather than a slip in it. */
-static bool could_be_footer(const struct reader *reader)
-{
-    const struct row *row = &reader->row;
-    const struct field *first = row->fields.items;
-    while (first->begin == first->end && first + 1 < row->fields.items + row->filled)
-        first++;
-    if (reader->is_strict || !field_is_name(*first))
-        return false;
-    if (row_count_numbers(row) == 0 || summary_bit(*first) || reader->footer.count > 0)
-        return true;
-    return survey_is_numeric(&reader->layout.survey, 0) &&
-           (row->follows_gap || row->fields.count != reader->layout.width);
-}
-
 /* `#3,1.5,2` is a row of the group #3; with no such group, it is skipped aloud. */
 static bool comment_is_data(struct reader *reader)
 {
@@ -293,7 +172,7 @@ static bool comment_is_data(struct reader *reader)
         return false;
     if (reader->wishes.group && reader->wishes.group->column == 0)
         return true;
-    skip(&reader->commented, row);
+    skip_row(&reader->asides.commented, row);
     return false;
 }
 
@@ -303,39 +182,13 @@ static bool take_row(struct reader *reader)
     const struct layout *layout = &reader->layout;
     if (layout->body.delimiter == BLANKS && !row->comment)
         row_join_words(row, layout->width);
-    if (row->comment && !comment_is_data(reader))
+    if ((row->comment && !comment_is_data(reader)) || asides_take_units(&reader->asides, row))
         return true;
-    if (reader->unit_rows_left > 0 && !repeats_header(reader) && holds_units(reader)) {
-        reader->unit_rows_left--;
-        skip(&reader->units, row);
-        return true;
-    }
-    if (row->fields.count < layout->width && !could_be_footer(reader))
+    if (row->fields.count < layout->width && !asides_could_be_footer(&reader->asides, row))
         survey_fill_gaps(&layout->survey, row, layout->width);
-
-    if (read_cells(reader, reader->error)) {
-        reader->unit_rows_left = 0;
-        watch_for_summary(reader);
-        if (reader->footer.count == 0)
-            return add_row(reader);
-    } else if (repeats_header(reader)) {
-        /* Files were joined, and any text since the last row was this one's title. */
-        if (reader->titles.count == 0)
-            reader->titles = reader->footer;
-        else
-            reader->titles.count += reader->footer.count;
-        reader->footer.count = 0;
-        reader->unit_rows_left = reader->is_strict ? 0 : MAX_UNIT_ROWS;
-        return true;
-    } else if (could_be_footer(reader) && reader->table->rows + reader->table->rows_left_out > 0) {
-        if (reader->footer.count == 0)
-            reader->footer_error = *reader->error;
-        skip(&reader->footer, row);
-        return true;
-    }
-    if (reader->footer.count > 0)
-        *reader->error = reader->footer_error;
-    return false;
+    if (!read_cells(reader, reader->error))
+        return asides_take_stray(&reader->asides, row, reader->table, reader->error);
+    return asides_see_data(&reader->asides, row, reader->table, reader->error) && add_row(reader);
 }
 
 static struct scanner scan_lines(struct scanner scanner, const struct input *input)
@@ -353,7 +206,7 @@ static bool read_body(struct reader *reader)
         while (scan_row(&scanner, &reader->row))
             if (!take_row(reader))
                 return false;
-        if (reader->row.failed || reader->scratch.failed)
+        if (reader->row.failed)
             return fail_memory(reader->error);
         if (!scanner.has_more)
             return true;
@@ -380,26 +233,6 @@ static bool read_sample(struct input *input, struct scanner *sample, struct erro
     *sample = scan_lines((struct scanner){ .line = 1 }, input);
     sample->end = sample->at + length;
     sample->has_more = sample->has_more || length < text->length;
-    return true;
-}
-
-/* Text above a header goes without saying; anything that could be data or a header does not. */
-static bool count_titles(struct reader *reader, struct scanner above)
-{
-    const struct row *row = &reader->row;
-    bool has_header = reader->layout.header.titles.count > 0;
-    above.end = reader->layout.body.at;
-    above.has_more = false;
-    while (scan_row(&above, &reader->row) && !(has_header && above.at == above.end)) {
-        if (row->comment || (has_header && row_count_numbers(row) == 0))
-            continue;
-        if (reader->is_strict && (row->filled > 1 || row_count_numbers(row) > 0))
-            return fail_input(
-                reader->error,
-                "%s:%zu:1: '%s' is neither a header for the rows below nor one of them",
-                reader->input->path, row->line, row_excerpt(row).text);
-        skip(&reader->titles, row);
-    }
     return true;
 }
 
@@ -434,9 +267,9 @@ static bool read_head(struct reader *reader, const struct table_request *request
                     "%s: the header is one field short, so took the first column for row names\n",
                     path);
     reader->marks.seen = layout->survey.mark;
-    reader->unit_rows_left = request && layout->header.titles.count ? MAX_UNIT_ROWS : 0;
     reader->cells = ALLOCATE(struct cell, reader->wishes.count);
-    return (reader->cells || fail_memory(error)) && count_titles(reader, start) &&
+    return (reader->cells || fail_memory(error)) &&
+           asides_begin(&reader->asides, start, &reader->row, error) &&
            choose_columns(reader->table, &reader->wishes, &layout->header, layout->width, path,
                           error);
 }
@@ -467,18 +300,15 @@ bool read_text_table(struct data_table *table, struct input *input,
     struct reader reader = {
         .table = table, .input = input, .is_strict = !request, .error = error
     };
+    reader.asides =
+        (struct asides){ .path = input->path, .layout = &reader.layout, .is_strict = !request };
     reader.marks = (struct marks){ .path = input->path, .has_flag = request != NULL };
     if (request)
         reader.marks.given = request->decimal;
     bool ok = read_head(&reader, request) && read_body(&reader) &&
               marks_settle(&reader.marks, table, error);
     if (ok && request) {
-        report_skipped(&reader, &reader.titles, "a title");
-        report_skipped(&reader, &reader.units, "units");
-        report_skipped(&reader, &reader.commented, "commented out");
-        drop_summary(table, &reader.summary);
-        report_skipped(&reader, &reader.summary.skipped, "a summary");
-        report_skipped(&reader, &reader.footer, "a footer");
+        asides_finish(&reader.asides, table);
         ok = report_rows_left_out(table, input->path, "line", reader.first_left_out, error) &&
              (grouper_sort(&reader.grouper, table) || fail_memory(error));
     }

@@ -34,9 +34,9 @@ static const struct {
     { "\"p[1,2]\",\"a \"\"b\"\"\nc\"\n1,-2.5\n300,0.25\n", "p[1,2]", "a \"b\"\nc" },
     { ",x\n1,-2.5\n300,0.25\n", "", "x" },
     { "1;-2,5\n;\n300;0,25\n", NULL, NULL },
-{ "# y x\n1 −2.5\n300 0.25\n", "y", "x" },
-{ "A title\nx\ty\t\n1\t-2.5\t\n300\t0.25\t\n", "x", "y" },
-{ "info,\"2020\"\n1,-2.5\n300,0.25\n", "info", "2020" },
+    { "# y x\n1 −2.5\n300 0.25\n", "y", "x" },
+    { "A title\nx\ty\t\n1\t-2.5\t\n300\t0.25\t\n", "x", "y" },
+    { "info,\"2020\"\n1,-2.5\n300,0.25\n", "info", "2020" },
 };
 
 START_TEST(every_spelling_gives_the_same_table)
@@ -147,7 +147,8 @@ END_TEST
 static void write_labelled(const char *path, const char *const *labels, size_t count)
 {
     struct matrix_writer *writer = NULL;
-    MUST(matrix_writer_open_labelled(&writer, path, 1, (const char *const[]){ "-b" }, "@run", &error));
+    MUST(matrix_writer_open_labelled(&writer, path, 1, (const char *const[]){ "-b" }, "@run",
+                                     &error));
     for (size_t i = 0; i < count; i++)
         MUST(matrix_writer_add_labelled(writer, labels[i], &(double){ (double)i }, &error));
     MUST(matrix_writer_commit(writer, &error));
@@ -222,7 +223,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_zero_byte_does_not_end_the_file);
     tcase_add_test(tests, names_are_quoted_only_where_they_need_it);
     tcase_add_test(tests, labels_stay_text);
-tcase_add_test(tests, numbers_come_back_bit_for_bit);
+    tcase_add_test(tests, numbers_come_back_bit_for_bit);
     tcase_add_test(tests, a_pipe_carries_csv);
     tcase_add_test(tests, a_writer_that_is_refused_or_abandoned_leaves_nothing);
 }

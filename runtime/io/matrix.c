@@ -101,7 +101,8 @@ bool matrix_writer_open(struct matrix_writer **out, const char *path, size_t col
 }
 
 bool matrix_writer_open_labelled(struct matrix_writer **out, const char *path, size_t columns,
-    const char *const *names, const char *label_title, struct error *error)
+                                 const char *const *names, const char *label_title,
+                                 struct error *error)
 {
     *out = NULL;
     if (columns == 0)
@@ -140,7 +141,8 @@ bool matrix_writer_add(struct matrix_writer *writer, const double *values, size_
     return true;
 }
 
-bool matrix_writer_add_labelled(struct matrix_writer *writer, const char *label, const double *row, struct error *error)
+bool matrix_writer_add_labelled(struct matrix_writer *writer, const char *label, const double *row,
+                                struct error *error)
 {
     if (!writer->is_npy)
         csv_add_label(&writer->pending, label);

@@ -25,10 +25,12 @@ bool matrix_writer_open(struct matrix_writer **out, const char *path, size_t col
 bool matrix_writer_add(struct matrix_writer *writer, const double *values, size_t rows,
                        struct error *error);
 
-/* The same, with text before the `columns` numbers of each row. A .npy file gets only the numbers. */
+/* The same, with text before the `columns` numbers of each row. A .npy gets only the numbers. */
 bool matrix_writer_open_labelled(struct matrix_writer **out, const char *path, size_t columns,
-    const char *const *names, const char *label_title, struct error *error);
-bool matrix_writer_add_labelled(struct matrix_writer *writer, const char *label, const double *row, struct error *error);
+                                 const char *const *names, const char *label_title,
+                                 struct error *error);
+bool matrix_writer_add_labelled(struct matrix_writer *writer, const char *label, const double *row,
+                                struct error *error);
 
 /* Puts the file in place. Freeing a writer without a commit discards what it wrote. */
 bool matrix_writer_commit(struct matrix_writer *writer, struct error *error);

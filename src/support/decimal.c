@@ -34,8 +34,47 @@ static struct binary product(struct binary a, struct binary b)
 static struct binary times_power_of_ten(struct binary value, int power)
 {
     /* 10^LEAST_POWER, and onwards by STEP. */
-    static const struct binary coarse[] = { { 0xe3e27a444d8d98b7, -1180 }, { 0xe61acf033d1a45df, -1087 }, { 0xe858ad248f5c22c9, -994 }, { 0xea9c227723ee8bcb, -901 }, { 0xece53cec4a314ebd, -808 }, { 0xef340a98172aace4, -715 }, { 0xf18899b1bc3f8ca1, -622 }, { 0xf3e2f893dec3f126, -529 }, { 0xf64335bcf065d37d, -436 }, { 0xf8a95fcf88747d94, -343 }, { 0xfb158592be068d2e, -250 }, { 0xfd87b5f28300ca0d, -157 }, { 0x8000000000000000, -63 }, { 0x813f3978f8940984, 30 }, { 0x82818f1281ed449f, 123 }, { 0x83c7088e1aab65db, 216 }, { 0x850fadc09923329e, 309 }, { 0x865b86925b9bc5c2, 402 }, { 0x87aa9aff79042286, 495 }, { 0x88fcf317f22241e2, 588 }, { 0x8a5296ffe33cc92f, 681 }, { 0x8bab8eefb6409c1a, 774 }, { 0x8d07e33455637eb2, 867 }, { 0x8e679c2f5e44ff8f, 960 }, { 0x8fcac257558ee4e6, 1053 } };
-    static const uint64_t powers_of_five[STEP] = { 1U, 5U, 25U, 125U, 625U, 3125U, 15625U, 78125U, 390625U, 1953125U, 9765625U, 48828125U, 244140625U, 1220703125U, 6103515625U, 30517578125U, 152587890625U, 762939453125U, 3814697265625U, 19073486328125U, 95367431640625U, 476837158203125U, 2384185791015625U, 11920928955078125U, 59604644775390625U, 298023223876953125U, 1490116119384765625U, 7450580596923828125U };
+    static const struct binary coarse[] = {
+        { 0xe3e27a444d8d98b7, -1180 }, { 0xe61acf033d1a45df, -1087 }, { 0xe858ad248f5c22c9, -994 },
+        { 0xea9c227723ee8bcb, -901 },  { 0xece53cec4a314ebd, -808 },  { 0xef340a98172aace4, -715 },
+        { 0xf18899b1bc3f8ca1, -622 },  { 0xf3e2f893dec3f126, -529 },  { 0xf64335bcf065d37d, -436 },
+        { 0xf8a95fcf88747d94, -343 },  { 0xfb158592be068d2e, -250 },  { 0xfd87b5f28300ca0d, -157 },
+        { 0x8000000000000000, -63 },   { 0x813f3978f8940984, 30 },    { 0x82818f1281ed449f, 123 },
+        { 0x83c7088e1aab65db, 216 },   { 0x850fadc09923329e, 309 },   { 0x865b86925b9bc5c2, 402 },
+        { 0x87aa9aff79042286, 495 },   { 0x88fcf317f22241e2, 588 },   { 0x8a5296ffe33cc92f, 681 },
+        { 0x8bab8eefb6409c1a, 774 },   { 0x8d07e33455637eb2, 867 },   { 0x8e679c2f5e44ff8f, 960 },
+        { 0x8fcac257558ee4e6, 1053 },
+    };
+    static const uint64_t powers_of_five[STEP] = {
+        1U,
+        5U,
+        25U,
+        125U,
+        625U,
+        3125U,
+        15625U,
+        78125U,
+        390625U,
+        1953125U,
+        9765625U,
+        48828125U,
+        244140625U,
+        1220703125U,
+        6103515625U,
+        30517578125U,
+        152587890625U,
+        762939453125U,
+        3814697265625U,
+        19073486328125U,
+        95367431640625U,
+        476837158203125U,
+        2384185791015625U,
+        11920928955078125U,
+        59604644775390625U,
+        298023223876953125U,
+        1490116119384765625U,
+        7450580596923828125U,
+    };
     unsigned index = (unsigned)(power - LEAST_POWER);
     struct binary fine = normalised(powers_of_five[index % STEP], (int)(index % STEP));
     return product(value, product(coarse[index / STEP], fine));

@@ -73,7 +73,7 @@ static bool holds_units(const struct row *row, const struct layout *layout)
         if (!is_unit && kind != CELL_BLANK && kind != CELL_MISSING)
             return false;
         only_dashes = only_dashes && (kind == CELL_BLANK || *field.begin == '-');
-        any_unit = any_unit || (is_unit && survey_is_numeric(&layout->survey, c));
+        any_unit = any_unit || (is_unit && shape_is_numeric(&layout->shape, c));
     }
     return any_unit || only_dashes;
 }
@@ -123,7 +123,7 @@ bool asides_could_be_footer(const struct asides *asides, const struct row *row)
         return false;
     if (row_count_numbers(row) == 0 || summary_bit(*first) || asides->footer.count > 0)
         return true;
-    return survey_is_numeric(&asides->layout->survey, 0) &&
+    return shape_is_numeric(&asides->layout->shape, 0) &&
            (row->follows_gap || row->fields.count != asides->layout->width);
 }
 
@@ -170,6 +170,18 @@ bool asides_see_data(struct asides *asides, const struct row *row, const struct 
     return asides->footer.count == 0;
 }
 
+void asides_see_long_row(struct asides *asides, const struct row *row)
+{
+    size_t lines = 1;
+    size_t delimiters = 0;
+    for (const char *at = row->begin; at < row->end; at++) {
+        lines += *at == '\n';
+        delimiters += *at == asides->layout->body.delimiter;
+    }
+    if (delimiters >= lines * (asides->layout->width - 1))
+        skip_row(&asides->quoted, row);
+}
+
 void asides_finish(const struct asides *asides, struct data_table *table)
 {
     drop_summary(table, &asides->summary);
@@ -178,4 +190,8 @@ void asides_finish(const struct asides *asides, struct data_table *table)
     report_skipped(&table->notes, asides->path, &asides->commented, "commented out");
     report_skipped(&table->notes, asides->path, &asides->summary.skipped, "a summary");
     report_skipped(&table->notes, asides->path, &asides->footer, "a footer");
+    if (asides->quoted.count > 0)
+        text_printf(&table->notes,
+                    "%s: the quote on line %zu runs on over what could be more rows\n",
+                    asides->path, asides->quoted.line);
 }

@@ -23,7 +23,7 @@ struct asides {
     bool is_strict; /* nobody sees the notes, so only what cannot be data is skipped */
 
     size_t unit_rows_left;
-    struct skipped titles, units, commented, footer;
+    struct skipped titles, units, commented, quoted, footer;
     struct summary summary;
     struct error footer_error; /* what is wrong, should more data follow */
 };
@@ -43,6 +43,9 @@ bool asides_could_be_footer(const struct asides *asides, const struct row *row);
 /* Comes before the row is added to the table. Fails if what seemed a footer was not. */
 bool asides_see_data(struct asides *asides, const struct row *row, const struct data_table *table,
                      struct error *error);
+
+/* For a row of several lines: two ditto marks make a quoted field of the rows between them. */
+void asides_see_long_row(struct asides *asides, const struct row *row);
 
 /* Takes any totals off the end of the table, and writes the notes. */
 void asides_finish(const struct asides *asides, struct data_table *table);

@@ -214,7 +214,7 @@ static bool read_word(struct cell *cell, struct field field)
 /* Kept out of line, so that plain numbers do not pay for its buffer. */
 __attribute__((noinline)) static void read_unusual(struct cell *cell, struct field field)
 {
-    char ascii[MAX_NUMBER_BYTES + 1];
+    char ascii[MAX_NUMBER_BYTES + 1] = "";
     if (!read_word(cell, field) && spell_in_ascii(ascii, field) &&
         !read_plain(cell, ascii, ascii + strlen(ascii)))
         (void)read_grouped(cell, ascii);

@@ -13,6 +13,7 @@ struct search {
     const struct wishes *wishes;
     struct row row, split; /* `split` is `row` as a header */
     struct text scratch;
+    bool header_fits, header_is_comment; /* of the best so far */
 };
 
 static bool read_header(struct search *search, const struct row *row, struct header *header)
@@ -25,15 +26,15 @@ static bool read_header(struct search *search, const struct row *row, struct hea
     return !search->scratch.failed;
 }
 
-static bool is_as_wide(const struct row *row, const struct survey *survey)
+static bool is_as_wide(const struct row *row, const struct shape *shape)
 {
-    return row->fields.count == survey->usual_count || row->filled == survey->usual_filled;
+    return row->fields.count == shape->usual_count || row->filled == shape->usual_filled;
 }
 
-static bool lacks_row_names(size_t count, const struct survey *survey)
+static bool lacks_row_names(size_t count, const struct shape *shape)
 {
-    return survey->has_row_names && count + 1 == survey->usual_count &&
-           count + 1 == survey->usual_filled;
+    return shape->has_row_names && count + 1 == shape->usual_count &&
+           count + 1 == shape->usual_filled;
 }
 
 /* A first row of data with a slip in it must be an error, not a header that hides the row. */
@@ -56,7 +57,7 @@ static bool split_at(struct search *search, const char *from, char delimiter)
     if (!scan_row(&scanner, &search->split))
         return false;
     if (delimiter == BLANKS)
-        row_join_words(&search->split, search->layout.survey.usual_count);
+        row_join_words(&search->split, search->layout.shape.usual_count);
     /* `t, y` is split by its comma. */
     struct field first = search->split.fields.items[0];
     return !is_spaced(delimiter) || first.quoted || !strchr(",;", first.end[-1]);
@@ -65,11 +66,11 @@ static bool split_at(struct search *search, const char *from, char delimiter)
 /* numpy.savetxt writes whatever header it is given, so its delimiter need not be the rows'. */
 static bool split_to_fit(struct search *search, const char *from)
 {
-    const struct survey *survey = &search->layout.survey;
-    if (split_at(search, from, search->start.delimiter) && is_as_wide(&search->split, survey))
+    const struct shape *shape = &search->layout.shape;
+    if (split_at(search, from, search->start.delimiter) && is_as_wide(&search->split, shape))
         return true;
-    for (size_t i = 0; survey->usual_filled > 1 && i < COUNT_OF(delimiters); i++)
-        if (split_at(search, from, delimiters[i]) && search->split.filled == survey->usual_filled)
+    for (size_t i = 0; shape->usual_filled > 1 && i < COUNT_OF(delimiters); i++)
+        if (split_at(search, from, delimiters[i]) && search->split.filled == shape->usual_filled)
             return true;
     return false;
 }
@@ -84,12 +85,22 @@ static bool split_header(struct search *search)
                 split_to_fit(search, row->begin)) ||
                split_at(search, row->begin, delimiter);
     const char *colon = memchr(row->comment, ':', (size_t)(row->end - row->comment));
-    if (search->layout.survey.rows == 0)
+    if (search->layout.shape.rows == 0)
         return split_at(search, row->comment, delimiter);
     return (colon && split_to_fit(search, colon + 1)) || split_to_fit(search, row->comment);
 }
 
-/* Takes the split row as the header, if it answers as many wishes as the best so far. */
+/* Between two rows that match as well, a title or a comment yields, and the units below do not. */
+static bool displaces_header(const struct search *search)
+{
+    bool is_prose = search->start.delimiter == BLANKS;
+    if (!search->header_fits)
+        return true;
+    return is_as_wide(&search->split, &search->layout.shape) &&
+           (search->header_is_comment ||
+            (!search->row.comment && (is_prose || search->row.follows_gap)));
+}
+
 static void offer_header(struct search *search, struct scanner after)
 {
     struct layout *layout = &search->layout;
@@ -97,15 +108,19 @@ static void offer_header(struct search *search, struct scanner after)
     size_t matches = read_header(search, &search->split, &header)
                          ? wishes_count_matches(search->wishes, &header)
                          : 0;
-    if (matches > 0 && matches >= layout->matches &&
-        (matches == search->wishes->named || has_only_names(&search->split))) {
-        struct header beaten = layout->header;
-        layout->header = header;
-        header = beaten;
-        layout->matches = matches;
-        layout->body = after;
+    bool wins = matches > layout->matches ||
+                (matches > 0 && matches == layout->matches && displaces_header(search));
+    if (!wins || (matches < search->wishes->named && !has_only_names(&search->split))) {
+        header_free(&header);
+        return;
     }
-    header_free(&header);
+    header_free(&layout->header);
+    layout->header = header;
+    layout->matches = matches;
+    layout->body = after;
+    search->header_fits = is_as_wide(&search->split, &layout->shape) ||
+                          lacks_row_names(search->split.fields.count, &layout->shape);
+    search->header_is_comment = search->row.comment != NULL;
 }
 
 static bool has_text(const struct row *row)
@@ -117,12 +132,12 @@ static bool has_text(const struct row *row)
 }
 
 /* Numbers in every column that mostly holds them. */
-static bool is_typical(const struct row *row, const struct survey *survey)
+static bool is_typical(const struct row *row, const struct shape *shape)
 {
     for (size_t i = 0; i < row->filled; i++)
-        if (survey_is_numeric(survey, i) && cell_read(row->fields.items[i]).kind == CELL_TEXT)
+        if (shape_is_numeric(shape, i) && cell_read(row->fields.items[i]).kind == CELL_TEXT)
             return false;
-    return !row->comment && is_as_wide(row, survey) && row_count_numbers(row) > 0;
+    return !row->comment && is_as_wide(row, shape) && row_count_numbers(row) > 0;
 }
 
 static void find_header_by_names(struct search *search)
@@ -131,15 +146,13 @@ static void find_header_by_names(struct search *search)
     const struct row *row = &search->row;
     struct scanner scanner = search->start;
     size_t rows_above = 0;
-    while (rows_above < SURVEYED_ROWS && scan_row(&scanner, &search->row)) {
+    while (rows_above < MEASURED_ROWS && scan_row(&scanner, &search->row)) {
         bool has_numbers = !row->comment && row_count_numbers(row) > 0;
         if (has_numbers && layout->matches == search->wishes->named)
             return;
-        /* `t,y` is not displaced by `# y, t` or by its units, but a title is by the header. */
-        bool is_settled = layout->matches == search->wishes->named && row->comment;
-        bool is_footer = rows_above > 0 && rows_above == layout->survey.rows;
-        if (!is_settled && !is_footer && has_text(row)) {
-            if (row->comment && !is_spaced(scanner.delimiter) && is_as_wide(row, &layout->survey) &&
+        bool is_too_late = rows_above > 0 && (row->comment || rows_above == layout->shape.rows);
+        if (!is_too_late && has_text(row)) {
+            if (row->comment && !is_spaced(scanner.delimiter) && is_as_wide(row, &layout->shape) &&
                 split_at(search, row->begin, scanner.delimiter))
                 offer_header(search, scanner); /* as in `% yield,t` */
             if (split_header(search))
@@ -151,49 +164,56 @@ static void find_header_by_names(struct search *search)
 
 static bool could_be_header(struct search *search)
 {
-    const struct survey *survey = &search->layout.survey;
+    const struct shape *shape = &search->layout.shape;
     const struct row *split = &search->split;
     if (!split_header(search) || !has_only_names(split))
         return false;
-    /* A spreadsheet pads a title with delimiters. */
-    return survey->rows == 0 || lacks_row_names(split->fields.count, survey) ||
-           (is_as_wide(split, survey) && (split->filled > 1 || survey->width == 1));
+    if (shape->rows == 0 || lacks_row_names(split->fields.count, shape))
+        return true;
+    /* Neither a title that a spreadsheet padded with delimiters, nor `Oslo,NA,NA`. */
+    bool names_numbers = false;
+    for (size_t c = shape->width > 1; c < split->filled; c++) {
+        struct field field = split->fields.items[c];
+        names_numbers |= field.quoted || cell_read(field).kind == CELL_TEXT;
+    }
+    return names_numbers && is_as_wide(split, shape);
 }
 
 /* Of the rows of names that come last before the data, the first: units may follow it. */
-static void find_header_by_shape(struct search *search)
+static void find_header_by_form(struct search *search)
 {
     struct layout *layout = &search->layout;
     const struct row *row = &search->row;
     struct scanner scanner = search->start;
-    bool follows_header = false;
-    bool is_commented = false;
-    while (scan_row(&scanner, &search->row) && !is_typical(row, &layout->survey)) {
-        if (row->comment &&
-            (search->wishes->count > 0 || (layout->header.titles.count > 0 && !is_commented)))
+    size_t names_above = 0;
+    while (scan_row(&scanner, &search->row) && !is_typical(row, &layout->shape)) {
+        bool has_true_header = layout->header.titles.count > 0 && !search->header_is_comment;
+        if (row->comment && (search->wishes->count > 0 || has_true_header))
             continue;
         bool is_header = could_be_header(search);
-        bool is_fuller =
-            is_header && follows_header &&
-            *layout->header.titles.items[layout->header.titles.count - 1].text == '\0' &&
-            search->split.filled == layout->header.titles.count;
-        if (is_header && (!follows_header || row->follows_gap || is_fuller)) {
+        /* Headings that span several columns leave some blank. */
+        if (is_header && (row->follows_gap || search->split.filled > names_above)) {
             (void)read_header(search, &search->split, &layout->header);
             layout->body = scanner;
-            is_commented = row->comment != NULL;
-        } else if (is_commented) {
-            header_free(&layout->header);
+            search->header_is_comment = row->comment != NULL;
+            names_above = row->comment ? 0 : search->split.filled;
+        } else if (!is_header) {
+            names_above = 0;
+            if (search->header_is_comment)
+                header_free(&layout->header);
         }
-        follows_header = is_header && !row->comment && layout->header.titles.count > 0;
     }
 }
 
-static bool is_title(const struct row *row, const struct survey *survey, char delimiter)
+static bool is_title(const struct row *row, const struct shape *shape, char delimiter)
 {
-    if (row->comment || has_only_names(row))
+    bool has_missing = false;
+    for (size_t c = 0; c < row->filled; c++)
+        has_missing |= cell_read(row->fields.items[c]).kind == CELL_MISSING;
+    if (row->comment || (has_only_names(row) && !(has_missing && is_as_wide(row, shape))))
         return true;
-    return field_is_name(row->fields.items[0]) && survey_is_numeric(survey, 0) &&
-           (is_spaced(delimiter) || !is_as_wide(row, survey));
+    return field_is_name(row->fields.items[0]) && shape_is_numeric(shape, 0) &&
+           (is_spaced(delimiter) || !is_as_wide(row, shape));
 }
 
 static void skip_titles(struct search *search)
@@ -201,9 +221,9 @@ static void skip_titles(struct search *search)
     struct layout *layout = &search->layout;
     struct scanner scanner = layout->body = search->start;
     while (scan_row(&scanner, &search->row) &&
-           is_title(&search->row, &layout->survey, scanner.delimiter))
+           is_title(&search->row, &layout->shape, scanner.delimiter))
         layout->body = scanner;
-    layout->width = layout->survey.rows > 0 ? layout->survey.width : 0;
+    layout->width = layout->shape.rows > 0 ? layout->shape.width : 0;
     /* Rows with no number, such as NaN,NaN, are rows too. */
     if (layout->width == 0 && layout->body.at < scanner.at && search->row.filled > 0)
         layout->width = search->row.filled;
@@ -213,18 +233,20 @@ static void fit_header(struct search *search)
 {
     struct layout *layout = &search->layout;
     struct header *header = &layout->header;
-    const struct survey *survey = &layout->survey;
+    const struct shape *shape = &layout->shape;
     size_t count = header->titles.count;
-    survey_rows(&layout->survey, layout->body, &search->row);
-    layout->adds_row_names = lacks_row_names(count, survey);
+    shape_measure(&layout->shape, layout->body, &search->row);
+    layout->adds_row_names = lacks_row_names(count, shape);
     /* An empty column at the end is only a trailing delimiter. */
     size_t named = count;
-    while (named > 1 && named > survey->columns.count && !*header->titles.items[named - 1].text)
+    while (named > 1 && named > shape->columns.count && !*header->titles.items[named - 1].text)
         named--;
     layout->width = named + layout->adds_row_names;
     layout->is_misfit =
-        survey->rows > 0 && (count < survey->usual_filled ||
-                             (search->start.delimiter == BLANKS && count > survey->columns.count));
+        shape->rows > 0 && (count < shape->usual_filled ||
+                            (search->start.delimiter == BLANKS && count > shape->columns.count) ||
+                            (search->start.delimiter == '\t' && named > shape->usual_count &&
+                             named > shape->columns.count));
     if (layout->adds_row_names) {
         search->scratch.failed |= !header_add(header, "");
         if (search->scratch.failed)
@@ -238,19 +260,19 @@ static void fit_header(struct search *search)
 static bool find_with(struct layout *layout, struct scanner start, const struct wishes *wishes)
 {
     struct search search = { .start = start, .wishes = wishes };
-    survey_rows(&search.layout.survey, start, &search.row);
+    shape_measure(&search.layout.shape, start, &search.row);
     if (wishes->named > 0)
         find_header_by_names(&search);
     if (search.layout.matches == 0)
-        find_header_by_shape(&search);
+        find_header_by_form(&search);
     if (search.layout.header.titles.count > 0)
         fit_header(&search);
     else
         skip_titles(&search);
     search.layout.body.width = search.layout.width;
     if (is_spaced(start.delimiter))
-        survey_alignment(&search.layout.survey, search.layout.body, &search.row,
-                         search.layout.width);
+        shape_find_alignment(&search.layout.shape, search.layout.body, &search.row,
+                             search.layout.width);
     *layout = search.layout;
     bool ok = !search.row.failed && !search.split.failed && !search.scratch.failed;
     free(search.row.fields.items);
@@ -261,25 +283,28 @@ static bool find_with(struct layout *layout, struct scanner start, const struct 
 
 /* Compared in order; more is better. */
 struct merit {
-    size_t points[9];
+    size_t points[10];
 };
 
 static struct merit merit_of(const struct layout *layout, const struct wishes *wishes, char decimal)
 {
-    const struct survey *survey = &layout->survey;
+    const struct shape *shape = &layout->shape;
     /* Rather two columns of whole numbers than one with decimal commas, unless a header says so. */
     bool hides_commas =
         layout->width == 1 && decimal != ',' &&
         (layout->header.titles.count > 0 ? strchr(layout->header.titles.items[0].text, ',') != NULL
-                                         : survey->mark == ',');
+                                         : shape->has_commas);
+    bool is_spaced_out = is_spaced(layout->body.delimiter);
     return (struct merit){ {
-        survey->rows > 0 && layout->width >= wishes->least_width,
+        shape->rows > 0 && layout->width >= wishes->least_width,
         layout->matches,
-        survey->rows > 0,
-        !layout->is_misfit && !hides_commas && !survey->joins_numbers,
-        survey->number_bytes,
+        shape->rows > 0,
+        !layout->is_misfit && !hides_commas && !(is_spaced_out && shape->joins_numbers),
+        /* Blanks also split remarks, and may find more numbers there. */
+        !is_spaced_out && shape->is_regular && !shape->joins_numbers && layout->width > 1,
+        shape->number_bytes,
         layout->header.titles.count > 0,
-        SIZE_MAX - survey->texts,
+        SIZE_MAX - shape->texts,
         layout->body.delimiter != decimal,
         layout->width > 1,
     } };
@@ -335,5 +360,5 @@ bool layout_find(struct layout *layout, struct scanner *start, const struct wish
 void layout_free(struct layout *layout)
 {
     header_free(&layout->header);
-    survey_free(&layout->survey);
+    shape_free(&layout->shape);
 }

@@ -3,13 +3,13 @@
 #define SCREE_IO_TABLE_LAYOUT_H
 
 #include "io/table/columns.h"
-#include "io/table/survey.h"
+#include "io/table/shape.h"
 
 struct layout {
     struct scanner body;  /* at the row after the header, or else at the first row of data */
     struct header header; /* a title for each column, or none */
     size_t width;         /* 0 if there is no table */
-    struct survey survey; /* of the body */
+    struct shape shape;   /* of the body */
     bool adds_row_names;  /* the header was one field short, as R writes it */
     size_t matches;       /* wishes that the header answers */
     bool is_misfit;       /* the header is not as wide as the rows */

@@ -64,7 +64,7 @@ static char decide(const struct marks *marks)
             return 0;
         return is_point ? '.' : ',';
     }
-    if (marks->seen == ',')
+    if (marks->saw_only_commas)
         return marks->point.doubtful.count == 0 ? ',' : 0;
     return marks->comma.doubtful.count == 0 ? '.' : 0;
 }

@@ -19,9 +19,9 @@ struct mark_evidence {
 /* Start from {0}, but for the first four. */
 struct marks {
     const char *path;
-    char given;    /* by the user; or 0 */
-    char seen;     /* the one mark that is sure in the first rows, in any column; or 0 */
-    bool has_flag; /* the command takes --decimal */
+    char given;           /* by the user; or 0 */
+    bool saw_only_commas; /* as decimal marks in the first rows, in any column */
+    bool has_flag;        /* the command takes --decimal */
 
     struct mark_evidence point, comma;
     bool any_grouped;

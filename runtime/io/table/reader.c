@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_SAMPLE_LINES = 8, MOST_SAMPLE_LINES = 2 * SURVEYED_ROWS };
+enum { LEAST_SAMPLE_LINES = 8, MOST_SAMPLE_LINES = 2 * MEASURED_ROWS };
 enum { USUAL_SAMPLE_BYTES = 1 << 19, MOST_SAMPLE_BYTES = 1 << 23 };
 
 struct reader {
@@ -43,12 +43,12 @@ static bool has_right_width(const struct reader *reader)
     const struct row *row = &reader->row;
     size_t count = row->fields.count;
     for (size_t c = count; c < layout->width; c++)
-        if (layout->is_misfit || survey_is_numeric(&layout->survey, c) || is_used(reader, c))
+        if (layout->is_misfit || shape_is_numeric(&layout->shape, c) || is_used(reader, c))
             return false;
     if (count <= layout->width || row->filled < layout->width)
         return true;
     return row->filled == layout->width &&
-           (count <= layout->survey.usual_count || layout->survey.usual_filled == layout->width ||
+           (count <= layout->shape.usual_count || layout->shape.usual_filled == layout->width ||
             !field_is_number(row->fields.items[row->filled - 1]));
 }
 
@@ -163,14 +163,15 @@ static bool add_row(struct reader *reader)
     return !is_whole || keep_cells(reader) || fail_memory(reader->error);
 }
 
-/* `#3,1.5,2` is a row of the group #3; with no such group, it is skipped aloud. */
+/* `#3,1.5,2` is data if #3 is its group or all rows are like it; else it is skipped aloud. */
 static bool comment_is_data(struct reader *reader)
 {
     const struct row *row = &reader->row;
     struct error ignored;
     if (blank_length(row->comment) || row_count_numbers(row) == 0 || !read_cells(reader, &ignored))
         return false;
-    if (reader->wishes.group && reader->wishes.group->column == 0)
+    if (reader->layout.shape.rows == 0 ||
+        (reader->wishes.group && reader->wishes.group->column == 0))
         return true;
     skip_row(&reader->asides.commented, row);
     return false;
@@ -185,7 +186,7 @@ static bool take_row(struct reader *reader)
     if ((row->comment && !comment_is_data(reader)) || asides_take_units(&reader->asides, row))
         return true;
     if (row->fields.count < layout->width && !asides_could_be_footer(&reader->asides, row))
-        survey_fill_gaps(&layout->survey, row, layout->width);
+        shape_fill_gaps(&layout->shape, row, layout->width);
     if (!read_cells(reader, reader->error))
         return asides_take_stray(&reader->asides, row, reader->table, reader->error);
     return asides_see_data(&reader->asides, row, reader->table, reader->error) && add_row(reader);
@@ -203,9 +204,12 @@ static bool read_body(struct reader *reader)
 {
     struct input *input = reader->input;
     for (struct scanner scanner = reader->layout.body;; scanner = scan_lines(scanner, input)) {
-        while (scan_row(&scanner, &reader->row))
+        while (scan_row(&scanner, &reader->row)) {
+            if (scanner.line > reader->row.line + 1)
+                asides_see_long_row(&reader->asides, &reader->row);
             if (!take_row(reader))
                 return false;
+        }
         if (reader->row.failed)
             return fail_memory(reader->error);
         if (!scanner.has_more)
@@ -266,7 +270,7 @@ static bool read_head(struct reader *reader, const struct table_request *request
         text_printf(&reader->table->notes,
                     "%s: the header is one field short, so took the first column for row names\n",
                     path);
-    reader->marks.seen = layout->survey.mark;
+    reader->marks.saw_only_commas = layout->shape.has_commas && !layout->shape.has_points;
     reader->cells = ALLOCATE(struct cell, reader->wishes.count);
     return (reader->cells || fail_memory(error)) &&
            asides_begin(&reader->asides, start, &reader->row, error) &&

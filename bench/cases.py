@@ -5,11 +5,12 @@ A set is a folder with KIND/NAME.expr, and an expected.json that has an answer f
 
 import json
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import BENCH
+from harness import BENCH, Bench
 
 OWN_SET = BENCH / "corpus"
 KINDS = ("minimize", "constrained", "solve")
@@ -59,6 +60,12 @@ class Case:
             if not is_close(value, wanted):
                 faults.append(f"{value:.9g} for {wanted:.9g}")
         return ", ".join(faults)
+
+
+def is_chosen(bench: Bench, case: Case, quick: tuple[str, ...]) -> bool:
+    if bench.only:
+        return any(fnmatch(name, each) for each in bench.only for name in (case.name, case.key))
+    return not bench.quick or case.key in quick
 
 
 def load_cases(folder: Path, kind: str) -> list[Case]:

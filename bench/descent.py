@@ -112,5 +112,4 @@ def measure(bench: Bench, problem: Problem) -> None:
     show("share of peak", f"{needed / times['scree'] / peak:.0%}", f"aim 90%, at {needed} a step")
     for peer, target in (("JAX", 4.0 if bench.on_cpu else 2.5), ("hand-written", 1.0)):
         if peer in times:
-            ratio = times[peer] / times["scree"]
-            bench.judge(f"scree / {peer}", f"{ratio:.2f}", f"at least {target}", ratio >= target)
+            bench.judge_ratio(f"scree / {peer}", times[peer] / times["scree"], target)

@@ -21,6 +21,15 @@ BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
 CACHE_VARIABLES = ("SCREE_CACHE", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
 
+# A process inherits the peak of the one that starts it, so a small one must stand between.
+PRINT_PEAK_KIB = """
+import resource, subprocess, sys
+done = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE)
+if done.returncode not in (0, 1):
+    sys.exit(done.returncode)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 Key = TypeVar("Key")
 Command = Sequence[object]
 Timer = Callable[[], float]
@@ -44,6 +53,10 @@ def time_command(command: Command, settings: Mapping[str, str] | None = None) ->
     began = time.perf_counter()
     run(command, settings)
     return time.perf_counter() - began
+
+
+def peak_megabytes(command: Command) -> float:
+    return int(run([sys.executable, "-c", PRINT_PEAK_KIB, *command])) * 1024 / 1e6
 
 
 @contextmanager
@@ -123,9 +136,18 @@ class Bench:
     def minimize(self, *arguments: object) -> Any:
         return json.loads(run(self.minimize_command(*arguments, "--json")))
 
+    def fit_command(self, *arguments: object) -> Command:
+        return [self.program, "fit", *arguments, "--json", "--device", self.device_index]
+
     def judge(self, label: str, figure: str, target: str, met: bool) -> None:
         self.missed += not met
         show(label, figure, f"target {target}: {'met' if met else 'MISSED'}")
+
+    def judge_ratio(self, label: str, ratio: float, least: float | None) -> None:
+        if least is None:
+            show(label, f"{ratio:.2f}", "no target on this device")
+        else:
+            self.judge(label, f"{ratio:.2f}", f"at least {least}", ratio >= least)
 
     def time_beside_scipy(self, commands: Mapping[str, Command]) -> tuple[dict[str, float], float]:
         """Gives the warm time of each command, and that of importing scipy.optimize."""

@@ -14,6 +14,13 @@ from problems import BOUND, MOMENTUM, Points, Problem
 VERSION: str = jax.__version__
 
 
+def find_device(kind: str) -> Any:
+    try:
+        return jax.devices(kind)[0]
+    except RuntimeError as error:
+        raise BenchError(f"this JAX cannot use the {kind}: {error}") from error
+
+
 def cubic(point: Any) -> Any:
     x, y, z = point
     return (3 * x**3 - 2 * x**2 - 3 * x + 1 + 2 * y**2 - 2 * x * y + 2 * x**2 * y + x * y * z) ** 2
@@ -79,10 +86,7 @@ class JaxDescent:
     def __init__(
         self, kind: str, problem: Problem, spelling: Spelling, starts: Points, steps: int
     ) -> None:
-        try:
-            device = jax.devices(kind)[0]
-        except RuntimeError as error:
-            raise BenchError(f"this JAX cannot use the {kind}: {error}") from error
+        device = find_device(kind)
         self.scalars = spelling.scalars
         self.starts = jax.device_put(tuple(starts.T.copy()) if self.scalars else starts, device)
         descend = jax.vmap(descent_from_one_start(problem, spelling, steps))

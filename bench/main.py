@@ -14,8 +14,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import batch_fit
 import clusters
 import footprint
+import long_fit
+import nist
 import search
 import size
 from harness import ROOT, Bench, BenchError, run
@@ -38,8 +41,11 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     **{problem.name: partial(measure_descent, problem=problem) for problem in PROBLEMS},
     "search": search.measure,
     "clusters": clusters.measure,
+    "batch": batch_fit.measure,
+    "long": long_fit.measure,
+    "nist": nist.measure,
 }
-GROUPS = {"descent": [problem.name for problem in PROBLEMS]}
+GROUPS = {"descent": [problem.name for problem in PROBLEMS], "fit": ["batch", "long", "nist"]}
 FAILURES = (BenchError, OpenCLError, OSError)
 
 
@@ -57,7 +63,7 @@ def parse_arguments() -> argparse.Namespace:
         default=SHARED / "baselines" / "descent.cl",
         help="the hand-written kernels (default: %(default)s)",
     )
-    add = parser.add_argument_group("search").add_argument
+    add = parser.add_argument_group("search and fit").add_argument
     add("--seeds", type=int, default=1, metavar="N", help="run seeds 0 to N-1 (default: 1)")
     add(
         "--only",
@@ -66,7 +72,11 @@ def parse_arguments() -> argparse.Namespace:
         metavar="PATTERN",
         help="the problems that match, such as 'lj*' or 'solve/*'; may be repeated",
     )
-    add("--no-peers", action="store_true", help="leave out SciPy, which needs a C compiler")
+    add(
+        "--no-peers",
+        action="store_true",
+        help="leave out SciPy (and its need of a C compiler in search), and JAX in batch",
+    )
     add("--no-cold", action="store_true", help="leave out the runs with empty caches")
     arguments = parser.parse_intermixed_args()
     arguments.names = [each for name in arguments.names for each in GROUPS.get(name, [name])]

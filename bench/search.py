@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from statistics import mean
 
-from cases import KINDS, OWN_SET, Case, load_cases
+from cases import KINDS, OWN_SET, Case, is_chosen, load_cases
 from harness import Bench, BenchError, show
 from search_runs import (
     PEER_LIMIT_SECONDS,
@@ -33,12 +32,6 @@ GPU_SEARCH_SECONDS = 5
 class Row:
     scree: ScreeRuns
     peers: dict[str, Runs]
-
-
-def is_chosen(bench: Bench, case: Case) -> bool:
-    if bench.only:
-        return any(fnmatch(name, each) for each in bench.only for name in (case.name, case.key))
-    return not bench.quick or case.key in QUICK
 
 
 def print_line(label: str, ours: Sequence[str], theirs: Sequence[str], remark: str = "") -> None:
@@ -126,7 +119,7 @@ def measure(bench: Bench) -> None:
     for name, folder in sets.items():
         for kind in KINDS:
             every = load_cases(folder, kind)
-            if cases := [case for case in every if is_chosen(bench, case)]:
+            if cases := [case for case in every if is_chosen(bench, case, QUICK)]:
                 with_peers = kind == "minimize" and not obstacle
                 rows = measure_table(bench, f"{name} {kind}", cases, with_peers)
                 chosen += len(cases)

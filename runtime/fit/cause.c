@@ -81,7 +81,7 @@ bool find_undefined_row(struct worker *worker, size_t set, const double *x, stru
     for (size_t r = 0; r < dataset_rows(fitting->data, set); r++) {
         if (!dataset_gather(fitting->data, set, r, 1, row))
             continue;
-        size_t k = find_statement(model, evaluate_row(&worker->refiner.rows, x, row));
+        size_t k = find_statement(model, evaluate_row(&worker->polisher.rows, x, row));
         if (k < model->fits)
             return describe(model, &model->problem->fits.items[k], row, x, cause, bad_weight) ||
                    fail_memory(error);

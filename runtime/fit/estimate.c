@@ -5,24 +5,24 @@
 #define TAKES_PART 1e-5  /* in a flat direction */
 #define TAKES_MUCH_PART 0.05
 
-static void add_pins(struct refiner *refiner, struct pins pins)
+static void add_pins(struct polisher *polisher, struct pins pins)
 {
-    size_t n = refiner->model->n;
-    double *units = refiner->spectrum.units;
+    size_t n = polisher->model->n;
+    double *units = polisher->spectrum.units;
     double row[MAX_FIT_VARIABLES + 1] = { 0 };
     for (const double *slopes = pins.slopes; slopes < pins.slopes + pins.count * n; slopes += n) {
         double length = 0;
         for (size_t i = 0; i < n; i++) {
-            const struct side *side = &refiner->model->box.sides[i];
+            const struct side *side = &polisher->model->box.sides[i];
             if (units[i] == 0 && slopes[i] != 0 && side->lower < side->upper)
                 units[i] = 1 / side->scale;
             length = units[i] > 0 ? hypot(length, slopes[i] / units[i]) : length;
         }
         for (size_t i = 0; i < n; i++)
             row[i] = isnormal(length) ? PIN_WEIGHT * slopes[i] / length : 0;
-        linear_add_row(&refiner->here, row);
+        linear_add_row(&polisher->here, row);
     }
-    linear_finish(&refiner->here);
+    linear_finish(&polisher->here);
 }
 
 /* For residuals of variance 1. */
@@ -76,18 +76,18 @@ static void fill_covariance(struct estimate *estimate, const struct spectrum *sp
     }
 }
 
-void estimate_errors(struct estimate *estimate, struct refiner *refiner, const double *x,
+void estimate_errors(struct estimate *estimate, struct polisher *polisher, const double *x,
                      struct pins pins)
 {
-    const struct model *model = refiner->model;
-    struct spectrum *spectrum = &refiner->spectrum;
-    double squares = pow(linear_length(&refiner->here, model->n), 2);
-    double floor = rounding_floor(refiner, x);
+    const struct model *model = polisher->model;
+    struct spectrum *spectrum = &polisher->spectrum;
+    double squares = pow(linear_length(&polisher->here, model->n), 2);
+    double floor = rounding_floor(polisher, x);
     for (size_t i = 0; i < model->n; i++)
-        spectrum->units[i] = effect_of(refiner, x, i, floor);
+        spectrum->units[i] = effect_of(polisher, x, i, floor);
     if (pins.count)
-        add_pins(refiner, pins);
-    spectrum_take(spectrum, &refiner->here);
+        add_pins(polisher, pins);
+    spectrum_take(spectrum, &polisher->here);
 
     size_t rank = 0;
     size_t pinned = 0;
@@ -96,7 +96,7 @@ void estimate_errors(struct estimate *estimate, struct refiner *refiner, const d
         pinned += spectrum->values[k] > sqrt(PIN_WEIGHT);
     }
     estimate->flat_directions = (unsigned)(model->free_count - rank);
-    estimate->freedom = refiner->here.terms - (double)(rank - pinned);
+    estimate->freedom = polisher->here.terms - (double)(rank - pinned);
     double variance = estimate->freedom > 0 ? squares / estimate->freedom : NAN;
 
     for (size_t i = 0; i < model->n; i++) {

@@ -2,7 +2,7 @@
 #ifndef SCREE_FIT_ESTIMATE_H
 #define SCREE_FIT_ESTIMATE_H
 
-#include "fit/refine.h"
+#include "fit/polish.h"
 
 enum doubt {
     DOUBT_NONE,
@@ -27,9 +27,9 @@ struct pins {
     size_t count;
 };
 
-/* At x, where the refiner has just ended. Bounds count only where they fix a variable. The caller
+/* At x, where the polisher has just ended. Bounds count only where they fix a variable. The caller
  * provides the arrays. */
-void estimate_errors(struct estimate *estimate, struct refiner *refiner, const double *x,
+void estimate_errors(struct estimate *estimate, struct polisher *polisher, const double *x,
                      struct pins pins);
 
 /* Whether an error is so large that the variable's value means nothing. */

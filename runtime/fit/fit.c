@@ -78,9 +78,9 @@ static bool report_one_set(struct worker *worker, struct error *error)
         result->covariance = NULL;
         return true;
     }
-    if (!check_enough(fitting, worker->refiner.here.terms, error))
+    if (!check_enough(fitting, worker->polisher.here.terms, error))
         return false;
-    result->rows = (uint64_t)worker->refiner.here.rows;
+    result->rows = (uint64_t)worker->polisher.here.rows;
     result->rows_left_out = fitting->data->longest - result->rows;
     result->freedom = worker->estimate.freedom;
     note_rows_left_out(result->rows_left_out, fitting->data->longest, &fitting->found->advice);

@@ -43,7 +43,7 @@ struct worker {
     struct fitting *fitting;
     bool leads; /* it is the caller's thread */
     struct descents descents;
-    struct refiner refiner;
+    struct polisher polisher;
     struct estimate estimate;
     double *scratch; /* as mirror_toward needs */
     struct tally tally;

@@ -40,7 +40,7 @@ static void write_refined(struct hand *hand, size_t set, double squares, bool co
     memcpy(table_row(hand, set) + n, worker->estimate.errors, n * sizeof(double));
     for (size_t i = 0; i < n; i++)
         hand->doubted[i * DOUBT_COUNT + worker->estimate.doubts[i]]++;
-    close_row(hand, set, squares, worker->refiner.here.rows,
+    close_row(hand, set, squares, worker->polisher.here.rows,
               converged ? SET_CONVERGED : SET_NOT_CONVERGED);
 }
 
@@ -49,13 +49,13 @@ static bool refine_row(struct hand *hand, size_t set)
     struct worker *worker = &hand->worker;
     struct refinement task = { .set = set, .max_steps = REFINE_STEPS };
     double *x = table_row(hand, set);
-    if (!refine_fit(&worker->refiner, x, &task, &hand->error))
+    if (!polish_fit(&worker->polisher, x, &task, &hand->error))
         return false;
     if (task.outcome == OUTCOME_UNDEFINED) {
-        close_row(hand, set, NAN, worker->refiner.here.rows, SET_UNDEFINED);
+        close_row(hand, set, NAN, worker->polisher.here.rows, SET_UNDEFINED);
         return true;
     }
-    estimate_errors(&worker->estimate, &worker->refiner, x, (struct pins){ 0 });
+    estimate_errors(&worker->estimate, &worker->polisher, x, (struct pins){ 0 });
     write_refined(hand, set, task.value, task.outcome == OUTCOME_CONVERGED);
     return true;
 }
@@ -251,7 +251,7 @@ bool fit_set_alone(struct hand *hand, size_t set)
     struct search_result found = { 0 };
     bool ok = fit_one_set(worker, set, &found, &hand->error);
     bool enough = model->problem->constraints.count ||
-                  worker->refiner.here.terms >= (double)model->free_count;
+                  worker->polisher.here.terms >= (double)model->free_count;
     if (ok && found.best.x && enough) {
         memcpy(table_row(hand, set), found.best.x, model->n * sizeof(double));
         write_refined(hand, set, found.best.value, found.status == SEARCH_CONVERGED);

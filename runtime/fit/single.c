@@ -57,15 +57,15 @@ static double host_pass_seconds(const struct fitting *fitting, size_t set)
     return (double)dataset_rows(fitting->data, set) * fitting->model.host_work / HOST_SPEED;
 }
 
-static bool choose_refiner(struct worker *worker, size_t set, struct error *error)
+static bool choose_polisher(struct worker *worker, size_t set, struct error *error)
 {
     struct fitting *fitting = worker->fitting;
     struct long_set *long_set = &fitting->long_set;
     bool on_device = host_pass_seconds(fitting, set) > HOST_PASS_SECONDS &&
                      device_describe(fitting->device)->has_f64 &&
                      fitting->model.n <= MAX_KERNEL_VARIABLES && !fitting->model.reads_all_rows;
-    worker->refiner.long_set = on_device ? long_set : NULL;
-    worker->refiner.watch = &fitting->watch;
+    worker->polisher.long_set = on_device ? long_set : NULL;
+    worker->polisher.watch = &fitting->watch;
     if (!on_device || long_set->model)
         return true;
     double began = clock_seconds();
@@ -83,7 +83,7 @@ static int refinement_steps(const struct worker *worker, size_t set, int most)
     if (!fitting->options->polish || fitting->interrupted ||
         fitting->model.problem->constraints.count)
         return 0;
-    double seconds = worker->refiner.long_set
+    double seconds = worker->polisher.long_set
                          ? step_seconds(fitting, dataset_rows(fitting->data, set))
                          : host_pass_seconds(fitting, set);
     return (int)fmin(most, fmax(RIVAL_STEPS, REFINE_SECONDS / seconds));
@@ -121,14 +121,14 @@ static bool refine_end(struct worker *worker, const struct hunt *hunt, struct ca
                                .max_steps = refinement_steps(
                                    worker, hunt->set, isinf(best) ? BEST_STEPS : RIVAL_STEPS),
                                .known = isinf(best) ? 0 : best };
-    if (!refine_fit(&worker->refiner, candidate.end, &task, error))
+    if (!polish_fit(&worker->polisher, candidate.end, &task, error))
         return false;
     bool converged =
         task.outcome == OUTCOME_CONVERGED ||
         (task.max_steps == 0 && END_FIELD(model, candidate.end, END_OUTCOME) == OUTCOME_CONVERGED);
     if (task.outcome == OUTCOME_UNDEFINED || !(converged || task.value < best))
         return true;
-    double floor = rounding_floor(&worker->refiner, candidate.end);
+    double floor = rounding_floor(&worker->polisher, candidate.end);
     worker_mirror(worker, hunt->set, hunt->guess, candidate.end);
     struct found_point point = { .x = ALLOCATE(double, model->n),
                                  .value = task.value,
@@ -137,7 +137,7 @@ static bool refine_end(struct worker *worker, const struct hunt *hunt, struct ca
                                  .converged = converged };
     if (point.x)
         memcpy(point.x, candidate.end, model->n * sizeof *point.x);
-    return (point.x && list_point(found, point, fmin(floor, 1e-20 * worker->refiner.here.size))) ||
+    return (point.x && list_point(found, point, fmin(floor, 1e-20 * worker->polisher.here.size))) ||
            fail_memory(error);
 }
 
@@ -231,7 +231,7 @@ static bool conclude(struct worker *worker, size_t set, struct search_result *fo
     struct refinement task = { .set = set };
     if (fitting->general || !best->converged)
         task.max_steps = refinement_steps(worker, set, BEST_STEPS);
-    if (!refine_fit(&worker->refiner, best->x, &task, error))
+    if (!polish_fit(&worker->polisher, best->x, &task, error))
         return false;
     if (task.outcome == OUTCOME_UNDEFINED) {
         bool ok = explain_undefined(worker, set, best->x, found, error);
@@ -253,7 +253,7 @@ static bool conclude(struct worker *worker, size_t set, struct search_result *fo
     struct pins pins = { 0 };
     bool ok = find_pins(fitting->model.problem, best->x, &pins, error);
     if (ok)
-        estimate_errors(&worker->estimate, &worker->refiner, best->x, pins);
+        estimate_errors(&worker->estimate, &worker->polisher, best->x, pins);
     found->dimension = worker->estimate.flat_directions;
     free(pins.slopes);
     return ok;
@@ -262,7 +262,7 @@ static bool conclude(struct worker *worker, size_t set, struct search_result *fo
 bool fit_one_set(struct worker *worker, size_t set, struct search_result *found,
                  struct error *error)
 {
-    return choose_refiner(worker, set, error) &&
+    return choose_polisher(worker, set, error) &&
            (worker->fitting->general ? search_in_general : search_by_kernel)(worker, set, found,
                                                                              error) &&
            (!found->best.x || conclude(worker, set, found, error));

@@ -23,7 +23,7 @@ bool worker_open(struct worker *worker, struct fitting *fitting, struct room roo
         .scratch = allocate(2 * model->n + model->columns + model->fits * term_width(model),
                             sizeof(double)),
     };
-    if (!refiner_make(&worker->refiner, model, fitting->data) || !worker->estimate.errors ||
+    if (!polisher_make(&worker->polisher, model, fitting->data) || !worker->estimate.errors ||
         !worker->estimate.doubts || !worker->scratch)
         return fail_memory(error);
     bool ok = fitting->general || descents_open(&worker->descents, fitting->device, error);
@@ -39,9 +39,9 @@ void worker_close(struct worker *worker)
     found->starts += worker->tally.starts;
     found->converged += worker->tally.converged;
     found->undefined += worker->tally.undefined;
-    found->evaluations += worker->tally.evaluations + worker->refiner.evaluations;
+    found->evaluations += worker->tally.evaluations + worker->polisher.evaluations;
     descents_close(&worker->descents);
-    refiner_free(&worker->refiner);
+    polisher_free(&worker->polisher);
     free(worker->estimate.errors);
     free(worker->estimate.doubts);
     free(worker->scratch);
@@ -65,7 +65,7 @@ bool worker_must_stop(struct worker *worker)
 
 void worker_mirror(struct worker *worker, size_t set, const double *guess, double *end)
 {
-    mirror_toward(&worker->fitting->symmetries, &worker->refiner.rows, worker->fitting->data, set,
+    mirror_toward(&worker->fitting->symmetries, &worker->polisher.rows, worker->fitting->data, set,
                   guess, end, worker->scratch);
 }
 

@@ -1,12 +1,12 @@
 /* The f64 refinement of a fit: Levenberg-Marquardt on QR factorisations of all a set's rows. */
-#ifndef SCREE_FIT_REFINE_H
-#define SCREE_FIT_REFINE_H
+#ifndef SCREE_FIT_POLISH_H
+#define SCREE_FIT_POLISH_H
 
 #include "fit/layout.h"
 #include "fit/long_set.h"
 #include "optim/watch.h"
 
-struct refiner {
+struct polisher {
     const struct model *model;
     const struct dataset *data;
     struct long_set *long_set; /* NULL to work on the host */
@@ -20,8 +20,9 @@ struct refiner {
 };
 
 /* False if memory ran out. Free it either way. */
-bool refiner_make(struct refiner *refiner, const struct model *model, const struct dataset *data);
-void refiner_free(struct refiner *refiner);
+bool polisher_make(struct polisher *polisher, const struct model *model,
+                   const struct dataset *data);
+void polisher_free(struct polisher *polisher);
 
 struct refinement {
     size_t set;
@@ -32,14 +33,14 @@ struct refinement {
     double value, gradient_norm;
 };
 
-bool refine_fit(struct refiner *refiner, double *x, struct refinement *task, struct error *error);
+bool polish_fit(struct polisher *polisher, double *x, struct refinement *task, struct error *error);
 
 /* The sum of squares that rounding alone would give, at `here`. */
-double rounding_floor(const struct refiner *refiner, const double *x);
+double rounding_floor(const struct polisher *polisher, const double *x);
 
 /* The length of a variable's column at `here`; 0 if it is fixed, or too short to have any effect.
  */
-double effect_of(const struct refiner *refiner, const double *x, size_t variable, double floor);
+double effect_of(const struct polisher *polisher, const double *x, size_t variable, double floor);
 
 /* How far rounding can move a sum of squares. */
 static inline double rounding_noise(double squares, double floor)

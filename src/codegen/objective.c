@@ -1,6 +1,7 @@
 #include "codegen/objective.h"
 
 #include "codegen/function.h"
+#include "codegen/passes.h"
 #include "codegen/pipeline.h"
 #include "codegen/prelude.h"
 #include "codegen/spelling.h"
@@ -8,7 +9,6 @@
 #include "ir/derive.h"
 #include "ir/evaluate.h"
 #include "ir/fit_terms.h"
-#include "ir/transform.h"
 #include "support/number.h"
 
 #include <stdio.h>
@@ -197,20 +197,6 @@ void emit_for_points(struct problem *problem, bool hessian, struct objective_cod
     end_program(&program, problem, code, out);
 }
 
-/* A division by what is the same in every row becomes a product, whose factor the driver hoists. */
-static node_id invert_once(void *row_nodes, struct graph *graph, node_id old,
-                           const node_id *operand)
-{
-    bool *by_row = row_nodes;
-    const struct node node = *node_at(graph, old);
-    by_row[old] = node.op == OP_INPUT && node.value == INPUT_TARGETS;
-    for (int k = 0; k < MAX_OPERANDS; k++)
-        by_row[old] |= by_row[node.operand[k]];
-    if (node.op != OP_DIV || !by_row[old] || by_row[node.operand[1]])
-        return NO_NODE;
-    return node_mul(graph, operand[0], node_inverse(graph, operand[1]));
-}
-
 void emit_for_fit(struct problem *problem, struct objective_code *code, struct text *out)
 {
     struct graph *graph = &problem->graph;
@@ -233,11 +219,9 @@ void emit_for_fit(struct problem *problem, struct objective_code *code, struct t
             function_add(&function, parts[part],
                          (struct destination){ .array = places[k].text, .element = n + part });
     }
+    powers_by_logarithm(graph, function.outputs.items, function.outputs.count);
     function_finish(&function, NULL);
-    bool *by_row = ALLOCATE(bool, graph->nodes.count);
-    graph->failed |= !by_row;
-    if (by_row)
-        graph_map(graph, function.outputs.items, function.outputs.count, invert_once, by_row);
+    hoist_divisions(graph, function.outputs.items, function.outputs.count);
     code->work = estimate_work(graph, function.outputs.items, function.outputs.count);
     text_printf(&program.functions,
                 "#define UNROLLED %d\n#define FITS %zu\n#define TERM_WIDTH (VARIABLES + %d)\n",
@@ -247,6 +231,5 @@ void emit_for_fit(struct problem *problem, struct objective_code *code, struct t
                  "const vreal *restrict row, vreal out[FITS][TERM_WIDTH])",
                  &function);
     end_program(&program, problem, code, out);
-    free(by_row);
     free(places);
 }

@@ -32,6 +32,12 @@ node_id tabulate(struct graph *graph, node_id root, struct storage_limits limits
  * a root keeps its last factor there, and is otherwise multiplied by it. */
 void fold_factors(struct graph *graph, node_id *roots, size_t count, double *scales);
 
+/* a^b as exp(b log a), which is ten times as fast as a driver's pow, and a few roundings worse. */
+void powers_by_logarithm(struct graph *graph, node_id *roots, size_t count);
+
+/* A division by what is the same in every row becomes a product, whose factor the driver hoists. */
+void hoist_divisions(struct graph *graph, node_id *roots, size_t count);
+
 /* Leaves only operations that the target spells, with products fused into sums. */
 void select_instructions(struct graph *graph, node_id *roots, size_t count,
                          const struct target *target);

@@ -108,6 +108,8 @@ def measure_beside_jax(bench: Bench, batch: Batch) -> None:
     search = batch.scree.least("search")
     if doubles := [time for peer, time in passed.items() if peer.spelling.precision == "float64"]:
         show("scree / JAX in f64", f"{min(doubles) / search:.2f}")
+    if whole := [time for peer, time in passed.items() if peer.spelling.pieces == 1]:
+        show("scree / JAX in one call", f"{min(whole) / search:.2f}", "without the threads")
     target = None if bench.on_cpu else JAX_TARGET
     bench.judge_ratio("scree / JAX", passed[best] / search, target)
 

@@ -3,6 +3,7 @@
 
 #define FIRST_DAMPING REAL(0.01)
 #define FORGETTING REAL(0.7) /* of the steepest that a variable has been, at each move */
+#define LEAST_DISTINCTNESS REAL(1e-8) /* at which the normal equations still give the errors */
 
 #define JOB_WIDTH (VARIABLES + FIT_FIELD_COUNT)
 #define END_WIDTH (2 * VARIABLES + END_FIELD_COUNT)
@@ -15,23 +16,25 @@ struct descent {
 };
 
 /* Spare lanes repeat the last job. */
-INLINE vreal read_field(global const real *jobs, int job, int job_count, int field)
+INLINE vreal read_field(global const real *jobs, int job, int last_listed, int field)
 {
     lanes values;
     ALWAYS_EACH(lane, LANES)
-        values.of[lane] = jobs[min(job + lane, job_count - 1) * JOB_WIDTH + field];
+        values.of[lane] = jobs[min(job + lane, last_listed) * JOB_WIDTH + field];
     return values.all;
 }
 
-INLINE void find_sets(struct sets *sets, global const real *jobs, int job, int job_count)
+INLINE void find_sets(struct sets *sets, global const real *jobs, int job, int last_listed,
+                      int job_count)
 {
     lanes first, rows;
-    first.all = read_field(jobs, job, job_count, VARIABLES + FIT_FIRST);
-    rows.all = sets->all_rows = read_field(jobs, job, job_count, VARIABLES + FIT_ROWS);
+    first.all = read_field(jobs, job, last_listed, VARIABLES + FIT_FIRST);
+    rows.all = sets->all_rows = read_field(jobs, job, last_listed, VARIABLES + FIT_ROWS);
     sets->longest = 0;
     ALWAYS_EACH(lane, LANES) {
-        sets->first[lane] = (int)first.of[lane];
+        int later = max(min(job + lane, job_count - 1) - last_listed, 0);
         sets->rows[lane] = (int)rows.of[lane];
+        sets->first[lane] = (int)first.of[lane] + later * sets->rows[lane] * OWN_COLUMNS;
         sets->longest = max(sets->longest, sets->rows[lane]);
     }
 }
@@ -114,9 +117,13 @@ INLINE void write_end(const struct descent *d, global const real *box, real tole
     /* The last step is so short, where the fit is well posed, that it needs no trial. */
     vmask steps_on = d->outcome == OUTCOME_CONVERGED && distinctness > (1 << 20) * REAL_EPSILON &&
                      (vreal)tolerance <= 0x10000 * REAL_EPSILON;
+    vmask well_posed = distinctness >= LEAST_DISTINCTNESS;
+    vreal deviation = sqrt(d->sums.squares / (d->sums.terms - FREE_VARIABLES));
     EACH(i, 0, VARIABLES) {
         end[i].all = steps_on ? d->trial[i] : d->x[i];
         end[VARIABLES + i].all = sqrt(variances[i]);
+        well_posed = well_posed && !(deviation * end[VARIABLES + i].all >
+                                     VAGUE_ERROR * AT_LEAST(fabs(d->x[i]), BOX(BOX_SCALE, i)));
     }
     lanes *fields = end + 2 * VARIABLES;
     fields[END_SQUARES].all = d->sums.squares;
@@ -126,27 +133,28 @@ INLINE void write_end(const struct descent *d, global const real *box, real tole
     fields[END_TERMS].all = d->sums.terms;
     fields[END_FLOOR].all = d->floor;
     fields[END_ROUGHNESS].all = d->sums.roughness;
-    fields[END_DISTINCTNESS].all = distinctness;
+    fields[END_WELL_POSED].all = ONE_IF(well_posed);
     UNROLL_BY(1) for (int lane = 0; lane < LANES && job + lane < job_count; lane++)
         EACH(k, 0, END_WIDTH)
             ends[(job + lane) * END_WIDTH + k] = end[k].of[lane];
 }
 
-/* A `tolerance` of 0 takes every step. */
+/* The jobs after `last_listed` are like it, but each on the next data set. A `tolerance` of 0 takes
+ * every step. */
 kernel void descend(global const stored *restrict data, global const real *restrict jobs,
                     global real *restrict ends, global const real *restrict shared,
                     global const real *restrict params, global const real *restrict box,
-                    int job_count, int max_steps, float tolerance)
+                    int last_listed, int job_count, int max_steps, float tolerance)
 {
     int job = get_global_id(0) * LANES;
     if (job >= job_count)
         return;
     struct sets sets;
     struct descent d = { .outcome = OUTCOME_RUNNING };
-    find_sets(&sets, jobs, job, job_count);
+    find_sets(&sets, jobs, job, last_listed, job_count);
     EACH(i, 0, VARIABLES)
-        d.trial[i] = AT_MOST(AT_LEAST(read_field(jobs, job, job_count, i), LOWER(i)), UPPER(i));
-    vmask opens = read_field(jobs, job, job_count, VARIABLES + FIT_OPENS) != 0;
+        d.trial[i] = AT_MOST(AT_LEAST(read_field(jobs, job, last_listed, i), LOWER(i)), UPPER(i));
+    vmask opens = read_field(jobs, job, last_listed, VARIABLES + FIT_OPENS) != 0;
 
     UNROLL_BY(1) for (int step = 0; step <= max_steps && ANY(d.outcome == OUTCOME_RUNNING); step++) {
         struct sums tried;

@@ -40,7 +40,7 @@ static struct room choose_room(const struct batch *batch)
     return (struct room){ jobs, rows > longest ? rows : longest, longest };
 }
 
-/* A CPU's kernels already use its cores. A GPU's need several to feed them. */
+/* One thread cannot copy the sets and sort their ends as fast as a device fits them. */
 static size_t count_workers(const struct batch *batch, struct room room)
 {
     const struct fitting *fitting = batch->fitting;
@@ -49,8 +49,6 @@ static size_t count_workers(const struct batch *batch, struct room room)
         return 1;
     if (fitting->options->workers)
         return fitting->options->workers;
-    if (device_describe(fitting->device)->kind == DEVICE_CPU)
-        return 1;
     size_t chunks = data->sets / lesser(room.jobs, room.rows / room.set_rows);
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     return lesser(lesser(MOST_WORKERS, cores > 0 ? (size_t)cores : 1),
@@ -70,26 +68,38 @@ static bool open_hand(struct hand *hand, struct batch *batch, struct room room, 
     return hand->ok;
 }
 
+/* While it waits for the pilots, it has its share of the table mapped. */
 static void *work_in_thread(void *context)
 {
     struct hand *hand = context;
-    hand->ok = work_on_chunks(hand);
+    struct batch *batch = hand->batch;
+    map_pages(hand->table_share, batch->share_bytes);
+    (void)pthread_mutex_lock(&batch->lock);
+    (void)pthread_mutex_unlock(&batch->lock);
+    hand->ok = batch->failed || work_on_chunks(hand);
     return NULL;
 }
 
 /* A thread that cannot be started only leaves more for the rest. */
 static void run_chunks(struct hand *hands, size_t count)
 {
-    if (hands->batch->fitting->data->sets <= MAX_PILOTS) {
+    struct batch *batch = hands->batch;
+    const struct fitting *fitting = batch->fitting;
+    if (fitting->data->sets <= MAX_PILOTS) {
         hands->ok = search_every_set(hands);
         return;
     }
-    hands->ok = run_pilots(hands);
-    if (!hands->ok)
-        return;
-    for (size_t k = 1; k < count; k++)
+    size_t bytes = fitting->data->sets * fit_table_width(fitting->model.n) * sizeof(double);
+    batch->share_bytes = count > 1 ? bytes / (count - 1) : 0;
+    (void)pthread_mutex_lock(&batch->lock);
+    for (size_t k = 1; k < count; k++) {
+        hands[k].table_share = (char *)fitting->result->table + (k - 1) * batch->share_bytes;
         hands[k].started = pthread_create(&hands[k].thread, NULL, work_in_thread, &hands[k]) == 0;
-    work_in_thread(hands);
+    }
+    bool piloted = run_pilots(hands);
+    batch->failed = !piloted;
+    (void)pthread_mutex_unlock(&batch->lock);
+    hands->ok = piloted && work_on_chunks(hands);
     for (size_t k = 1; k < count; k++)
         if (hands[k].started)
             (void)pthread_join(hands[k].thread, NULL);
@@ -231,7 +241,7 @@ bool fit_batch(struct fitting *fitting, struct error *error)
 {
     struct batch batch = { .fitting = fitting, .longest = longest_batched(&fitting->model) };
     fitting->result->table =
-        allocate(fitting->data->sets, fit_table_width(fitting->model.n) * sizeof(double));
+        allocate_to_fill(fitting->data->sets, fit_table_width(fitting->model.n) * sizeof(double));
     if (!fitting->result->table || pthread_mutex_init(&batch.lock, NULL) != 0)
         return fail_memory(error);
     bool ok = run_hands(&batch, error);

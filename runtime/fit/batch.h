@@ -17,8 +17,9 @@ struct batch {
     bool first_opens;
     int32_t first_steps;
 
-    pthread_mutex_t lock; /* of `next` */
+    pthread_mutex_t lock; /* of `next`; also held until the pilots end */
     size_t next;          /* the first set that no hand has taken */
+    size_t share_bytes;   /* of the table, for each thread to map */
     atomic_bool failed;
 };
 
@@ -34,6 +35,7 @@ struct hand {
     size_t *doubted; /* sets, for each variable and doubt */
 
     pthread_t thread;
+    char *table_share;
     bool started, ok;
     struct error error;
 };

@@ -86,6 +86,28 @@ double *descents_add_job(struct descents *descents, struct placed_set set, bool 
     return job;
 }
 
+void descents_repeat_job(struct descents *descents, size_t first, size_t end)
+{
+    const struct fit_program *program = descents->program;
+    const struct dataset *data = descents->data;
+    size_t column = 0;
+    while (!is_own_column(program, data, column))
+        column++;
+    descents->repeats = end - first;
+    if (program->own_columns > 1 || data->columns[column].array.fortran_order) {
+        for (size_t set = first; set < end; set++)
+            (void)descents_place(descents, set);
+        return;
+    }
+    /* The sets adjoin in the array, so one copy takes them all. */
+    struct port *port = &descents->ports[PORT_DATA];
+    size_t rows = (end - first) * data->longest;
+    dataset_copy(data, column, first, 0, rows, program->stores_f64,
+                 (char *)port->memory + port->bytes);
+    descents->placed_rows += rows;
+    port->bytes += rows * stored_size(descents);
+}
+
 /* These two work in place. */
 static void narrow(char *bytes, size_t count)
 {
@@ -123,15 +145,17 @@ bool descents_run(struct descents *descents, int32_t max_steps, double tolerance
 {
     const struct fit_program *program = descents->program;
     struct port *ports = descents->ports;
-    size_t count = descents->job_count;
+    size_t listed = descents->job_count;
+    size_t count = listed + descents->repeats;
+    int32_t last_listed = (int32_t)listed - 1;
     int32_t job_count = (int32_t)count;
     float least_gain = (float)(isnan(tolerance) ? tolerances[program->f64]
                                : tolerance > 0  ? fmin(fmax(tolerance, FLT_MIN), 1)
                                                 : 0);
-    ports[PORT_JOBS].bytes = count * job_width(descents) * real_size(program->f64);
+    ports[PORT_JOBS].bytes = listed * job_width(descents) * real_size(program->f64);
     ports[PORT_ENDS].bytes = count * END_WIDTH(descents->model) * real_size(program->f64);
     if (!program->f64)
-        narrow(ports[PORT_JOBS].memory, count * job_width(descents));
+        narrow(ports[PORT_JOBS].memory, listed * job_width(descents));
 
     struct argument arguments[] = { BUFFER_ARGUMENT(ports[PORT_DATA].buffer),
                                     BUFFER_ARGUMENT(ports[PORT_JOBS].buffer),
@@ -139,6 +163,7 @@ bool descents_run(struct descents *descents, int32_t max_steps, double tolerance
                                     BUFFER_ARGUMENT(program->shared),
                                     BUFFER_ARGUMENT(program->params),
                                     BUFFER_ARGUMENT(program->box),
+                                    VALUE_ARGUMENT(last_listed),
                                     VALUE_ARGUMENT(job_count),
                                     VALUE_ARGUMENT(max_steps),
                                     VALUE_ARGUMENT(least_gain) };
@@ -147,6 +172,6 @@ bool descents_run(struct descents *descents, int32_t max_steps, double tolerance
         return false;
     if (!program->f64)
         widen_ends(descents, count);
-    ports[PORT_DATA].bytes = descents->job_count = 0;
+    ports[PORT_DATA].bytes = descents->job_count = descents->repeats = 0;
     return true;
 }

@@ -20,7 +20,7 @@ struct descents {
     struct room room;
     struct relay *relay;
     struct port ports[PORT_COUNT];
-    size_t placed_rows, job_count;
+    size_t placed_rows, job_count, repeats;
 };
 
 struct placed_set {
@@ -39,6 +39,10 @@ struct placed_set descents_place(struct descents *descents, size_t set);
 
 /* Returns where the job's start goes. */
 double *descents_add_job(struct descents *descents, struct placed_set set, bool opens);
+
+/* Places the sets from `first` up to `end`, which are whole rows of arrays, and repeats the last
+ * job on each. That job is on the last set placed, and none may follow these. */
+void descents_repeat_job(struct descents *descents, size_t first, size_t end);
 
 /* Runs the jobs that were added. A NaN `tolerance` is the default. */
 bool descents_run(struct descents *descents, int32_t max_steps, double tolerance,

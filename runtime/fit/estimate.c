@@ -103,9 +103,10 @@ void estimate_errors(struct estimate *estimate, struct polisher *polisher, const
         const struct side *side = &model->box.sides[i];
         bool fixed = side->lower == side->upper;
         estimate->errors[i] = fixed ? 0 : sqrt(variance * covariance_of(spectrum, i, i));
-        estimate->doubts[i] = !fixed && spectrum->units[i] == 0           ? DOUBT_NO_EFFECT
-                              : is_vague(side, x[i], estimate->errors[i]) ? DOUBT_VAGUE
-                                                                          : DOUBT_NONE;
+        estimate->doubts[i] = !fixed && spectrum->units[i] == 0 ? DOUBT_NO_EFFECT
+                              : estimate->errors[i] > VAGUE_ERROR * fmax(fabs(x[i]), side->scale)
+                                  ? DOUBT_VAGUE
+                                  : DOUBT_NONE;
     }
     for (size_t k = 0; k < model->n; k++)
         if (spectrum->values[k] < NEARLY_FLAT)

@@ -4,6 +4,9 @@
 
 #include "fit/polish.h"
 
+/* Times a variable and its scale: with a greater error, its value means nothing. */
+#define VAGUE_ERROR 10000
+
 enum doubt {
     DOUBT_NONE,
     DOUBT_NO_EFFECT,  /* its error is infinite */
@@ -31,11 +34,5 @@ struct pins {
  * provides the arrays. */
 void estimate_errors(struct estimate *estimate, struct polisher *polisher, const double *x,
                      struct pins pins);
-
-/* Whether an error is so large that the variable's value means nothing. */
-static inline bool is_vague(const struct side *side, double x, double error)
-{
-    return error > 1e4 * fmax(fabs(x), side->scale);
-}
 
 #endif

@@ -125,20 +125,31 @@ bool search_every_set(struct hand *hand)
     return ok;
 }
 
-/* Gives the sets from *first up to the result, which fit the worker's room. */
+/* Of the sets from `first` that fit the worker's room. */
+static size_t end_of_chunk(const struct hand *hand, size_t first)
+{
+    const struct dataset *data = hand->batch->fitting->data;
+    const struct room *room = &hand->worker.descents.room;
+    size_t most = lesser(data->sets, first + room->jobs);
+    if (!data->table.groups.count)
+        return lesser(most, first + room->rows / data->longest);
+    for (size_t set = first, rows = 0; set < most; set++) {
+        size_t length = dataset_rows(data, set);
+        rows += length <= hand->batch->longest ? length : 0;
+        if (rows > room->rows)
+            return set;
+    }
+    return most;
+}
+
+/* Gives the sets from *first up to the result. */
 static size_t take_chunk(struct hand *hand, size_t *first)
 {
     struct batch *batch = hand->batch;
     const struct dataset *data = batch->fitting->data;
-    const struct room *room = &hand->worker.descents.room;
     (void)pthread_mutex_lock(&batch->lock);
-    size_t end = *first = batch->next;
-    for (size_t rows = 0; end < data->sets && end - *first < room->jobs; end++) {
-        size_t length = dataset_rows(data, end);
-        rows += length <= batch->longest ? length : 0;
-        if (rows > room->rows)
-            break;
-    }
+    *first = batch->next;
+    size_t end = end_of_chunk(hand, *first);
     batch->next = end;
     (void)pthread_mutex_unlock(&batch->lock);
     if (hand->worker.leads) {
@@ -154,10 +165,13 @@ static bool descend_chunk(struct hand *hand, size_t first, size_t end)
     const struct search_options *options = batch->fitting->options;
     struct descents *descents = &hand->worker.descents;
     descents_clear(descents);
-    for (size_t set = first; set < end; set++)
+    bool alike = !descents->data->table.groups.count && !(options->initial && options->starts > 1);
+    for (size_t set = first; set < (alike ? first + 1 : end); set++)
         if (dataset_rows(descents->data, set) <= batch->longest)
             memcpy(descents_add_job(descents, descents_place(descents, set), batch->first_opens),
                    first_guess(batch, set), descents->model->n * sizeof(double));
+    if (alike)
+        descents_repeat_job(descents, first + 1, end);
     return descents_run(descents,
                         options->steps >= 0 ? (int32_t)options->steps : batch->first_steps,
                         options->tolerance, &hand->error);

@@ -13,7 +13,7 @@
  * without a NaN, TERMS have a weight. The others are as in kernels/fit. */
 #define END_FIELDS(X) \
     X(END_SQUARES) X(END_OUTCOME) X(END_STEPS) X(END_ROWS) X(END_TERMS) X(END_FLOOR) \
-    X(END_ROUGHNESS) X(END_DISTINCTNESS) X(END_FIELD_COUNT)
+    X(END_ROUGHNESS) X(END_WELL_POSED) X(END_FIELD_COUNT)
 
 /* What follows each triangle of a long set. */
 #define TALLIES(X) X(TALLY_SIZE) X(TALLY_ROWS) X(TALLY_TERMS) X(TALLY_COUNT)

@@ -1,12 +1,14 @@
 #include "fit/program.h"
 
 #include "codegen/objective.h"
+#include "fit/estimate.h"
 #include "fit/layout.h"
 #include "optim/launch.h"
 
 #include <stdlib.h>
 
 #define GPU_GROUP_SIZE 64
+#define SHORT_ROW_WORK 150
 
 static void add_names(struct text *source, const struct fit_program *program,
                       const struct model *model, const struct dataset *data)
@@ -17,7 +19,12 @@ static void add_names(struct text *source, const struct fit_program *program,
     add_define(source, "COLUMNS", model->columns);
     add_define(source, "STORED_BITS", program->stores_f64 ? 64 : 32);
     add_define(source, "BLOCK_ROWS", FACTOR_BLOCK_ROWS);
-    add_define(source, "ROW_UNROLL", 1);
+    add_define(source, "VAGUE_ERROR", VAGUE_ERROR);
+    add_define(source, "FREE_VARIABLES", model->free_count);
+    add_define(source, "OWN_COLUMNS", program->own_columns);
+    /* A GPU's lane waits for each result, unless it has other rows to go on with. */
+    add_define(source, "ROW_UNROLL",
+               program->lanes == 1 && program->row_work < SHORT_ROW_WORK ? 4 : 1);
     text_add(source, "#define IS_SHARED(c) (0");
     for (size_t c = 0; c < model->columns; c++)
         if (!is_own_column(program, data, c))

@@ -1,31 +1,22 @@
 #include "fit/screen.h"
 
-#include "fit/estimate.h"
 #include "support/vector.h"
 
 #include <string.h>
 
-#define WELL_POSED 1e-8
 #define FENCE 3 /* times the middle half's range, on a logarithmic scale */
 #define LEAST_MARGIN 1.05
 #define LEAST_PILOTS 4
 
-bool is_well_posed(const struct model *model, const double *end)
-{
-    double deviation = sqrt(END_FIELD(model, end, END_SQUARES) / end_freedom(model, end));
-    for (size_t i = 0; i < model->n; i++)
-        if (is_vague(&model->box.sides[i], end[i], deviation * end[model->n + i]))
-            return false;
-    return END_FIELD(model, end, END_DISTINCTNESS) >= WELL_POSED;
-}
-
 /* Each grows as a fit gets worse: the noise, the same beside the signal, its smoothness, and the
  * variables' joint uncertainty. No one of them suits every way in which sets can differ. */
-static void find_scores(const struct model *model, const double *end, double scores[SCORE_COUNT])
+static inline void find_scores(const struct model *model, const double *end,
+                               double scores[SCORE_COUNT])
 {
     double floor = END_FIELD(model, end, END_FLOOR);
     double squares = END_FIELD(model, end, END_SQUARES) + floor;
-    scores[0] = squares / fmax(end_freedom(model, end), 1);
+    double freedom = end_freedom(model, end);
+    scores[0] = freedom > 1 ? squares / freedom : squares;
     scores[1] = squares / floor;
     scores[2] = squares / (END_FIELD(model, end, END_ROUGHNESS) + floor);
     scores[3] = 1;

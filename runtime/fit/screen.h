@@ -26,7 +26,10 @@ bool screen_passes(const struct screen *screen, const struct model *model, const
 const double *typical_example(const struct screen *screen, const struct model *model);
 
 /* Whether its errors can be taken as they are, without a QR factorisation. */
-bool is_well_posed(const struct model *model, const double *end);
+static inline bool is_well_posed(const struct model *model, const double *end)
+{
+    return END_FIELD(model, end, END_WELL_POSED) != 0;
+}
 
 static inline double end_freedom(const struct model *model, const double *end)
 {

@@ -128,52 +128,63 @@ bool find_symmetries(symmetry_list *found, struct row_evaluator *rows)
     return trial.ok;
 }
 
+static double remoteness(const struct model *model, const double *guess, size_t i, double x)
+{
+    if (!guess || isnan(guess[i])) {
+        /* Of two terms, the earlier gets the lesser rate or position. */
+        double weight = model->linear[i] ? 1 : 1 + 1e-3 * (double)(model->n - i);
+        return weight * log1p(fabs(x)) + (x < 0 ? 0.5 * weight : 0);
+    }
+    double change = (x - guess[i]) / (guess[i] != 0 ? guess[i] : model->box.sides[i].scale);
+    return change * change;
+}
+
 double distance_from_guess(const struct model *model, const double *guess, const double *x)
 {
     double distance = 0;
-    for (size_t i = 0; i < model->n; i++) {
-        if (!guess || isnan(guess[i])) {
-            /* Of two terms, the earlier gets the lesser rate or position. */
-            double weight = model->linear[i] ? 1 : 1 + 1e-3 * (double)(model->n - i);
-            distance += weight * log1p(fabs(x[i])) + (x[i] < 0 ? 0.5 * weight : 0);
-            continue;
-        }
-        double change =
-            (x[i] - guess[i]) / (guess[i] != 0 ? fabs(guess[i]) : model->box.sides[i].scale);
-        distance += change * change;
-    }
+    for (size_t i = 0; i < model->n; i++)
+        distance += remoteness(model, guess, i, x[i]);
     return distance;
 }
 
-static bool is_within(const struct box *box, const double *x)
+/* And within the bounds. The margin keeps rounding from going round in circles. */
+static bool brings_nearer(const struct symmetry *symmetry, const struct model *model,
+                          const double *guess, const double *x)
 {
-    for (size_t i = 0; i < box->count; i++)
-        if (side_clamp(&box->sides[i], x[i]) != x[i])
-            return false;
-    return true;
+    double before = 0;
+    double after = 0;
+    for (size_t k = 0; k < symmetry->count; k++) {
+        const uint32_t ends[] = { symmetry->from[k], symmetry->to[k] };
+        bool flips = ends[0] == ends[1];
+        for (int end = flips; end < 2; end++) {
+            uint32_t i = ends[end];
+            double image = flips ? -x[i] : x[ends[!end]];
+            if (!(image >= model->box.sides[i].lower && image <= model->box.sides[i].upper))
+                return false;
+            before += remoteness(model, guess, i, x[i]);
+            after += remoteness(model, guess, i, image);
+        }
+    }
+    return after < (1 - SAME) * before;
 }
 
-/* Returns whether it moved. */
+/* Returns whether there is one that is nearer than x. */
 static bool find_image(const symmetry_list *symmetries, const struct model *model,
-                       const double *guess, double *image)
+                       const double *guess, const double *x, double *image)
 {
-    double least = distance_from_guess(model, guess, image);
-    bool moved = false;
+    const double *nearest = x;
     for (size_t k = 0, idle = 0; idle < symmetries->count;
-         k = (k + 1) % symmetries->count, idle++) {
+         k = k + 1 < symmetries->count ? k + 1 : 0, idle++) {
         const struct symmetry *symmetry = &symmetries->items[k];
-        apply(symmetry, image, -1);
-        double distance = distance_from_guess(model, guess, image);
-        if (!(distance < least) || !is_within(&model->box, image)) {
-            apply(symmetry, image, -1);
+        if (!brings_nearer(symmetry, model, guess, nearest))
             continue;
-        }
+        if (nearest == x)
+            nearest = memcpy(image, x, 2 * model->n * sizeof *x);
+        apply(symmetry, image, -1);
         apply(symmetry, image + model->n, 1);
-        least = distance;
-        moved = true;
         idle = 0;
     }
-    return moved;
+    return nearest != x;
 }
 
 void mirror_toward(const symmetry_list *symmetries, struct row_evaluator *rows,
@@ -184,10 +195,7 @@ void mirror_toward(const symmetry_list *symmetries, struct row_evaluator *rows,
     double *image = scratch;
     double *row = image + 2 * model->n;
     double *terms = row + model->columns;
-    if (symmetries->count == 0)
-        return;
-    memcpy(image, x, 2 * model->n * sizeof *x);
-    if (!find_image(symmetries, model, guess, image))
+    if (!find_image(symmetries, model, guess, x, image))
         return;
     size_t length = dataset_rows(data, set);
     size_t count = length < CHECKED_ROWS ? length : CHECKED_ROWS;

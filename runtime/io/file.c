@@ -23,8 +23,7 @@ struct output_file {
     char path[];           /* as the caller spelt it */
 };
 
-/* A wrong path is the user's to mend; a full or failing disk is the system's. */
-static bool fail_file(struct error *error, const char *action, const char *path, int cause)
+bool fail_file(struct error *error, const char *action, const char *path, int cause)
 {
     char reason[128];
     if (strerror_r(cause, reason, sizeof reason) != 0)

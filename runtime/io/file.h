@@ -7,6 +7,10 @@
 
 #include <stddef.h>
 
+/* `cause` is an errno. A wrong path is the user's to mend; a full or failing disk is the system's.
+ */
+bool fail_file(struct error *error, const char *action, const char *path, int cause);
+
 /* Appends the file, which may be a pipe, to `contents`. Free `contents` even after a failure. */
 bool file_read_all(struct text *contents, const char *path, struct error *error);
 

@@ -1,5 +1,6 @@
 #include "io/table/input.h"
 
+#include "io/file.h"
 #include "io/npy.h"
 #include "support/encoding.h"
 #include "support/memory.h"
@@ -17,16 +18,6 @@ bool has_extension(const char *path, const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
-static bool fail_read(const struct input *input, struct error *error)
-{
-    int cause = errno;
-    char reason[128] = "unknown error";
-    (void)strerror_r(cause, reason, sizeof reason);
-    if (cause == EIO || cause == ENOMEM || cause == EMFILE || cause == ENFILE)
-        return fail_system(error, "cannot read %s: %s", input->path, reason);
-    return fail_input(error, "cannot read %s: %s", input->path, reason);
-}
-
 static bool read_piece(struct input *input, struct error *error)
 {
     struct text *raw = &input->raw;
@@ -34,7 +25,7 @@ static bool read_piece(struct input *input, struct error *error)
         return fail_memory(error);
     raw->length += fread(raw->bytes + raw->length, 1, PIECE_BYTES, input->stream);
     raw->bytes[raw->length] = '\0';
-    return !ferror(input->stream) || fail_read(input, error);
+    return !ferror(input->stream) || fail_file(error, "read", input->path, errno);
 }
 
 static void drop_start(struct text *text, size_t count)
@@ -89,7 +80,7 @@ bool input_open(struct input *input, const char *path, struct error *error)
 {
     *input = (struct input){ .path = path, .stream = fopen(path, "rbe") };
     if (!input->stream)
-        return fail_read(input, error);
+        return fail_file(error, "read", input->path, errno);
     if (!read_piece(input, error))
         return false;
     input->is_npy = npy_has_magic(&input->raw);

@@ -1,6 +1,7 @@
 #include "io/table/asides.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_UNIT_ROWS = 3 };
 
@@ -146,7 +147,7 @@ bool asides_take_stray(struct asides *asides, const struct row *row, const struc
             asides->titles = asides->footer;
         else
             asides->titles.count += asides->footer.count;
-        asides->footer.count = 0;
+        asides->footer.count = asides->reordered.count = 0;
         asides->unit_rows_left = asides->is_strict ? 0 : MAX_UNIT_ROWS;
         return true;
     }
@@ -160,9 +161,69 @@ bool asides_take_stray(struct asides *asides, const struct row *row, const struc
     return true;
 }
 
+/* The column of `header` that best matches `title`, preferring `usual`; or NO_COLUMN. */
+static size_t find_title(const struct header *header, const struct title *title, size_t usual)
+{
+    size_t found = NO_COLUMN;
+    enum likeness best = UNLIKE;
+    for (size_t c = 0; c < header->titles.count; c++) {
+        enum likeness likeness = title_compare(title, &header->titles.items[c]);
+        if (likeness == UNLIKE)
+            likeness = title_compare(&header->titles.items[c], title);
+        if (likeness > best || (likeness != UNLIKE && likeness == best && c == usual)) {
+            best = likeness;
+            found = c;
+        }
+    }
+    return found;
+}
+
+/* As in `# y vs t`. */
+static bool is_caption(const struct header *header)
+{
+    static const char *const words[] = { "vs", "vs.", "versus", "against" };
+    for (size_t c = 1; c + 1 < header->titles.count; c++)
+        for (size_t k = 0; k < COUNT_OF(words); k++)
+            if (strcmp(header->titles.items[c].folded, words[k]) == 0)
+                return true;
+    return false;
+}
+
+bool asides_see_comment(struct asides *asides, const struct row *row, const struct wishes *wishes,
+                        struct error *error)
+{
+    const struct header *first = &asides->layout->header;
+    if (first->titles.count == 0)
+        return true;
+    struct header later = { 0 };
+    bool ok = layout_read_comment(asides->layout, row, &later);
+    bool is_header = ok && !is_caption(&later);
+    bool differs = false;
+    for (size_t i = 0; is_header && i < wishes->count; i++) {
+        size_t column = wishes->items[i].column;
+        if (!wishes->items[i].request.used)
+            continue;
+        size_t found = find_title(&later, &first->titles.items[column], column);
+        is_header = found != NO_COLUMN;
+        differs |= found != column;
+    }
+    if (is_header)
+        asides->reordered = (struct skipped){ differs, row->line, row_excerpt(row) };
+    header_free(&later);
+    return ok || fail_memory(error);
+}
+
 bool asides_see_data(struct asides *asides, const struct row *row, const struct data_table *table,
                      struct error *error)
 {
+    if (asides->reordered.count > 0) {
+        (void)fail_input(error,
+                         "%s:%zu:1: '%s' has the columns in another order than the first header",
+                         asides->path, asides->reordered.line, asides->reordered.excerpt.text);
+        error_hint(error, "joined files must keep one order of columns; if this line is only a "
+                          "remark, remove it");
+        return false;
+    }
     asides->unit_rows_left = 0;
     watch_for_summary(&asides->summary, row, table);
     if (asides->footer.count > 0)

@@ -26,6 +26,7 @@ struct asides {
     struct skipped titles, units, commented, quoted, footer;
     struct summary summary;
     struct error footer_error; /* what is wrong, should more data follow */
+    struct skipped reordered;  /* a commented header that the rows to come may follow */
 };
 
 /* `above` is at the start of the text; `row` is scratch. */
@@ -37,10 +38,15 @@ bool asides_take_units(struct asides *asides, const struct row *row);
 bool asides_take_stray(struct asides *asides, const struct row *row, const struct data_table *table,
                        struct error *error);
 
+/* A comment may be the header of a joined file. This fails only for want of memory. */
+bool asides_see_comment(struct asides *asides, const struct row *row, const struct wishes *wishes,
+                        struct error *error);
+
 /* Whether the row could be a remark under the table, rather than a slip in it. */
 bool asides_could_be_footer(const struct asides *asides, const struct row *row);
 
-/* Comes before the row is added to the table. Fails if what seemed a footer was not. */
+/* Comes before the row is added to the table. Fails if what seemed a footer was not, or if a
+ * comment has put the columns in another order. */
 bool asides_see_data(struct asides *asides, const struct row *row, const struct data_table *table,
                      struct error *error);
 

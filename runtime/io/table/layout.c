@@ -357,6 +357,15 @@ bool layout_find(struct layout *layout, struct scanner *start, const struct wish
     return ok;
 }
 
+bool layout_read_comment(const struct layout *layout, const struct row *row, struct header *header)
+{
+    struct search search = { .layout = *layout, .start = layout->body, .row = *row };
+    bool ok = !split_header(&search) || read_header(&search, &search.split, header);
+    free(search.split.fields.items);
+    text_free(&search.scratch);
+    return ok && !search.split.failed;
+}
+
 void layout_free(struct layout *layout)
 {
     header_free(&layout->header);

@@ -21,4 +21,8 @@ bool layout_find(struct layout *layout, struct scanner *start, const struct wish
                  char decimal);
 void layout_free(struct layout *layout);
 
+/* Splits a comment in the body as a header; `header` stays empty unless it has a word for each
+ * column. Free it even after a failure, which is for want of memory. */
+bool layout_read_comment(const struct layout *layout, const struct row *row, struct header *header);
+
 #endif

@@ -183,7 +183,10 @@ static bool take_row(struct reader *reader)
     const struct layout *layout = &reader->layout;
     if (layout->body.delimiter == BLANKS && !row->comment)
         row_join_words(row, layout->width);
-    if ((row->comment && !comment_is_data(reader)) || asides_take_units(&reader->asides, row))
+    if (row->comment && !comment_is_data(reader))
+        return reader->table->rows + reader->table->rows_left_out == 0 ||
+               asides_see_comment(&reader->asides, row, &reader->wishes, reader->error);
+    if (asides_take_units(&reader->asides, row))
         return true;
     if (row->fields.count < layout->width && !asides_could_be_footer(&reader->asides, row))
         shape_fill_gaps(&layout->shape, row, layout->width);

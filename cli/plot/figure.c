@@ -3,12 +3,15 @@
 #include "utf8.h"
 
 #include <math.h>
+#include <string.h>
 
 /* In pixels. */
 #define MARGIN 20.0
 #define HEADING_HEIGHT 84.0
 #define UP_AXIS_WIDTH 84.0
 #define ACROSS_AXIS_HEIGHT 52.0
+#define STACK_GAP 34.0 /* room for labels, but not for a title */
+#define ROW_GAP 36.0
 #define ACROSS_TICK_SPACING 62.0
 #define UP_TICK_SPACING 56.0
 #define TICK_LENGTH 5.0
@@ -21,12 +24,15 @@
 /* The reader's font is unknown, so this is that of a wide one, as a fraction of its size. */
 #define CHARACTER_WIDTH 0.58
 
+/* With fewer, a short axis round 0 may have no other label. */
+#define LEAST_UP_INTERVALS 5
+
 #define INK "stroke=\"#444\""
 #define FAINT_INK "stroke=\"#e6e6e6\""
 
 void figure_open(struct figure *figure)
 {
-    *figure = (struct figure){ .bottom = HEADING_HEIGHT };
+    *figure = (struct figure){ .row_top = HEADING_HEIGHT, .bottom = HEADING_HEIGHT };
     svg_open(&figure->svg);
     define_symbols(&figure->svg);
 }
@@ -46,7 +52,8 @@ struct point panel_point(const struct panel *panel, double across, double up)
 static void panel_ticks(const struct panel *panel, struct ticks *across, struct ticks *up)
 {
     axis_ticks(across, &panel->across, (int)ceil(panel->box.width / ACROSS_TICK_SPACING));
-    axis_ticks(up, &panel->up, (int)ceil(panel->box.height / UP_TICK_SPACING));
+    axis_ticks(up, &panel->up,
+               (int)fmax(ceil(panel->box.height / UP_TICK_SPACING), LEAST_UP_INTERVALS));
 }
 
 static void draw_grid(struct svg *svg, const struct panel *panel)
@@ -64,12 +71,20 @@ static void draw_grid(struct svg *svg, const struct panel *panel)
                  panel_point(panel, x.high, up.values[i]), FAINT_INK);
 }
 
+void figure_begin_row(struct figure *figure)
+{
+    figure->row_right = 0;
+    figure->row_top = figure->bottom + ROW_GAP;
+}
+
 void figure_begin_panel(struct figure *figure, struct panel *panel)
 {
     struct svg *svg = &figure->svg;
-    panel->box.left = figure->right + UP_AXIS_WIDTH;
-    panel->box.top = HEADING_HEIGHT;
-    figure->right = panel->box.left + panel->box.width + panel->aside + MARGIN;
+    const struct panel *above = panel->above;
+    panel->box.left = above ? above->box.left : figure->row_right + UP_AXIS_WIDTH;
+    panel->box.top = above ? above->box.top + above->box.height + STACK_GAP : figure->row_top;
+    figure->row_right = panel->box.left + panel->box.width + panel->aside + MARGIN;
+    figure->right = fmax(figure->right, figure->row_right);
     figure->bottom = fmax(figure->bottom, panel->box.top + panel->box.height + ACROSS_AXIS_HEIGHT);
     figure->panels++;
 
@@ -127,15 +142,18 @@ void figure_draw_axes(struct figure *figure, const struct panel *panel)
     }
 
     double up_title = box.left - fmin(widest + MARGIN, UP_AXIS_WIDTH - FONT_SIZE);
-    svg_text(svg, (struct point){ box.left + box.width / 2, figure->bottom - 2 * TICK_LENGTH },
-             "class=\"across-title\" text-anchor=\"middle\" font-size=\"14\"",
-             fitted(across.title.text, box.width, 14).text);
+    double across_title = box.top + box.height + ACROSS_AXIS_HEIGHT - 2 * TICK_LENGTH;
+    if (!panel->shares_across_title)
+        svg_text(svg, (struct point){ box.left + box.width / 2, across_title },
+                 "class=\"across-title\" text-anchor=\"middle\" font-size=\"14\"",
+                 fitted(across.title.text, box.width, 14).text);
     svg_upright_text(svg, (struct point){ up_title, box.top + box.height / 2 },
                      "class=\"up-title\" font-size=\"14\"",
                      fitted(up.title.text, box.height, 14).text);
     if (panel->caption)
-        svg_text(svg, (struct point){ box.left, box.top - 2 * TICK_LENGTH }, "fill=\"#666\"",
-                 panel->caption);
+        svg_text(svg, (struct point){ box.left, box.top - 2 * TICK_LENGTH },
+                 "class=\"caption\" fill=\"#666\"",
+                 fitted(panel->caption, box.width, FONT_SIZE).text);
 }
 
 void figure_end_panel(struct figure *figure)
@@ -173,12 +191,22 @@ static double draw_legend(struct figure *figure, double width)
     return at.y + LEGEND_ROW;
 }
 
-bool figure_save(struct figure *figure, const char *title, const char *subtitle, struct job *job)
+static const char *title_of(const struct job *job)
+{
+    if (job->expression)
+        return job->expression;
+    if (strcmp(job->path, "-") == 0)
+        return "standard input";
+    const char *slash = strrchr(job->path, '/');
+    return slash ? slash + 1 : job->path;
+}
+
+bool figure_save(struct figure *figure, const char *subtitle, struct job *job)
 {
     struct svg *svg = &figure->svg;
     double width = figure->right - UP_AXIS_WIDTH - MARGIN;
     svg_text(svg, (struct point){ UP_AXIS_WIDTH, 30 }, "class=\"title\" font-size=\"17\"",
-             fitted(title, width, 17).text);
+             fitted(title_of(job), width, 17).text);
     svg_text(svg, (struct point){ UP_AXIS_WIDTH, 51 },
              "class=\"subtitle\" font-size=\"13\" fill=\"#555\"", fitted(subtitle, width, 13).text);
     double height = draw_legend(figure, width);

@@ -4,20 +4,9 @@
 #include "plot/panels.h"
 
 #include <math.h>
-#include <string.h>
 
 #define VALUE_DIGITS 10
 #define LEAST_OUTLINE 4.0 /* pixels */
-
-static const char *title_of(const struct job *job)
-{
-    if (job->expression)
-        return job->expression;
-    if (strcmp(job->path, "-") == 0)
-        return "standard input";
-    const char *slash = strrchr(job->path, '/');
-    return slash ? slash + 1 : job->path;
-}
 
 static void outline_close_up(struct figure *figure, const struct panel *panel,
                              const struct scene *scene, const struct window *close_up)
@@ -77,7 +66,7 @@ bool plot_findings(struct job *job, const struct findings *found)
     struct cell answer = lists_roots(found) ? describe_solutions(found)
                                             : describe_best(found, VALUE_DIGITS, number_label);
     struct cell subtitle = format_cell("%s: %s", verdict_of(found), answer.text);
-    ok = ok && figure_save(&figure, title_of(job), subtitle.text, job);
+    ok = ok && figure_save(&figure, subtitle.text, job);
     figure_free(&figure);
     return ok;
 }

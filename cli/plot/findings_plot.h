@@ -1,4 +1,4 @@
-/* The picture of a search. */
+/* The picture of a search, or of a fit. */
 #ifndef SCREE_CLI_PLOT_FINDINGS_PLOT_H
 #define SCREE_CLI_PLOT_FINDINGS_PLOT_H
 

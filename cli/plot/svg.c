@@ -160,6 +160,13 @@ void svg_add_run(struct svg *svg, const struct point *points, size_t count, bool
         svg_printf(svg, "z");
 }
 
+void svg_add_dot(struct svg *svg, struct point at)
+{
+    add_tenths(svg, "\nM", to_tenths(at.x));
+    add_tenths(svg, " ", to_tenths(at.y));
+    svg_printf(svg, "h0");
+}
+
 void svg_end_path(struct svg *svg)
 {
     svg_printf(svg, "\"/>\n");

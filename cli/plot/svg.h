@@ -40,6 +40,7 @@ void svg_begin_at(struct svg *svg, const char *element, struct point at);
 /* A path has any number of runs, each without the points that would make no visible difference. */
 void svg_begin_path(struct svg *svg, const char *attributes);
 void svg_add_run(struct svg *svg, const struct point *points, size_t count, bool closed);
+void svg_add_dot(struct svg *svg, struct point at); /* seen only with round line caps */
 void svg_end_path(struct svg *svg);
 
 /* Writes the whole document to the job's plot, and reports its own failure. */

@@ -15,6 +15,10 @@ struct cell symbol_attributes(enum symbol symbol)
 {
     static const char *const colours[LINE_COLOURS] = { "#1f63b5", "#e07b00", "#1d9160",
                                                        "#b03a9c", "#7a5230", "#555" };
+    if (symbol == SYMBOL_DATUM || symbol == SYMBOL_GRAIN)
+        return format_cell(
+            "class=\"data\" stroke=\"%s\" stroke-linecap=\"round\" stroke-width=\"%d\"", colours[0],
+            symbol == SYMBOL_DATUM ? 6 : 3);
     if (symbol == SYMBOL_INFEASIBLE)
         return text_cell("class=\"infeasible\" fill=\"#d4d1ce\" opacity=\"0.8\"");
     if (symbol == SYMBOL_UNDEFINED)
@@ -39,6 +43,8 @@ void draw_symbol(struct svg *svg, enum symbol symbol, struct point at)
         svg_begin_at(svg, "circle", at);
         svg_printf(svg, " class=\"mark\" fill=\"#fff\" stroke=\"#111\" %s/>\n",
                    symbol == SYMBOL_DOT ? "r=\"4.5\" stroke-width=\"1.5\"" : "r=\"2.5\"");
+    } else if (symbol == SYMBOL_DATUM || symbol == SYMBOL_GRAIN) {
+        svg_line(svg, at, at, symbol_attributes(symbol).text);
     } else if (symbol >= SYMBOL_LINE) {
         svg_line(svg, (struct point){ sample.left, at.y },
                  (struct point){ sample.left + sample.width, at.y },

@@ -11,16 +11,20 @@ enum symbol {
     SYMBOL_STAR,
     SYMBOL_DOT,
     SYMBOL_SPECK, /* for a crowd of dots */
+    SYMBOL_DATUM,
+    SYMBOL_GRAIN, /* for a crowd of data */
     SYMBOL_INFEASIBLE,
     SYMBOL_UNDEFINED,
     SYMBOL_OUTLINE,
     SYMBOL_LINE /* and one more for each further colour */
 };
 
+#define SYMBOL_MODEL line_symbol(1) /* stands out against the data */
+
 /* Once in a document, before any symbol. */
 void define_symbols(struct svg *svg);
 
-/* For a symbol that is a line or a region. */
+/* For a symbol that is a line, a region or a path of data. */
 struct cell symbol_attributes(enum symbol symbol);
 
 /* A mark, or a sample of a line or a region. */

@@ -335,21 +335,25 @@ SCREE_API const char *scree_outcome_name(scree_outcome outcome);
 /* ---- Curves: a data set beside one `fit` statement's model, to draw ---- */
 
 typedef struct scree_curve {
-    /* The one column that the model reads. If there is none such, this is NULL, and the model's own
-     * value goes across. */
+    /* The one column that the model reads. If it reads several, this is NULL and the model's own
+     * value goes across; if that is constant or unknown, this is "row", counted from 1. */
     const char *across_title;
     const char *measured_title; /* the side of the equation that is not the model */
 
-    size_t count; /* of rows; a long set's are a sample */
+    size_t count; /* of rows that are finite and have weight */
     const double *across, *measured;
     const double *residuals; /* measured less model, times the root of the weight */
 
     size_t line_count; /* in ascending order; the model may be NaN */
     const double *line_across, *line_model;
-    bool is_sample, is_weighted;
+
+    bool is_weighted;
+    bool is_sample;      /* of a long set's rows */
+    bool has_outliers;   /* no row that a sample lacks is further from the model than its worst */
+    bool is_logarithmic; /* that scale suits what goes across */
 } scree_curve;
 
-/* The problem must outlive the curve. */
+/* With `x` NULL there is no line, and the residuals are NaN. The problem must outlive the curve. */
 SCREE_API scree_status scree_curve_create(scree_curve **out, scree_problem *problem, size_t set,
                                           size_t statement, const double *x, scree_error **error);
 SCREE_API void scree_curve_free(scree_curve *curve);

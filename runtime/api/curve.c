@@ -23,6 +23,13 @@ static const char *column_title(const scree_problem *handle, size_t place)
     return title && *title ? title : column->name;
 }
 
+static const char *across_title(const scree_problem *handle, const struct curve *curve)
+{
+    if (curve->kind == ACROSS_COLUMN)
+        return column_title(handle, curve->column);
+    return curve->kind == ACROSS_ROW ? "row" : NULL;
+}
+
 /* A side that is just a column goes by that column's header. */
 static const char *side_title(const scree_problem *handle, const char *text)
 {
@@ -51,19 +58,19 @@ static bool fill(struct curve_handle *handle, scree_problem *problem, size_t set
         copy_span(problem, curve->measured_on_left ? fit->left_span : fit->right_span);
     if (!handle->measured)
         return fail_memory(error);
-    handle->view =
-        (scree_curve){ .across_title =
-                           curve->column == SIZE_MAX ? NULL : column_title(problem, curve->column),
-                       .measured_title = side_title(problem, handle->measured),
-                       .count = curve->count,
-                       .across = curve->across,
-                       .measured = curve->measured,
-                       .residuals = curve->residual,
-                       .line_count = curve->line_count,
-                       .line_across = curve->line_across,
-                       .line_model = curve->line_model,
-                       .is_sample = curve->is_sample,
-                       .is_weighted = fit->weight_span.end != 0 };
+    handle->view = (scree_curve){ .across_title = across_title(problem, curve),
+                                  .measured_title = side_title(problem, handle->measured),
+                                  .count = curve->count,
+                                  .across = curve->across,
+                                  .measured = curve->measured,
+                                  .residuals = curve->residual,
+                                  .line_count = curve->line_count,
+                                  .line_across = curve->line_across,
+                                  .line_model = curve->line_model,
+                                  .is_sample = curve->is_sample,
+                                  .has_outliers = curve->has_outliers,
+                                  .is_logarithmic = curve->is_logarithmic,
+                                  .is_weighted = fit->weight_span.end != 0 };
     return true;
 }
 

@@ -176,6 +176,8 @@ static const struct example readable[] = {
     { ",t,y\n0,1,-2.5\n1,300,0.25\n", .result = CLEAN },
     { "\"t\" \"y\"\n\"4\" 1 -2.5\n\"9\" 300 0.25\n", .result = CLEAN, .remark = "row names" },
     { "     t     y\n0    1 -2.50\n1  300  0.25\n", .result = CLEAN, .remark = "row names" },
+    { "t,y\n1,1,-2.5\n2,300,0.25\n", .result = CLEAN, .remark = "row names" },
+    { "t,y\n\"1\",2,5\n\"2\",4,25\n", .result = "2 5|4 25|", .remark = "row names" },
     /* No header. */
     { "1,-2.5\n300,0.25\n", .result = CLEAN,
       .remark = "d.csv: there is no header, so took column 1 for t, column 2 for y\n" },
@@ -253,6 +255,8 @@ static const struct example refused[] = {
     { "t,y,z\n1,2,3\n4,6\n7,8,9\n", .result = "d.csv:3:4: this row has 2 fields" },
     { "t y z\n1 2 3\n4 6\n7 8 9\n", .result = "d.csv:3:4: this row has 2 fields", .remark = "NA" },
     { "t,y\n1,5,2\n7,5,3\n", .result = "d.csv:2:5: this row has 3 fields", .remark = "quotes" },
+    { "t,y\n1,2,5\n2,4,25\n", .result = "d.csv:2:5: this row has 3 fields", .remark = "quotes" },
+    { "g,t,y\na,1,2,5\nb,1,4,25\n", .result = "d.csv:2:7: this row has 4 fields", .group = "g" },
     { "g,t,y\na,1,2,3\na,2,5,3\n", .result = "d.csv:2:7: this row has 4 fields" },
     { "t,y,note\n1,2,\n3,5,4,\n6,7,\n", .result = "d.csv:3:7: this row has 4 fields" },
     { "run id t y\n1 2 3\n", .result = "this row has 3 fields, but the header has 4",

@@ -101,6 +101,8 @@ void shape_measure(struct shape *shape, struct scanner scanner, struct row *row)
         shape->has_row_names &= could_name_row(row->fields.items[0], above);
         above = row->fields.items[0];
     }
+    /* Under `t,y`, the extra field of `1,2,5` may as well come from a decimal comma. */
+    shape->has_row_names &= scanner.delimiter != ',' || above.quoted || shape->has_points;
 }
 
 void shape_free(struct shape *shape)

@@ -75,19 +75,24 @@ static bool split_to_fit(struct search *search, const char *from)
     return false;
 }
 
-/* Splits the row as a header. A comment is one only if it has a name for each column. */
+/* A comment is a header only if it has a name for each column. */
+static bool split_comment(struct search *search)
+{
+    const struct row *row = &search->row;
+    const char *colon = memchr(row->comment, ':', (size_t)(row->end - row->comment));
+    if (search->layout.shape.rows == 0)
+        return split_at(search, row->comment, search->start.delimiter);
+    return (colon && split_to_fit(search, colon + 1)) || split_to_fit(search, row->comment);
+}
+
 static bool split_header(struct search *search)
 {
     const struct row *row = &search->row;
-    char delimiter = search->start.delimiter;
-    if (!row->comment)
-        return (search->wishes->named > 0 && has_only_names(row) && row->fields.count == 1 &&
-                split_to_fit(search, row->begin)) ||
-               split_at(search, row->begin, delimiter);
-    const char *colon = memchr(row->comment, ':', (size_t)(row->end - row->comment));
-    if (search->layout.shape.rows == 0)
-        return split_at(search, row->comment, delimiter);
-    return (colon && split_to_fit(search, colon + 1)) || split_to_fit(search, row->comment);
+    if (row->comment)
+        return split_comment(search);
+    return (search->wishes->named > 0 && has_only_names(row) && row->fields.count == 1 &&
+            split_to_fit(search, row->begin)) ||
+           split_at(search, row->begin, search->start.delimiter);
 }
 
 /* Between two rows that match as well, a title or a comment yields, and the units below do not. */
@@ -360,7 +365,7 @@ bool layout_find(struct layout *layout, struct scanner *start, const struct wish
 bool layout_read_comment(const struct layout *layout, const struct row *row, struct header *header)
 {
     struct search search = { .layout = *layout, .start = layout->body, .row = *row };
-    bool ok = !split_header(&search) || read_header(&search, &search.split, header);
+    bool ok = !split_comment(&search) || read_header(&search, &search.split, header);
     free(search.split.fields.items);
     text_free(&search.scratch);
     return ok && !search.split.failed;

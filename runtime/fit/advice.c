@@ -63,6 +63,14 @@ void note_rows_left_out(uint64_t left_out, uint64_t rows, struct text *notes)
                     left_out, rows);
 }
 
+void note_crowd(size_t searched_rows, size_t rows, struct text *advice)
+{
+    text_add(advice, "several other minima fit about as well");
+    if (searched_rows < rows)
+        text_printf(advice, " on the %zu rows that the search sampled", searched_rows);
+    text_add(advice, ": if the data has a narrow peak or a high frequency, give a guess for it\n");
+}
+
 void advise_on_one_set(const struct worker *worker, struct search_result *found)
 {
     const struct model *model = &worker->fitting->model;

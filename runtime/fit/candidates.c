@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define CLEAR_GAIN 1e-4
+#define CROWD 3
+#define NEAR_IN_VARIANCES 10 /* of a residual */
 
 static double value_of(const struct model *model, const struct candidate *candidate)
 {
@@ -62,4 +64,18 @@ bool keep_end(struct hunt *hunt, const struct model *model, size_t most, struct 
         *place = place[-1];
     *place = found;
     return gains;
+}
+
+bool is_crowded(const struct hunt *hunt, const struct model *model)
+{
+    size_t rivals = 0;
+    for (const struct candidate *rival = hunt->kept + 1; rival < hunt->kept + hunt->count;
+         rival++) {
+        double best = value_of(model, hunt->kept);
+        double loss = value_of(model, rival) - best;
+        rivals += END_FIELD(model, rival->end, END_OUTCOME) == OUTCOME_CONVERGED &&
+                  is_well_posed(model, rival->end) &&
+                  loss * end_freedom(model, rival->end) < NEAR_IN_VARIANCES * best;
+    }
+    return rivals >= CROWD && !is_exact(model, hunt->kept->end);
 }

@@ -90,6 +90,7 @@ bool find_undefined_row(struct worker *worker, size_t set, const double *x, stru
 
 /* advice.c */
 void advise_on_one_set(const struct worker *worker, struct search_result *found);
+void note_crowd(size_t searched_rows, size_t rows, struct text *advice);
 /* `doubted` counts the sets for each variable and doubt, out of `sets`, which is 0 for one set. */
 void advise_on_doubts(const struct model *model, const size_t *doubted, size_t sets,
                       struct text *advice);

@@ -186,7 +186,8 @@ static bool is_content(const struct party *party, const struct hunt *hunt)
     if (model->all_linear || (best->from_guess && is_exact(model, best->end)) ||
         (effort->trusts_screen && screen_passes(effort->screen, model, best->end)))
         return true;
-    bool is_plain = best->votes >= effort->votes && leaves_only_noise(model, best->end);
+    bool is_plain = best->votes >= effort->votes && leaves_only_noise(model, best->end) &&
+                    !is_crowded(hunt, model);
     return spent >= (is_plain ? 1 : effort->patience) &&
            hunt->starts >= STARTS_AFTER_GAIN * hunt->starts_at_gain;
 }

@@ -77,4 +77,8 @@ uint64_t fixed_starts(const struct fitting *fitting);
 /* candidates.c. Returns whether the end is a clear gain on the best so far. */
 bool keep_end(struct hunt *hunt, const struct model *model, size_t most, struct candidate found);
 
+/* Whether several other minima fit about as well as the best, as they do when each fits only noise.
+ */
+bool is_crowded(const struct hunt *hunt, const struct model *model);
+
 #endif

@@ -111,12 +111,17 @@ static bool list_point(struct search_result *found, struct found_point point, do
     return true;
 }
 
+static double least_value(const struct search_result *found)
+{
+    return found->points.count ? found->points.items[0].value : INFINITY;
+}
+
 /* Refines an end, and lists it if it is the best so far or a minimum. */
 static bool refine_end(struct worker *worker, const struct hunt *hunt, struct candidate candidate,
                        struct search_result *found, struct error *error)
 {
     const struct model *model = &worker->fitting->model;
-    double best = found->points.count ? found->points.items[0].value : INFINITY;
+    double best = least_value(found);
     struct refinement task = { .set = hunt->set,
                                .max_steps = refinement_steps(
                                    worker, hunt->set, isinf(best) ? BEST_STEPS : RIVAL_STEPS),
@@ -212,12 +217,16 @@ static bool search_by_kernel(struct worker *worker, size_t set, struct search_re
         party_add(&party, set, guess_for(worker->fitting, set), NULL);
     struct hunt *hunt = party.hunts;
     ok = ok && party_run(&party, error);
+    bool crowded = ok && is_crowded(hunt, &worker->fitting->model);
     bool refines[MOST_KEPT] = { false };
     for (size_t k = 0; ok && k < hunt->count; k++)
         refines[k] = is_worth_refining(worker, hunt, k);
     for (size_t k = 0; ok && k < hunt->count; k++)
         ok = !refines[k] || refine_end(worker, hunt, hunt->kept[k], found, error);
+    double searched = least_value(found);
     ok = ok && refine_guess(worker, hunt, found, error) && take_best(worker, hunt, found, error);
+    if (ok && crowded && found->best.x && found->best.value == searched)
+        note_crowd(hunt->placed.rows, dataset_rows(worker->fitting->data, set), &found->advice);
     party_free(&party);
     return ok;
 }

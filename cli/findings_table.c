@@ -44,9 +44,11 @@ static void print_best(const struct findings *found)
     print_table(
         &(struct table){ shown, best->standard_errors ? 4 : 3, ~(1U << 1), best_cell, found });
     print_omitted(shown, found->variables, "variables");
+    uint64_t rows = scree_result_summary(found->result)->rows;
     if (best->standard_errors)
-        printf("%" PRIu64 " rows, %.0f degrees of freedom; ± is one standard error\n",
-               scree_result_summary(found->result)->rows, best->degrees_of_freedom);
+        printf("%" PRIu64 " row%s, %.0f degree%s of freedom; ± is one standard error\n", rows,
+               rows == 1 ? "" : "s", best->degrees_of_freedom,
+               best->degrees_of_freedom == 1 ? "" : "s");
     if (scree_result_summary(found->result)->outcome == SCREE_INFEASIBLE)
         printf("this point misses a constraint by %s\n",
                rounded_cell(best->violation, VIOLATION_DIGITS).text);

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import runpy
 
 import numpy as np
@@ -110,3 +111,34 @@ class Searched(ProgramTest):
                 else:
                     assert_allclose(answer["best"]["value"], case["value"], 0, case["atol"])
                     assert_allclose(answer["best"]["x"], case["argmin"], rtol=1e-7)
+
+
+@needs_shared
+class Fitted(ProgramTest):
+    def test_certified_values_from_both_starts(self):
+        expected = json.loads((SHARED / "problems" / "expected.json").read_text())
+        paths = sorted((SHARED / "problems" / "fit").glob("*.expr"))
+        self.assertEqual(len(paths), 27)
+        for path in paths:
+            known, first = expected[f"fit/{path.stem}"], path.read_text()
+            second = first
+            for number, guess in enumerate(known["start2"], 1):
+                second, count = re.subn(f"var b{number} = .*", f"var b{number} = {guess}", second)
+                self.assertEqual(count, 1)
+            for source in [first, second]:
+                with self.subTest(source):
+                    best = self.json("fit", "-e", source, path.with_suffix(".csv"))["best"]
+                    assert_allclose(best["x"], known["x"], 1e-6)
+                    # Lanczos1's residuals are near rounding.
+                    error = 1e-2 if path.stem == "Lanczos1" else 1e-4
+                    assert_allclose(best["stderr"], known["stderr"], error)
+
+    def test_edge_cases(self):
+        cases = json.loads((SHARED / "problems" / "edge-cases.json").read_text())
+        cases = [case for case in cases if case["command"] == "fit"]
+        self.assertTrue(cases)
+        for case in cases:
+            with self.subTest(case["id"]):
+                (self.folder / "d.csv").write_text(case["csv"])
+                best = self.json("fit", "-e", case["expr"], "d.csv")["best"]
+                assert_allclose([*best["x"], best["value"]], [*case["x"], case["rss"]], case["rtol"])

@@ -69,9 +69,6 @@ class Arguments(ProgramTest):
 
     def test_what_this_version_lacks_is_refused(self):
         for arguments, fragment in [
-            (["fit", HIMMELBLAU, "data.csv"], "no 'fit' command"),
-            (["minimize", HIMMELBLAU, "--data", "data.csv"], "no --data"),
-            (["minimize", HIMMELBLAU, "--by", "group"], "no --by"),
             (["compile", HIMMELBLAU, "--target", "cuda"], "not 'cuda'"),
             (["compile", HIMMELBLAU, "--target", "c"], "not 'c'"),
         ]:
@@ -79,6 +76,8 @@ class Arguments(ProgramTest):
                 self.assert_fails(arguments, fragment)
 
     def test_a_source_that_does_not_suit_the_command_is_refused(self):
+        self.assert_fails(["fit", HIMMELBLAU, "data.csv"], "uses no data")
+        self.assert_fails(["minimize", HIMMELBLAU, "--data", "data.csv"], "uses no data")
         for loss in ["loss = mse", "loss = cross_entropy"]:
             for command in [["eval", "--at", "1"], ["minimize"], ["solve"]]:
                 self.assert_fails([*command, "-e", loss], "is a loss")

@@ -146,7 +146,7 @@ START_TEST(the_manuals_examples_load_without_warnings)
 }
 END_TEST
 
-START_TEST(published_problems_load_or_ask_for_data)
+START_TEST(published_problems_load)
 {
     const char *shared = getenv("SCREE_SHARED");
     struct text pattern = { 0 };
@@ -162,10 +162,7 @@ START_TEST(published_problems_load_or_ask_for_data)
         struct error error;
         ck_assert_msg(file_read_all(&text, path, &error), "%s", error.message);
         bool loaded = try_problem(&problem, text_string(&text), NULL, 0, &printed);
-        bool right = strstr(path, "/problems/fit/")
-                         ? strstr(text_string(&printed), "no data was given") != NULL
-                         : loaded && printed.length == 0;
-        ck_assert_msg(right, "%s: %s", path, text_string(&printed));
+        ck_assert_msg(loaded && printed.length == 0, "%s: %s", path, text_string(&printed));
         problem_free(&problem);
         text_free(&printed);
         text_free(&text);
@@ -181,5 +178,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_file_past_a_limit_is_refused, 0, COUNT_OF(excessive));
     tcase_add_test(tests, a_damaged_file_loads_or_gets_an_error);
     tcase_add_test(tests, the_manuals_examples_load_without_warnings);
-    tcase_add_test(tests, published_problems_load_or_ask_for_data);
+    tcase_add_test(tests, published_problems_load);
 }

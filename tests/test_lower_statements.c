@@ -204,11 +204,8 @@ static const struct diagnosis faults[] = {
     { "loss(y[k], t[k]) = y[k]", "1:20", "out of range", "y[0..k-1]" },
     { "f(y[k]) = 0", "1:3", "only the arguments of a loss", NULL },
 
-    { "data t, y; var a; fit y = a*t", "1:6", "no data was given", NULL },
-    { "data t = \"Time (s)\", y = 2\nvar a\nfit y = a*t weighted by 1/t\nfit t = 2\n  weighted by "
-      "(y)",
-      "1:6", "no data was given", NULL },
-    { "var a; minimize sum(a for row in data)", "1:23", "no data was given", NULL },
+    { "data t, y; var a; minimize a*t", "1:30", "only within a row", "for row in data" },
+    { "var a; minimize sum(a for row in data)", "1:23", "uses no column", NULL },
     { "data time; var a; fit tme = a", "1:23", "'tme' is not declared", "'time'" },
 };
 

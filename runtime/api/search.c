@@ -1,6 +1,7 @@
 #include "api/handles.h"
 #include "fit/fit.h"
 #include "io/matrix.h"
+#include "optim/sampled.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -167,7 +168,7 @@ static bool run(scree_result *result, enum quest quest, scree_problem *problem,
     bool ok = quest == QUEST_FIT
                   ? fit_run(&problem->problem, &problem->data, device, &search, &result->found,
                             &result->fit, error)
-                  : search_run(&problem->problem, device, &search, &result->found, error);
+                  : search_over_data(&problem->problem, device, &search, &result->found, error);
     if (ok && listener.writer)
         ok = (!result->fit.table ||
               add_fit_table(listener.writer, problem, result->fit.table, error)) &&

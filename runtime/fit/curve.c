@@ -213,10 +213,7 @@ bool curve_make(struct curve *curve, struct problem *problem, const struct datas
                                                             data->count) };
     size_t columns = count_columns(problem, sides[MODEL], &curve->column);
     curve->kind = columns == 1 ? ACROSS_COLUMN : columns && x ? ACROSS_MODEL : ACROSS_ROW;
-    bool reads_all_rows = false;
-    for (int side = 0; side < SIDE_COUNT; side++)
-        reads_all_rows |= find_loads(graph, sides[side], INPUT_DATA, NULL);
-    if (reads_all_rows && !bind_rows(problem, data, set, error))
+    if (fits_need_all_rows(problem) && !bind_rows(problem, data, set, error))
         return false;
 
     double *unknowns = ALLOCATE(double, problem->variable_count);

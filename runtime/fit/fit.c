@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#define MOST_ENTANGLED_ROWS 5000 /* where the time grows as their square */
+
 static bool check_request(const struct fitting *fitting, struct error *error)
 {
     const struct search_options *options = fitting->options;
@@ -15,6 +17,15 @@ static bool check_request(const struct fitting *fitting, struct error *error)
             "the method lm takes no constraint, no sum over the data and at most %d variables",
             MAX_KERNEL_VARIABLES);
         error_hint(error, "leave out --method");
+        return false;
+    }
+    if (fitting->model.reads_all_rows && data->longest > MOST_ENTANGLED_ROWS) {
+        (void)fail_at(error, problem->first_data,
+                      "this sums over the data for each row, which takes too long for %zu rows: "
+                      "the most is %d",
+                      data->longest, MOST_ENTANGLED_ROWS);
+        error_hint(error, data->is_batch ? "give the sum's value as a column"
+                                         : "write it as 'minimize sum((L - R)^2 for row in data)'");
         return false;
     }
     if (options->initial && data->is_batch && options->starts != 1 && options->starts != data->sets)
@@ -42,6 +53,12 @@ static bool prepare(struct fitting *fitting, struct problem *problem, struct err
 {
     const struct search_options *options = fitting->options;
     struct model *model = &fitting->model;
+    if (!fitting->data->is_batch && fits_need_all_rows(problem)) {
+        if (!bind_rows(problem, fitting->data, 0, error))
+            return false;
+        if (problem->graph.data_rows > 0)
+            fold_data_sums(problem);
+    }
     if (!model_make(model, problem, options->start_low, options->start_high, error))
         return false;
     fitting->general = (options->method != METHOD_AUTO && options->method != METHOD_LM) ||

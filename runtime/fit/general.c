@@ -4,6 +4,7 @@
 
 #include "ir/derive.h"
 #include "ir/relations.h"
+#include "optim/sampled.h"
 #include "support/clock.h"
 
 #include <stdlib.h>
@@ -49,7 +50,7 @@ bool search_in_general(struct worker *worker, size_t set, struct search_result *
         options.end_points = NULL;
         options.context = worker;
     }
-    if (!search_run(problem, fitting->device, &options, found, error))
+    if (!search_over_data(problem, fitting->device, &options, found, error))
         return false;
     watch_built(&fitting->watch, clock_seconds() - found->compile_seconds);
     fitting->interrupted = fitting->interrupted || found->status == SEARCH_INTERRUPTED;

@@ -11,6 +11,7 @@
 #define MOST_STEPS 2000     /* that one descent is resumed for */
 #define MOST_EFFORT 5       /* times the patient effort, while there are gains */
 #define STARTS_AFTER_GAIN 3 /* times those before it */
+#define FIRM_VOTES 24
 #define MEASURED_ROWS 4096
 
 enum origin { FROM_GUESS, FROM_BEST, FROM_DRAW, FROM_HOP };
@@ -186,6 +187,9 @@ static bool is_content(const struct party *party, const struct hunt *hunt)
     if (model->all_linear || (best->from_guess && is_exact(model, best->end)) ||
         (effort->trusts_screen && screen_passes(effort->screen, model, best->end)))
         return true;
+    /* Few sets get here, and what this one's model misses is more than noise. */
+    if (effort->trusts_screen && !leaves_only_noise(model, best->end) && best->votes < FIRM_VOTES)
+        return false;
     bool is_plain = best->votes >= effort->votes && leaves_only_noise(model, best->end) &&
                     !is_crowded(hunt, model);
     return spent >= (is_plain ? 1 : effort->patience) &&

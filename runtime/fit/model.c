@@ -11,7 +11,6 @@ static bool add_outputs(struct model *model, size_t statement)
     struct graph *graph = &problem->graph;
     node_id parts[TERM_PART_COUNT];
     fit_term_parts(problem, statement, parts);
-    model->reads_all_rows |= find_loads(graph, parts[TERM_RESIDUAL], INPUT_DATA, NULL);
     parts[TERM_RESIDUAL] = shape_for_host(graph, parts[TERM_RESIDUAL]);
     node_id slopes = derive_gradient(graph, parts[TERM_RESIDUAL], problem->input);
     bool ok = LIST_PUSH(&model->outputs, slopes);
@@ -45,6 +44,7 @@ bool model_make(struct model *model, struct problem *problem, double start_low, 
                              .n = problem->variable_count,
                              .fits = problem->fits.count,
                              .columns = problem->used_columns,
+                             .reads_all_rows = fits_need_all_rows(problem),
                              .all_linear = true };
     if (model->n > MAX_FIT_VARIABLES) {
         (void)fail_input(error, "a fit has at most %d variables, and this has %zu",

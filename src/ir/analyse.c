@@ -38,7 +38,9 @@ static bool analyse_leaf(const struct graph *graph, struct node *node)
         return true;
     case OP_SYMBOL:
         node->type = TYPE_WHOLE;
-        node->range = (struct interval){ node->value == SYMBOL_DIRECTION ? 0 : 1, MAX_SYMBOL };
+        node->range =
+            (struct interval){ node->value == SYMBOL_COLUMNS || node->value == SYMBOL_ROWS,
+                               MAX_SYMBOL };
         node->flags = NODE_SYMBOLIC;
         return true;
     case OP_INPUT:

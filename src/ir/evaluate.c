@@ -12,6 +12,9 @@
 #define TYPICAL_RUN_TIME_PASSES 64
 #define DISPATCH_COST 2
 
+/* A sum over the data carries what rounding drops, or its noise would grow with the rows. */
+enum { STEP_CAREFUL_ADD = STEP_SCATTER + 1 };
+
 /* A step with its nodes turned into slots. */
 struct instruction {
     uint8_t kind, op;
@@ -27,6 +30,7 @@ struct slot {
     double number; /* of an input or a symbol */
     const double *elements;
     double *storage; /* of a computed array */
+    double dropped;  /* from a careful sum */
 };
 
 struct evaluator {
@@ -65,7 +69,8 @@ static bool fill_slots(struct evaluator *evaluator, const struct graph *graph,
     for (uint32_t i = 0; i < reached->count; i++) {
         const struct node *node = node_at(graph, reached->items[i]);
         struct slot *slot = &evaluator->slots[i];
-        *slot = (struct slot){ node->op, node->type == TYPE_ARRAY, node->size, node->value, 0, 0 };
+        *slot =
+            (struct slot){ node->op, node->type == TYPE_ARRAY, node->size, .number = node->value };
         slot_of[reached->items[i]] = i;
         evaluator->values[i] = node->value;
         if (node->op == OP_TABLE)
@@ -91,6 +96,9 @@ static struct instruction translate(const struct graph *graph, struct step step,
                                     .op = (uint8_t)reduction_operation(op_of(graph, step.target)),
                                     .result = out.result,
                                     .operand = { out.result, slot_of[step.node] } };
+    if (step.kind == STEP_ACCUMULATE && out.op == OP_ADD && graph->data_rows > 0 &&
+        node_at(graph, operand_of(graph, step.target, 0))->flags & NODE_SYMBOLIC)
+        out.kind = STEP_CAREFUL_ADD;
     return out;
 }
 
@@ -188,8 +196,18 @@ static inline void reset(struct evaluator *evaluator, const struct instruction *
 {
     struct slot *slot = &evaluator->slots[at->result];
     evaluator->values[at->result] = at->value;
+    slot->dropped = 0;
     if (slot->storage)
         memset(slot->storage, 0, slot->size * sizeof *slot->storage);
+}
+
+/* Kahan's summation. */
+static inline void add_carefully(double *total, double *dropped, double term)
+{
+    double before = *total;
+    term += *dropped;
+    *total += term;
+    *dropped = isfinite(*total) ? term - (*total - before) : 0;
 }
 
 /* Returns the instruction to go on after. */
@@ -203,6 +221,10 @@ static inline size_t execute_one(struct evaluator *evaluator, double *values, si
     switch (at->kind) {
     case STEP_RESET:
         reset(evaluator, at);
+        return i;
+    case STEP_CAREFUL_ADD:
+        add_carefully(&values[at->result], &evaluator->slots[at->result].dropped,
+                      values[at->operand[1]]);
         return i;
     case STEP_LOOP:
         values[at->result] = values[at->operand[1]];

@@ -2,6 +2,7 @@
 
 #include "ir/build.h"
 #include "ir/derive.h"
+#include "ir/evaluate.h"
 #include "ir/transform.h"
 
 #include <stdlib.h>
@@ -46,6 +47,52 @@ void fit_term_parts(struct problem *problem, size_t statement, node_id parts[TER
     parts[TERM_COUNTS] = node_const(graph, 1);
     for (int part = 0; part < TERM_PART_COUNT; part++)
         parts[part] = node_unless_zero(graph, fit->weight, parts[part]);
+}
+
+bool needs_all_rows(struct graph *graph, node_id root)
+{
+    return node_at(graph, root)->flags & NODE_SYMBOLIC || find_loads(graph, root, INPUT_DATA, NULL);
+}
+
+bool fits_need_all_rows(struct problem *problem)
+{
+    struct graph *graph = &problem->graph;
+    for (size_t k = 0; k < problem->fits.count; k++) {
+        const struct fit_statement *fit = &problem->fits.items[k];
+        if (needs_all_rows(graph, fit->left) || needs_all_rows(graph, fit->right) ||
+            needs_all_rows(graph, fit->weight))
+            return true;
+    }
+    return false;
+}
+
+static node_id fold_sum(void *problem, struct graph *graph, node_id old, const node_id *operand)
+{
+    (void)operand;
+    const struct node node = *node_at(graph, old);
+    if (!(is_reduction(node.op) || node.op == OP_SYMBOL) || node.type == TYPE_ARRAY ||
+        node.scope != ROOT_SCOPE || node.flags & NODE_VARYING || !needs_all_rows(graph, old))
+        return NO_NODE;
+    struct evaluator *evaluator = evaluator_create(graph, &old, 1);
+    struct bindings bindings = problem_bindings(problem, NULL);
+    double value = 0;
+    graph->failed |= !evaluator;
+    if (evaluator)
+        evaluator_run(evaluator, &bindings, (double *[]){ &value });
+    evaluator_free(evaluator);
+    return node_const(graph, value);
+}
+
+void fold_data_sums(struct problem *problem)
+{
+    for (size_t k = 0; k < problem->fits.count; k++) {
+        struct fit_statement *fit = &problem->fits.items[k];
+        node_id sides[] = { fit->left, fit->right, fit->weight };
+        graph_map(&problem->graph, sides, COUNT_OF(sides), fold_sum, problem);
+        fit->left = sides[0];
+        fit->right = sides[1];
+        fit->weight = sides[2];
+    }
 }
 
 /* Sets the variables that the slopes in `variable` depend on. */

@@ -96,7 +96,7 @@ struct digits format_brief(double value)
 {
     struct digits digits;
     locale_t previous = enter_c_locale();
-    (void)snprintf(digits.text, sizeof digits.text, "%g", value);
+    (void)snprintf(digits.text, sizeof digits.text, "%g", isnan(value) ? NAN : value);
     leave_c_locale(previous);
     return digits;
 }

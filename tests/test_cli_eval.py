@@ -106,6 +106,21 @@ class ManyPoints(ProgramTest):
             got = np.load(self.folder / "out.npy")
             assert_allclose(got, himmelblau(points), atol=1e-11, strict=True)
 
+    def test_a_special_value_spoils_no_other_point(self):
+        special = [0, -0.0, np.inf, -np.inf, np.nan, 1e300, 1e-300, -2, 1]
+        random = np.random.default_rng(1)
+        points = random.uniform(0.5, 9, (4096, 2))
+        odd = random.random(points.shape) < 0.2
+        points[odd] = random.choice(special, odd.sum())
+        np.save(self.folder / "p.npy", points)
+        plain = ~odd.any(axis=1)
+        x, y = points[plain].T
+        for formula, expected in [("x^y", x**y), ("x^2.5 + y", x**2.5 + y), ("mod(x, y)", x % y)]:
+            (self.folder / "f.expr").write_text(f"var x, y\nminimize {formula}\n")
+            self.json("eval", "f.expr", "--points", "p.npy", "-o", "out.npy")
+            got = np.load(self.folder / "out.npy")[plain, 0]
+            assert_allclose(got, expected, rtol=1e-13, err_msg=formula)
+
     def test_csv_columns_follow_their_header(self):
         flags = ["--points", "-", "-o", "-", "--hessian"]
         run = self.scree("eval", HIMMELBLAU, *flags, stdin="y,x\n2,1\n2,3\n")

@@ -48,7 +48,9 @@ class Arrays(BatchTest):
         counts = np.uint16(100 * y + 500)
         table = self.fit_arrays(t=T, y=counts)
         for k in range(100):
-            self.assert_row(table[k], peak, T, counts[k], truth[k] * [100, 1, 1, 100] + [0, 0, 0, 500])
+            self.assert_row(
+                table[k], peak, T, counts[k], truth[k] * [100, 1, 1, 100] + [0, 0, 0, 500]
+            )
 
     def test_a_bad_set_spoils_no_other(self):
         truth, y = peaks(500)

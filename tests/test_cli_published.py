@@ -141,4 +141,6 @@ class Fitted(ProgramTest):
             with self.subTest(case["id"]):
                 (self.folder / "d.csv").write_text(case["csv"])
                 best = self.json("fit", "-e", case["expr"], "d.csv")["best"]
-                assert_allclose([*best["x"], best["value"]], [*case["x"], case["rss"]], case["rtol"])
+                assert_allclose(
+                    [*best["x"], best["value"]], [*case["x"], case["rss"]], case["rtol"]
+                )

@@ -43,6 +43,8 @@ const char *routine_of(const struct emitter *e, node_id id)
 {
     const struct op_info *info = &op_table[op_of(e->graph, id)];
     const struct target *target = &e->unit->target;
+    if (info->opencl_whole && works_on_wholes(e->graph, id))
+        return NULL;
     bool fits = is_varying(e, id) || target->lanes == 1;
     return !info->opencl || (target->own_math && fits) ? info->routine : NULL;
 }
@@ -177,11 +179,19 @@ static void add_routine_call(struct emitter *e, node_id id, const char *routine,
     bool widened = e->unit->target.lanes > 1 && !is_varying(e, id);
     need_routine(e, routine);
     text_printf(out, "%s%s(", e->unit->prefix, strchr(routine, '_'));
-    if (node.op == OP_POLYGAMMA)
-        text_printf(out, "%d, ", (int)value_of(e->graph, node.operand[0]));
-    text_add(out, widened ? "(vreal)(" : "");
-    add_real(e, node.operand[op_table[node.op].arity - 1], BINDS_NOTHING, out);
-    text_add(out, widened ? ")).s0" : ")");
+    for (int k = 0; k < op_table[node.op].arity; k++) {
+        node_id operand = node.operand[k];
+        bool scalar = e->unit->target.lanes > 1 && !is_varying(e, operand);
+        text_add(out, k ? ", " : "");
+        if (node.op == OP_POLYGAMMA && k == 0) {
+            text_printf(out, "%d", (int)value_of(e->graph, operand));
+            continue;
+        }
+        text_add(out, scalar ? "(vreal)(" : "");
+        add_real(e, operand, BINDS_NOTHING, out);
+        text_add(out, scalar ? ")" : "");
+    }
+    text_add(out, widened ? ").s0" : ")");
 }
 
 enum binding add_expression(struct emitter *e, node_id id, struct text *out)

@@ -219,7 +219,6 @@ void emit_for_fit(struct problem *problem, struct objective_code *code, struct t
             function_add(&function, parts[part],
                          (struct destination){ .array = places[k].text, .element = n + part });
     }
-    powers_by_logarithm(graph, function.outputs.items, function.outputs.count);
     function_finish(&function, NULL);
     hoist_divisions(graph, function.outputs.items, function.outputs.count);
     code->work = estimate_work(graph, function.outputs.items, function.outputs.count);

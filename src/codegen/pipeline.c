@@ -65,6 +65,7 @@ static void finish_for_search(struct graph *graph, node_id *outputs, size_t coun
     node_id *given = ALLOCATE(node_id, 2 * count);
     double *trial_scales = ALLOCATE(double, count);
     graph->failed |= !given || !trial_scales;
+    powers_by_logarithm(graph, outputs, count);
     double least = INFINITY;
     for (int way = -1; way <= REGROUP_SHIFTS && given && trial_scales; way++) {
         node_id *trial = given + count;

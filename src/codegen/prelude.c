@@ -6,7 +6,17 @@
 #include <string.h>
 
 /* A file comes after those that it needs. */
-enum math_file { PRIMITIVES, COEFFICIENTS, TURNS, SINCOS, EXP, LOG, POLYGAMMA, MATH_FILE_COUNT };
+enum math_file {
+    PRIMITIVES,
+    COEFFICIENTS,
+    TURNS,
+    SINCOS,
+    EXP,
+    LOG,
+    POLYGAMMA,
+    BY_LANE,
+    MATH_FILE_COUNT
+};
 
 #define BIT(file) (1U << (file))
 #define WITH_SERIES(file) (BIT(PRIMITIVES) | BIT(COEFFICIENTS) | BIT(file))
@@ -19,20 +29,31 @@ static const char *const paths[MATH_FILE_COUNT] = {
     [EXP] = "kernels/math/exp.cl",
     [LOG] = "kernels/math/log.cl",
     [POLYGAMMA] = "kernels/math/polygamma.cl",
+    [BY_LANE] = "kernels/math/by_lane.cl",
 };
 
 static const struct {
     const char *name;
     unsigned files;
 } routines[] = {
-    { "scree_rint", BIT(PRIMITIVES) },         { "scree_floor", BIT(PRIMITIVES) },
-    { "scree_ceil", BIT(PRIMITIVES) },         { "scree_sin_turns", WITH_SERIES(TURNS) },
-    { "scree_cos_turns", WITH_SERIES(TURNS) }, { "scree_sincos_turns", WITH_SERIES(TURNS) },
-    { "scree_sin", WITH_SERIES(SINCOS) },      { "scree_cos", WITH_SERIES(SINCOS) },
-    { "scree_sincos", WITH_SERIES(SINCOS) },   { "scree_exp", WITH_SERIES(EXP) },
-    { "scree_expm1", WITH_SERIES(EXP) },       { "scree_tanh", WITH_SERIES(EXP) },
-    { "scree_log", WITH_SERIES(LOG) },         { "scree_log1p", WITH_SERIES(LOG) },
-    { "scree_tan", WITH_SERIES(SINCOS) },      { "scree_polygamma", BIT(POLYGAMMA) },
+    { "scree_rint", BIT(PRIMITIVES) },
+    { "scree_floor", BIT(PRIMITIVES) },
+    { "scree_ceil", BIT(PRIMITIVES) },
+    { "scree_sin_turns", WITH_SERIES(TURNS) },
+    { "scree_cos_turns", WITH_SERIES(TURNS) },
+    { "scree_sincos_turns", WITH_SERIES(TURNS) },
+    { "scree_sin", WITH_SERIES(SINCOS) },
+    { "scree_cos", WITH_SERIES(SINCOS) },
+    { "scree_sincos", WITH_SERIES(SINCOS) },
+    { "scree_exp", WITH_SERIES(EXP) },
+    { "scree_expm1", WITH_SERIES(EXP) },
+    { "scree_tanh", WITH_SERIES(EXP) },
+    { "scree_log", WITH_SERIES(LOG) },
+    { "scree_log1p", WITH_SERIES(LOG) },
+    { "scree_tan", WITH_SERIES(SINCOS) },
+    { "scree_polygamma", BIT(POLYGAMMA) },
+    { "scree_pow", BIT(BY_LANE) },
+    { "scree_fmod", BIT(BY_LANE) },
 };
 
 static unsigned files_of(const char *name)

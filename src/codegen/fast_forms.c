@@ -1,4 +1,4 @@
-/* Rewrites for a function that is called once for each row of a fit. */
+/* Rewrites that give up a few roundings for speed, where the answer is refined later. */
 #include "codegen/passes.h"
 
 #include "ir/build.h"

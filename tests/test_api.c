@@ -69,6 +69,7 @@ START_TEST(every_free_takes_null)
     scree_probe_free(NULL);
     scree_result_free(NULL);
     scree_file_free(NULL);
+    scree_curve_free(NULL);
     ck_assert_str_eq(scree_version(), SCREE_VERSION);
 }
 END_TEST
@@ -325,8 +326,68 @@ START_TEST(a_search_reports_progress_and_can_be_stopped)
 }
 END_TEST
 
+#define LINE "data x, y\nvar a, b\nfit y = a*x + b\n"
+
+static const double line_x[] = { 0, 1, 2, 3 };
+static const double line_y[][4] = { { 1, 2, 4, 5 }, { NAN, NAN, NAN, NAN } };
+
+START_TEST(a_fit_of_borrowed_arrays_has_errors_and_a_curve)
+{
+    scree_problem *problem = parse(LINE, NULL);
+    scree_device *device = open_device();
+    scree_result *result = NULL;
+    assert_ok(scree_problem_set_data(problem, "x", line_x, 0, 4, NULL));
+    ck_assert_int_eq(scree_fit(&result, problem, device, NULL, NULL), SCREE_BAD_INPUT);
+    ck_assert_int_eq(scree_problem_set_data(problem, "z", line_x, 0, 4, NULL), SCREE_BAD_INPUT);
+    ck_assert_int_eq(scree_problem_set_data(problem, "y", line_x, 0, 3, NULL), SCREE_BAD_INPUT);
+    assert_ok(scree_problem_set_data(problem, "y", line_y[0], 0, 4, NULL));
+
+    assert_ok(scree_fit(&result, problem, device, NULL, NULL));
+    const scree_solution *best = scree_result_best(result);
+    ck_assert_double_eq_tol(best->x[0], 1.4, 1e-12);
+    ck_assert_double_eq_tol(best->standard_errors[0], sqrt(0.02), 1e-12);
+    ck_assert_double_eq_tol(best->covariance[1], -0.03, 1e-12);
+    ck_assert_double_eq(best->degrees_of_freedom, 2);
+    ck_assert_ptr_null(scree_result_table(result));
+
+    scree_curve *curve = NULL;
+    ck_assert_int_eq(scree_curve_create(&curve, problem, 1, 0, best->x, NULL), SCREE_BAD_INPUT);
+    assert_ok(scree_curve_create(&curve, problem, 0, 0, best->x, NULL));
+    ck_assert_uint_eq(curve->count, 4);
+    ck_assert_double_eq_tol(curve->residuals[1], -0.3, 1e-12);
+    scree_curve_free(curve);
+    scree_result_free(result);
+    scree_device_free(device);
+    scree_problem_free(problem);
+}
+END_TEST
+
+START_TEST(a_batch_has_a_table_and_no_best)
+{
+    scree_problem *problem = parse(LINE, NULL);
+    scree_device *device = open_device();
+    scree_result *result = NULL;
+    assert_ok(scree_problem_set_data(problem, "x", line_x, 0, 4, NULL));
+    assert_ok(scree_problem_set_data(problem, "y", (const double *)line_y, 2, 4, NULL));
+    assert_ok(scree_fit(&result, problem, device, NULL, NULL));
+    ck_assert_ptr_null(scree_result_best(result));
+    ck_assert_uint_eq(scree_result_summary(result)->sets_undefined, 1);
+    const double expected[] = { 1.4, 0.9, sqrt(0.02), sqrt(0.07), 0.2, 0 };
+    const double *table = scree_result_table(result);
+    for (size_t i = 0; i < 6; i++)
+        ck_assert_double_eq_tol(table[i], expected[i], 1e-6);
+    ck_assert_double_nan(table[6]);
+    ck_assert_double_eq(table[11], 2);
+    scree_result_free(result);
+    scree_device_free(device);
+    scree_problem_free(problem);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_fit_of_borrowed_arrays_has_errors_and_a_curve);
+    tcase_add_test(tests, a_batch_has_a_table_and_no_best);
     tcase_add_test(tests, a_failure_clears_the_output_and_explains);
     tcase_add_test(tests, every_free_takes_null);
     tcase_add_test(tests, a_source_is_only_as_long_as_its_length);

@@ -55,6 +55,24 @@ class Answers(FitTest):
         self.assert_agrees(answer["best"], reference)
         self.assert_fails(["fit", "-e", source, self.table(t=T, y=Y, w=T - 1)], "weight is -1")
 
+    def test_a_weight_may_hold_variables_and_loses_no_row_to_overflow(self):
+        mask = np.sign(np.arange(40) % 7)
+        for weight, root in [("w/f", lambda f: f**-0.5), ("w*f^-2", lambda f: 1 / f)]:
+            source = "data t, y, w; var k = 1; f = 3*exp(-k*t) + 0.5; fit y = f weighted by "
+            answer = self.fit(source + weight, self.table(t=T, y=Y, w=mask))
+
+            def residuals(x, root=root):
+                f = decay(T, 3, x[0], 0.5)
+                return (root(f) * (f - Y))[mask > 0]
+
+            self.assert_agrees(answer["best"], least_squares(residuals, [0.8]))
+
+    def test_an_inequality_is_noted_and_stands_in_for_no_row(self):
+        source = DECAY + "\nsubject to k <= 0.5"
+        self.fit(source, self.table(t=T, y=Y))
+        self.assertIn("no account of inequality constraints", self.notes)
+        self.assert_fails(["fit", "-e", source, self.table(t=T[:2], y=Y[:2])], "too few")
+
     def test_several_statements_share_their_variables(self):
         z = 1 - np.exp(-0.8 * T) + noise(0.02, 40, 1)
         source = DECAY.replace("t, y", "t, y, z") + "\nfit z = 1 - exp(-k*t) weighted by 4"
@@ -105,6 +123,10 @@ class Answers(FitTest):
         reference = least_squares(lambda x: decay(t, x[0] - x[1], 1 / x[2], x[1]) - y, [90, 20, 20])
         self.assert_agrees(best, reference)
 
+    def test_a_point_where_only_rounding_holds_a_descent_is_no_minimum(self):
+        answer = self.json("fit", EXAMPLES / "cooling.expr", EXAMPLES / "cooling.csv")
+        self.assertLess(max(minimum["gradient_norm"] for minimum in answer["minima"]), 1e-3)
+
 
 class Searches(FitTest):
     def test_no_guess_is_needed_at_any_scale(self):
@@ -132,6 +154,24 @@ class Searches(FitTest):
         answer = self.fit(DECAY, *self.arrays(t=t, y=y))
         self.assert_agrees(answer["best"], fit_curve(decay, t[y == y], y[y == y], TRUTH))
         self.assertIn("left out 301 of 300001 rows", self.notes)
+
+    def test_a_long_set_is_sampled_among_its_usable_rows(self):
+        t, y, w = np.zeros((3, 100_000))
+        t[500:540], y[500:540], w[500:540] = T, Y, 1
+        masked = DECAY.replace("t, y", "t, y, w") + " weighted by w"
+        self.assert_agrees(self.fit(masked, *self.arrays(t=t, y=y, w=w))["best"], REFERENCE)
+        sparse = self.arrays(t=t, y=np.where(w, y, np.nan))
+        self.assert_agrees(self.fit(DECAY, *sparse)["best"], REFERENCE)
+
+    def test_a_sample_holds_each_of_several_interleaved_channels(self):
+        t, channel = np.divmod(np.arange(3072.0), 3)
+        y = peak(t, 5, 200 + 300 * channel, 10, 0) + noise(0.1, len(t))
+        source = (
+            "data t, y, c; var a, m[3], s; centre = if(c == 0, m[0], if(c == 1, m[1], m[2]))\n"
+            "fit y = a*exp(-((t - centre)/s)^2)"
+        )
+        best = self.fit(source, *self.arrays(t=t, y=y, c=channel))["best"]
+        assert_allclose(best["x"][1:4], [200, 500, 800], atol=0.5)
 
     def test_a_guess_finds_what_a_sample_of_a_long_set_misses(self):
         t, truth = np.linspace(0, 20_000, 400_000), [9, 5.2, 0.8, 2]

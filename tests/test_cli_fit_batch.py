@@ -74,6 +74,33 @@ class Arrays(BatchTest):
             self.assert_row(table[k], peak, T, y[k], truth[k])
         self.assertLess(self.answer["starts"], 4 * len(y))
 
+    def test_sets_may_lie_far_apart_along_a_column(self):
+        truth, y = peaks(300)
+        days = 1.7e9 + 86400 * np.arange(300)
+        source = "data t, y; var a, m, s, c; fit y = a*exp(-(t - m)^2/(2*s^2)) + c"
+        table = self.fit_arrays(source=source, t=T + days[:, None], y=y)
+        assert_allclose(table[:, 1] - days, truth[:, 1], atol=0.1)
+
+    def test_each_set_finds_its_own_frequency(self):
+        frequency = np.random.default_rng(2).uniform(0.5, 12, (1000, 1))
+        errors = noise(0.2, (1000, len(T)))
+        source = "data t, y; var a = 1, w = 1, p = 0; fit y = a*sin(w*t + p)"
+        table = self.fit_arrays(source=source, t=T, y=2 * np.sin(frequency * T + 1) + errors)
+        self.assertEqual(np.sum(table[:, -2] > (errors**2).sum(axis=1)), 0)
+
+    def test_sets_that_the_model_does_not_suit_are_counted(self):
+        _, y = peaks(500)
+        y[[7, 300]] += peak(T, 6, 1, 0.5, 0)
+        self.fit_arrays(t=T, y=y)
+        self.assertIn("2 of 500 data sets fit much worse", self.notes)
+
+    def test_rows_are_counted_in_undefined_sets_under_constraints_too(self):
+        y = decay(T, 3, 0.8, 0.5) + noise(0.03, (3, len(T)))
+        y[0], y[1, 2:] = np.nan, np.nan
+        table = self.fit_arrays(source=DECAY + "\nsubject to a >= c", t=T, y=y)
+        self.assertEqual(list(table[:, -1]), [UNDEFINED, UNDEFINED, CONVERGED])
+        self.assertEqual(self.answer["rows_left_out"], 50 + 48)
+
     def test_no_guess_is_needed(self):
         truth = np.random.default_rng(2).uniform([100, 0.2, -50], [900, 2, 50], (300, 3))
         y = decay(T, *truth.T[:, :, None]) + noise(2, (300, len(T)))

@@ -166,6 +166,9 @@ class GeneratedText(ProgramTest):
     def test_every_example_compiles_and_its_derivatives_parse_again(self):
         for path in EXAMPLES.glob("*.expr"):
             with self.subTest(path.name):
+                if path.with_suffix(".csv").exists():
+                    self.assert_fails(["compile", path], "this depends on data")
+                    continue
                 self.assertIn(f"kernel void {path.stem}_", self.scree("compile", path).stdout)
                 text = self.scree("diff", path, "--hessian").stdout
                 self.assertIn("\nd2f_d", text)

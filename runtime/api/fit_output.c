@@ -11,8 +11,9 @@ bool open_fit_table(struct matrix_writer **writer, const scree_problem *problem,
     size_t n = problem->problem.variable_count;
     size_t columns = fit_table_width(n);
     struct text bytes = { 0 };
-    for (size_t i = 0; i < 2 * n; i++)
-        text_printf(&bytes, "%s%s%c", problem->names[i % n], i < n ? "" : "_stderr", '\0');
+    for (int errors = 0; errors < 2; errors++)
+        for (size_t i = 0; i < n; i++)
+            text_printf(&bytes, "%s%s%c", problem->names[i], errors ? "_stderr" : "", '\0');
     text_printf(&bytes, "sum_of_squares%cstatus%c", '\0', '\0');
     const char **names = split_names(&bytes, columns);
     const struct data_table *table = &problem->data.table;

@@ -34,8 +34,8 @@ void advise_on_doubts(const struct model *model, const size_t *doubted, size_t s
         [DOUBT_NO_EFFECT] = { "the data cannot determine ",
                               ", with no effect on the fit here: the standard error is infinite" },
         [DOUBT_CONFOUNDED] = { "the data cannot tell apart ",
-                               ": other values of them fit equally well, so fix one, or simplify "
-                               "the model" },
+                               ": other values of them fit equally well, so fix one, simplify "
+                               "the model, or centre any column that lies far from 0" },
         [DOUBT_CORRELATED] = { "the data can hardly tell apart ",
                                ": each standard error is larger than its value" },
         [DOUBT_VAGUE] = { "the data can hardly determine ",
@@ -92,6 +92,8 @@ void advise_on_one_set(const struct worker *worker, struct search_result *found)
         add_names(model, at_bound, 1, advice);
         text_add(advice, "\n");
     }
+    if (model->inequalities)
+        text_add(advice, "the standard errors take no account of inequality constraints\n");
     if (worker->estimate.freedom <= 0)
         text_add(advice, "no degree of freedom is left, so the standard errors are unknown\n");
     if (found->status == SEARCH_NOT_CONVERGED && !worker->fitting->general)

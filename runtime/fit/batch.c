@@ -16,8 +16,8 @@
 
 size_t longest_batched(const struct model *model)
 {
-    return (size_t)fmin(BATCHED_WORK / model->host_work,
-                        (double)(MOST_CHUNK_BYTES / sizeof(double)) / (double)(model->columns + 1));
+    return lesser((size_t)(BATCHED_WORK / model->host_work),
+                  MOST_CHUNK_BYTES / sizeof(double) / (model->columns + 1));
 }
 
 static struct room choose_room(const struct batch *batch)
@@ -129,6 +129,7 @@ static void join_hands(struct hand *hands, size_t count)
             hands->sets[status] += other->sets[status];
         for (size_t i = 0; i < marks; i++)
             hands->doubted[i] += other->doubted[i];
+        hands->strays += other->strays;
         hands->rows += other->rows;
         hands->rows_left_out += other->rows_left_out;
         hands->first_undefined = lesser(hands->first_undefined, other->first_undefined);
@@ -185,6 +186,11 @@ static bool sum_up(struct hand *hands, size_t count)
     advise_on_doubts(&fitting->model, hands->doubted, fitting->data->sets, advice);
     if (fitting->out_of_time)
         text_add(advice, "the time ran out, so later data sets had only their first start\n");
+    else if (hands->strays)
+        text_printf(
+            advice,
+            "%zu of %zu data sets fit much worse than the rest: see their sums of squares\n",
+            hands->strays, fitting->data->sets);
     if (result->sets[SET_NOT_CONVERGED])
         text_printf(advice, "%zu of %zu data sets did not converge\n",
                     result->sets[SET_NOT_CONVERGED], fitting->data->sets);

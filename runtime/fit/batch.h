@@ -30,7 +30,7 @@ struct hand {
     LIST(double) doubtful; /* for each set that awaits a search, its number and its first end */
     struct party party;
 
-    size_t sets[SET_STATUS_COUNT], first_undefined;
+    size_t sets[SET_STATUS_COUNT], first_undefined, strays;
     uint64_t rows, rows_left_out;
     size_t *doubted; /* sets, for each variable and doubt */
 

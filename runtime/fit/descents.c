@@ -1,9 +1,11 @@
 #include "fit/descents.h"
 
+#include "fit/sample.h"
 #include "optim/launch.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* What a full step would gain, over the sum of squares: for f32, and for f64. */
@@ -28,6 +30,10 @@ bool descents_open(struct descents *descents, struct device *device, struct erro
     ports[PORT_JOBS].capacity = room->jobs * job_width(descents) * sizeof(double);
     ports[PORT_ENDS].capacity = room->jobs * END_WIDTH(descents->model) * sizeof(double);
     ports[PORT_ENDS].is_output = true;
+    descents->sample = ALLOCATE(size_t, room->set_rows);
+    descents->row = ALLOCATE(double, descents->model->columns);
+    if (!descents->sample || !descents->row)
+        return fail_memory(error);
     if (!relay_open(&descents->relay, device, ports, PORT_COUNT, error))
         return false;
     /* A launch of no jobs makes the driver load the kernel now. */
@@ -37,7 +43,9 @@ bool descents_open(struct descents *descents, struct device *device, struct erro
 void descents_close(struct descents *descents)
 {
     relay_close(descents->relay);
-    descents->relay = NULL;
+    free(descents->sample);
+    free(descents->row);
+    *descents = (struct descents){ 0 };
 }
 
 void descents_clear(struct descents *descents)
@@ -57,8 +65,10 @@ struct placed_set descents_place(struct descents *descents, size_t set)
     const struct dataset *data = descents->data;
     size_t length = dataset_rows(data, set);
     size_t size = stored_size(descents);
-    struct placed_set placed = { descents->placed_rows * program->own_columns,
-                                 lesser(length, descents->room.set_rows) };
+    struct placed_set placed = { descents->placed_rows * program->own_columns, length };
+    if (length > descents->room.set_rows)
+        placed.rows = choose_sample(descents->sample, descents->room.set_rows, descents->rows, data,
+                                    set, descents->row);
     char *to = (char *)descents->ports[PORT_DATA].memory + placed.first * size;
     for (size_t c = 0; c < data->count; c++) {
         if (!is_own_column(program, data, c))
@@ -66,8 +76,7 @@ struct placed_set descents_place(struct descents *descents, size_t set)
         if (placed.rows == length)
             dataset_copy(data, c, set, 0, length, program->stores_f64, to);
         for (size_t k = 0; placed.rows < length && k < placed.rows; k++)
-            dataset_copy(data, c, set, sampled_row(k, placed.rows, length), 1, program->stores_f64,
-                         to + k * size);
+            dataset_copy(data, c, set, descents->sample[k], 1, program->stores_f64, to + k * size);
         to += placed.rows * size;
     }
     descents->placed_rows += placed.rows;

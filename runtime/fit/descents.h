@@ -17,10 +17,13 @@ struct descents {
     const struct fit_program *program;
     const struct model *model;
     const struct dataset *data;
+    struct row_evaluator *rows;
     struct room room;
     struct relay *relay;
     struct port ports[PORT_COUNT];
     size_t placed_rows, job_count, repeats;
+    size_t *sample; /* the rows of the last set placed, if it was sampled */
+    double *row;
 };
 
 struct placed_set {

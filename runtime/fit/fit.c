@@ -39,7 +39,7 @@ static bool check_request(const struct fitting *fitting, struct error *error)
 static bool check_enough(const struct fitting *fitting, double terms, struct error *error)
 {
     const struct model *model = &fitting->model;
-    if (terms > 0 && (terms >= (double)model->free_count || model->problem->constraints.count))
+    if (are_enough(model, terms))
         return true;
     (void)fail_input(error, "%s %.0f usable value%s, too few to fit %zu variable%s",
                      fitting->data->is_batch ? "no data set has more than" : "the data has", terms,

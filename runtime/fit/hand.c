@@ -47,7 +47,8 @@ static void write_refined(struct hand *hand, size_t set, double squares, bool co
 static bool refine_row(struct hand *hand, size_t set)
 {
     struct worker *worker = &hand->worker;
-    struct refinement task = { .set = set, .max_steps = REFINE_STEPS };
+    struct refinement task = { .set = set,
+                               .max_steps = worker->fitting->out_of_time ? 0 : REFINE_STEPS };
     double *x = table_row(hand, set);
     if (!polish_fit(&worker->polisher, x, &task, &hand->error))
         return false;
@@ -73,7 +74,7 @@ static bool write_end(struct hand *hand, size_t set, const double *end)
     enum outcome outcome = (enum outcome)END_FIELD(model, end, END_OUTCOME);
     double squares = END_FIELD(model, end, END_SQUARES);
     double freedom = end_freedom(model, end);
-    if (outcome == OUTCOME_UNDEFINED || freedom < 0 || END_FIELD(model, end, END_TERMS) == 0) {
+    if (outcome == OUTCOME_UNDEFINED || !are_enough(model, END_FIELD(model, end, END_TERMS))) {
         close_row(hand, set, NAN, END_FIELD(model, end, END_ROWS), SET_UNDEFINED);
         return true;
     }
@@ -96,9 +97,13 @@ static bool write_end(struct hand *hand, size_t set, const double *end)
 static bool search_party(struct hand *hand, struct party *party)
 {
     bool ok = party->count == 0 || party_run(party, &hand->error);
-    for (const struct hunt *hunt = party->hunts; ok && hunt < party->hunts + party->count; hunt++)
-        if (!worker_is_interrupted(&hand->worker))
-            ok = write_end(hand, hunt->set, hunt->count ? hunt->kept->end : hunt->guessed.end);
+    for (const struct hunt *hunt = party->hunts; ok && hunt < party->hunts + party->count; hunt++) {
+        if (worker_is_interrupted(&hand->worker))
+            break;
+        hand->strays += hunt->count && is_stray(&hand->batch->screen, &hand->batch->fitting->model,
+                                                hunt->kept->end);
+        ok = write_end(hand, hunt->set, hunt->count ? hunt->kept->end : hunt->guessed.end);
+    }
     party_clear(party);
     return ok;
 }
@@ -264,13 +269,12 @@ bool fit_set_alone(struct hand *hand, size_t set)
     const struct model *model = &worker->fitting->model;
     struct search_result found = { 0 };
     bool ok = fit_one_set(worker, set, &found, &hand->error);
-    bool enough = model->problem->constraints.count ||
-                  worker->polisher.here.terms >= (double)model->free_count;
-    if (ok && found.best.x && enough) {
+    if (ok && found.best.x && are_enough(model, worker->polisher.here.terms)) {
         memcpy(table_row(hand, set), found.best.x, model->n * sizeof(double));
         write_refined(hand, set, found.best.value, found.status == SEARCH_CONVERGED);
     } else {
-        close_row(hand, set, NAN, (double)dataset_rows(worker->fitting->data, set), SET_UNDEFINED);
+        size_t rows = dataset_complete_rows(worker->fitting->data, set, worker->scratch);
+        close_row(hand, set, NAN, (double)rows, SET_UNDEFINED);
     }
     search_result_free(&found);
     return ok;

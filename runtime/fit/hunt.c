@@ -5,14 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ROUND_STEPS                                                                                \
-    80 /* The slowest descents would keep the rest waiting. Good ones are resumed. */
+/* The slowest descents would keep the rest waiting. Good ones are resumed. */
+#define ROUND_STEPS 80
 #define WHOLE_STEPS 500     /* where none is */
 #define MOST_STEPS 2000     /* that one descent is resumed for */
 #define MOST_EFFORT 5       /* times the patient effort, while there are gains */
 #define STARTS_AFTER_GAIN 3 /* times those before it */
-#define FIRM_VOTES 24
-#define MEASURED_ROWS 4096
+#define GUIDED_STARTS                                                                              \
+    48 /* of a set in a batch, after which the guess and the pilots have failed                    \
+        */
+#define STRAY_STARTS 1024
 
 enum origin { FROM_GUESS, FROM_BEST, FROM_DRAW, FROM_HOP };
 
@@ -155,7 +157,8 @@ static enum origin propose(struct party *party, struct hunt *hunt, size_t k)
     }
     double kind = draw_fraction(&drawer);
     double pick = draw_fraction(&drawer);
-    if (screen && screen->example_count && kind < 0.4) {
+    bool guided = !screen || hunt->starts < GUIDED_STARTS || draw_fraction(&drawer) < 0.25;
+    if (guided && screen && screen->example_count && kind < 0.4) {
         add_job_at(party, hunt,
                    screen->examples + (size_t)(pick * (double)screen->example_count) * model->n,
                    true);
@@ -167,7 +170,7 @@ static enum origin propose(struct party *party, struct hunt *hunt, size_t k)
                  x);
         return FROM_HOP;
     }
-    draw_start(&drawer, hunt->guess, x);
+    draw_start(&drawer, guided ? guess_for(fitting, hunt->set) : NULL, x);
     return FROM_DRAW;
 }
 
@@ -180,16 +183,18 @@ static bool is_content(const struct party *party, const struct hunt *hunt)
     if (hunt->count == 0)
         return spent >= effort->patience;
     const struct candidate *best = hunt->kept;
-    if (end_freedom(model, best->end) < 0 || spent >= MOST_EFFORT * effort->patience)
+    if (end_freedom(model, best->end) < 0)
+        return true;
+    /* Votes are no help here: a broad false minimum gets the most. */
+    if (effort->screen && is_stray(effort->screen, model, best->end))
+        return hunt->starts >= STRAY_STARTS;
+    if (spent >= MOST_EFFORT * effort->patience)
         return true;
     if (is_unfinished(party->worker->fitting, best))
         return false;
     if (model->all_linear || (best->from_guess && is_exact(model, best->end)) ||
         (effort->trusts_screen && screen_passes(effort->screen, model, best->end)))
         return true;
-    /* Few sets get here, and what this one's model misses is more than noise. */
-    if (effort->trusts_screen && !leaves_only_noise(model, best->end) && best->votes < FIRM_VOTES)
-        return false;
     bool is_plain = best->votes >= effort->votes && leaves_only_noise(model, best->end) &&
                     !is_crowded(hunt, model);
     return spent >= (is_plain ? 1 : effort->patience) &&
@@ -285,8 +290,7 @@ bool party_run(struct party *party, struct error *error)
     descents_clear(&worker->descents);
     for (struct hunt *hunt = party->hunts; hunt < party->hunts + party->count; hunt++) {
         hunt->placed = descents_place(&worker->descents, hunt->set);
-        measure_columns(hunt->scales, &fitting->model, fitting->data, hunt->set, MEASURED_ROWS,
-                        worker->scratch);
+        measure_columns(hunt->scales, &worker->descents, hunt->set, hunt->placed.rows);
         hunt->done = hunt->starts && (fitting->out_of_time || is_done(party, hunt));
     }
     for (size_t count = propose_round(party); count;

@@ -2,6 +2,7 @@
 
 #include "codegen/pipeline.h"
 #include "ir/derive.h"
+#include "ir/relations.h"
 
 #include <stdlib.h>
 
@@ -36,6 +37,16 @@ static void sort_columns(struct model *model)
             model->measured = c;
 }
 
+static bool count_constraints(struct model *model, struct error *error)
+{
+    struct relations relations;
+    bool ok = relations_make(&relations, model->problem, CONSTRAINTS, error);
+    model->equalities = relations.equalities;
+    model->inequalities = relations.size - relations.equalities;
+    relations_free(&relations);
+    return ok;
+}
+
 bool model_make(struct model *model, struct problem *problem, double start_low, double start_high,
                 struct error *error)
 {
@@ -52,7 +63,8 @@ bool model_make(struct model *model, struct problem *problem, double start_low, 
         error_hint(error, "write it as 'minimize sum((L - R)^2 for row in data)'");
         return false;
     }
-    if (!box_make(&model->box, problem, start_low, start_high, error))
+    if (!box_make(&model->box, problem, start_low, start_high, error) ||
+        !count_constraints(model, error))
         return false;
     model->linear = ALLOCATE(bool, model->n);
     model->explains = ALLOCATE(bool, 2 * model->columns);

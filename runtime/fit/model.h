@@ -13,6 +13,7 @@ struct model {
     struct box box;
     size_t n, free_count; /* of variables, and of those that their bounds do not fix */
     size_t fits, columns;
+    size_t equalities, inequalities; /* among the constraints */
 
     bool *linear; /* by variable, as find_linear_variables has it */
     bool any_linear, all_linear;
@@ -32,6 +33,12 @@ void model_free(struct model *model);
 static inline size_t term_width(const struct model *model)
 {
     return model->n + TERM_PART_COUNT;
+}
+
+/* Whether so many residuals can determine the variables. */
+static inline bool are_enough(const struct model *model, double terms)
+{
+    return terms > 0 && terms + (double)model->equalities >= (double)model->free_count;
 }
 
 /* One thread's evaluator. */

@@ -193,6 +193,7 @@ bool polish_fit(struct polisher *polisher, double *x, struct refinement *task, s
         else if (!take_step(polisher, &descent, task, error))
             return false;
     }
+    task->full_gain = descent.full_gain;
     task->gradient_norm = gradient_norm(polisher, x);
     return true;
 }

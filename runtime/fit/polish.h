@@ -31,6 +31,7 @@ struct refinement {
 
     enum outcome outcome; /* RUNNING, CONVERGED or UNDEFINED */
     double value, gradient_norm;
+    double full_gain; /* that an undamped step from the end should give */
 };
 
 bool polish_fit(struct polisher *polisher, double *x, struct refinement *task, struct error *error);

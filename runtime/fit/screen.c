@@ -7,6 +7,7 @@
 #define FENCE 3 /* times the middle half's range, on a logarithmic scale */
 #define LEAST_MARGIN 1.05
 #define LEAST_PILOTS 4
+#define STRAY_NOISE 2 /* times its fence */
 
 /* Each grows as a fit gets worse: the noise, the same beside the signal, its smoothness, and the
  * variables' joint uncertainty. No one of them suits every way in which sets can differ. */
@@ -16,12 +17,12 @@ static inline void find_scores(const struct model *model, const double *end,
     double floor = END_FIELD(model, end, END_FLOOR);
     double squares = END_FIELD(model, end, END_SQUARES) + floor;
     double freedom = end_freedom(model, end);
-    scores[0] = freedom > 1 ? squares / freedom : squares;
-    scores[1] = squares / floor;
-    scores[2] = squares / (END_FIELD(model, end, END_ROUGHNESS) + floor);
-    scores[3] = 1;
+    scores[SCORE_NOISE] = freedom > 1 ? squares / freedom : squares;
+    scores[SCORE_NOISE_SHARE] = squares / floor;
+    scores[SCORE_SMOOTHNESS] = squares / (END_FIELD(model, end, END_ROUGHNESS) + floor);
+    scores[SCORE_UNCERTAINTY] = 1;
     for (size_t i = 0; i < model->n; i++)
-        scores[3] *= end[model->n + i] > 0 ? end[model->n + i] : 1;
+        scores[SCORE_UNCERTAINTY] *= end[model->n + i] > 0 ? end[model->n + i] : 1;
 }
 
 bool screen_make(struct screen *screen, const struct model *model, const double *const *ends,
@@ -52,7 +53,7 @@ bool screen_make(struct screen *screen, const struct model *model, const double 
             screen->fences[s] = 0;
     }
     if (screen->ill_posed)
-        screen->fences[SCORE_COUNT - 1] = NAN;
+        screen->fences[SCORE_UNCERTAINTY] = NAN;
     return true;
 }
 
@@ -69,6 +70,17 @@ bool screen_passes(const struct screen *screen, const struct model *model, const
         if (scores[s] > screen->fences[s])
             return false;
     return true;
+}
+
+bool is_stray(const struct screen *screen, const struct model *model, const double *end)
+{
+    if (screen->example_count < LEAST_PILOTS || model->all_linear || is_exact(model, end))
+        return false;
+    double scores[SCORE_COUNT];
+    find_scores(model, end, scores);
+    return scores[SCORE_NOISE] > STRAY_NOISE * screen->fences[SCORE_NOISE] ||
+           (scores[SCORE_SMOOTHNESS] > screen->fences[SCORE_SMOOTHNESS] &&
+            !leaves_only_noise(model, end));
 }
 
 const double *typical_example(const struct screen *screen, const struct model *model)

@@ -7,7 +7,8 @@
 #include "fit/model.h"
 
 #define MAX_PILOTS 32
-#define SCORE_COUNT 4
+
+enum { SCORE_NOISE, SCORE_NOISE_SHARE, SCORE_SMOOTHNESS, SCORE_UNCERTAINTY, SCORE_COUNT };
 
 struct screen {
     double fences[SCORE_COUNT];
@@ -21,6 +22,9 @@ bool screen_make(struct screen *screen, const struct model *model, const double 
                  size_t count);
 
 bool screen_passes(const struct screen *screen, const struct model *model, const double *end);
+
+/* Whether the model misses something in this set that it does not in most. */
+bool is_stray(const struct screen *screen, const struct model *model, const double *end);
 
 /* The example that lies most in the middle; NULL if there is none. */
 const double *typical_example(const struct screen *screen, const struct model *model);

@@ -21,6 +21,8 @@
 #define CLOSE_RIVAL 1.25 /* times the best value, which a sample may misjudge */
 #define RIVAL_STEPS 40
 #define BEST_STEPS 1000
+#define USUAL_FLOOR 1e-20 /* of the measured squares: the most that plain rounding gives */
+#define LEVEL_GAIN 1e-6   /* of a rival's value */
 
 struct room room_for_one_set(const struct fitting *fitting)
 {
@@ -134,6 +136,10 @@ static bool refine_end(struct worker *worker, const struct hunt *hunt, struct ca
     if (task.outcome == OUTCOME_UNDEFINED || !(converged || task.value < best))
         return true;
     double floor = rounding_floor(&worker->polisher, candidate.end);
+    double usual_floor = USUAL_FLOOR * worker->polisher.here.size;
+    /* Far out, where huge terms cancel, rounding alone can hold a descent on a slope. */
+    if (task.value > best && task.full_gain > LEVEL_GAIN * task.value + usual_floor)
+        return true;
     worker_mirror(worker, hunt->set, hunt->guess, candidate.end);
     struct found_point point = { .x = ALLOCATE(double, model->n),
                                  .value = task.value,
@@ -142,8 +148,7 @@ static bool refine_end(struct worker *worker, const struct hunt *hunt, struct ca
                                  .converged = converged };
     if (point.x)
         memcpy(point.x, candidate.end, model->n * sizeof *point.x);
-    return (point.x && list_point(found, point, fmin(floor, 1e-20 * worker->polisher.here.size))) ||
-           fail_memory(error);
+    return (point.x && list_point(found, point, fmin(floor, usual_floor))) || fail_memory(error);
 }
 
 static bool is_worth_refining(const struct worker *worker, const struct hunt *hunt, size_t k)

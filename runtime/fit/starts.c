@@ -4,17 +4,21 @@
 #include <string.h>
 
 #define TRIES 6 /* to draw a number within the bounds */
+#define MEASURED_ROWS 4096
 #define TWO_PI 6.283185307179586
 
-void measure_columns(struct column_scale *scales, const struct model *model,
-                     const struct dataset *data, size_t set, size_t most_rows, double *row)
+void measure_columns(struct column_scale *scales, const struct descents *descents, size_t set,
+                     size_t rows)
 {
-    size_t length = dataset_rows(data, set);
-    size_t count = length < most_rows ? length : most_rows;
+    const struct model *model = descents->model;
+    double *row = descents->row;
+    bool is_sample = rows < dataset_rows(descents->data, set);
+    size_t count = rows < MEASURED_ROWS ? rows : MEASURED_ROWS;
     for (size_t c = 0; c < model->columns; c++)
         scales[c] = (struct column_scale){ .low = DBL_MAX, .high = -DBL_MAX };
     for (size_t k = 0; k < count; k++) {
-        if (!dataset_gather(data, set, sampled_row(k, count, length), 1, row))
+        size_t at = sampled_row(k, count, rows);
+        if (!dataset_gather(descents->data, set, is_sample ? descents->sample[at] : at, 1, row))
             continue;
         bool is_peak = row[model->measured] > scales[model->measured].high;
         bool is_trough = row[model->measured] < scales[model->measured].low;

@@ -3,17 +3,16 @@
 #ifndef SCREE_FIT_STARTS_H
 #define SCREE_FIT_STARTS_H
 
-#include "fit/model.h"
-#include "io/dataset.h"
+#include "fit/descents.h"
 
 struct column_scale {
     double low, high;
     double at_peak, at_trough; /* in the rows where the measured column is greatest and least */
 };
 
-/* Looks at no more than `most_rows`. `row` is room for one. */
-void measure_columns(struct column_scale *scales, const struct model *model,
-                     const struct dataset *data, size_t set, size_t most_rows, double *row);
+/* Of the set that was placed last, in `rows` rows. */
+void measure_columns(struct column_scale *scales, const struct descents *descents, size_t set,
+                     size_t rows);
 
 struct drawer {
     const struct model *model;

@@ -95,7 +95,7 @@ static void try_exchanges(struct trial *trial, uint32_t i, uint32_t j, uint32_t 
 static void try_all(struct trial *trial)
 {
     size_t n = trial->rows->model->n;
-    bool flips_alone[MAX_VARIABLES];
+    bool flips_alone[MAX_VARIABLES] = { false };
     for (uint32_t i = 0; i < n; i++)
         flips_alone[i] = try_symmetry(trial, (struct symmetry){ 1, { i }, { i } });
     try_flips(trial, (struct symmetry){ 0 }, flips_alone);

@@ -17,6 +17,7 @@ bool worker_open(struct worker *worker, struct fitting *fitting, struct room roo
         .descents = { .program = &fitting->program,
                       .model = model,
                       .data = fitting->data,
+                      .rows = &worker->polisher.rows,
                       .room = room },
         .estimate = { .errors = ALLOCATE(double, model->n),
                       .doubts = ALLOCATE(enum doubt, model->n) },

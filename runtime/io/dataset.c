@@ -151,8 +151,22 @@ size_t dataset_gather(const struct dataset *data, size_t set, size_t first, size
     return kept;
 }
 
+size_t dataset_complete_rows(const struct dataset *data, size_t set, double *row)
+{
+    size_t count = 0;
+    for (size_t r = 0; r < dataset_rows(data, set); r++)
+        count += dataset_gather(data, set, r, 1, row);
+    return count;
+}
+
+static size_t part_begins(size_t k, size_t count, size_t rows)
+{
+    return k * (rows / count) + k * (rows % count) / count;
+}
+
 size_t sampled_row(size_t k, size_t count, size_t rows)
 {
-    size_t first = k * (rows / count) + k * (rows % count) / count;
-    return first + scramble(k) % (rows / count);
+    size_t first = part_begins(k, count, rows);
+    size_t width = part_begins(k + 1, count, rows) - first;
+    return width > 1 ? first + scramble(k) % width : first;
 }

@@ -60,6 +60,9 @@ void dataset_copy(const struct dataset *data, size_t column, size_t set, size_t 
 size_t dataset_gather(const struct dataset *data, size_t set, size_t first, size_t count,
                       double *out);
 
+/* Those without a NaN. `row` is room for one. */
+size_t dataset_complete_rows(const struct dataset *data, size_t set, double *row);
+
 /* Row `k` of `count` that stand for all `rows`: one from each equal part, so no period aliases. */
 size_t sampled_row(size_t k, size_t count, size_t rows);
 

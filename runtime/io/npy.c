@@ -267,7 +267,7 @@ void npy_copy(const struct npy_array *array, size_t row, size_t first, size_t co
         item += row * array->shape[1] * size;
     }
 
-    char native = array->big_endian == host_is_big_endian() ? array->kind : '\0';
+    int native = array->big_endian == host_is_big_endian() ? array->kind : '\0';
     if (native == 'f' && stride == size && size == (f64 ? sizeof(double) : sizeof(float)))
         memcpy(out, item, count * size);
     else if (native == 'f' && size == sizeof(double))

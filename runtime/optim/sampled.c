@@ -11,8 +11,9 @@
 #define ROWS_FOR_EACH_VARIABLE 128
 #define MOST_REFINED 10
 #define GRADIENTS_FOR_EACH_VARIABLE 100
-#define RIVAL_GAIN 100   /* times what the best gained: the most that another is expected to */
-#define RIVAL_SHARE 1e-3 /* or this share of the value */
+#define RIVAL_GAIN 100      /* times what the best gained: the most that another is expected to */
+#define RIVAL_SHARE 1e-3    /* or this share of the value */
+#define MISLEADING_GAIN 0.2 /* of the value: a sample that stands for the rest leaves far less */
 #define SAME_VALUE 1e-12
 
 static size_t sample_size(const struct problem *problem)
@@ -98,7 +99,7 @@ static size_t rank_point(struct found_point *points, size_t kept, size_t k, doub
     return kept + 1;
 }
 
-/* The first `sampled` points are the sample's minima. Returns whether the best of them led to a
+/* The first `sampled` points are the sample's minima. Returns whether the best of them was near a
  * minimum, and nothing else led lower without end. */
 static bool refine_points(struct refiner *refiner, struct search_goal *goal, size_t sampled,
                           struct search_result *result)
@@ -106,6 +107,7 @@ static bool refine_points(struct refiner *refiner, struct search_goal *goal, siz
     size_t kept = 0;
     double least_unsettled = INFINITY;
     double hopeless = INFINITY;
+    bool misled = false;
     for (size_t k = 0; k < result->points.count && (k == 0 || kept); k++) {
         struct found_point *point = &result->points.items[k];
         double before = goal_value(goal, point->x);
@@ -117,8 +119,10 @@ static bool refine_points(struct refiner *refiner, struct search_goal *goal, siz
         point->value = goal->sign * refined_value(refiner) + 0.0;
         point->gradient_norm = refined_gradient_norm(refiner);
         double after = refined_value(refiner);
-        if (k == 0)
+        if (k == 0) {
             hopeless = after + RIVAL_GAIN * (before - after) + RIVAL_SHARE * fabs(after);
+            misled = before - after > MISLEADING_GAIN * fabs(after) + SAME_VALUE;
+        }
         if (!point->converged)
             least_unsettled = fmin(least_unsettled, after);
         kept = rank_point(result->points.items, kept, k, goal->sign);
@@ -127,7 +131,7 @@ static bool refine_points(struct refiner *refiner, struct search_goal *goal, siz
     double *x = memcpy(result->best.x, result->points.items->x, goal->box.count * sizeof *x);
     result->best = *result->points.items;
     result->best.x = x;
-    return kept && goal->sign * result->best.value <= least_unsettled;
+    return kept && !misled && goal->sign * result->best.value <= least_unsettled;
 }
 
 static bool refine_on_all_rows(struct problem *problem, const struct search_options *options,

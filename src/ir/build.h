@@ -106,12 +106,6 @@ static inline node_id node_where(struct graph *graph, node_id condition, node_id
     return condition ? node_select(graph, condition, a, node_const(graph, 0)) : a;
 }
 
-/* `a`, but 0 wherever `weight` is, even if `a` is NaN there. */
-static inline node_id node_unless_zero(struct graph *graph, node_id weight, node_id a)
-{
-    return node_select(graph, node_equals(graph, weight, 0), node_const(graph, 0), a);
-}
-
 /* A sum in which NO_NODE is an absent term. */
 static inline node_id node_accumulate(struct graph *graph, node_id total, node_id term)
 {

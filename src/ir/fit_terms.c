@@ -5,9 +5,11 @@
 #include "ir/evaluate.h"
 #include "ir/transform.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define UNROLL_TO_INSPECT 10000 /* instructions */
+#define MASK_DEPTH 6
 
 bool find_loads(struct graph *graph, node_id root, enum input input, bool *positions)
 {
@@ -35,6 +37,35 @@ bool measured_on_left(struct problem *problem, size_t statement)
            find_loads(&problem->graph, fit->right, INPUT_VARIABLES, NULL);
 }
 
+/* The part of a weight that can truly be 0: what it is divided by cannot make it so. */
+static node_id weight_mask(struct graph *graph, node_id weight, int depth)
+{
+    const struct node node = *node_at(graph, weight);
+    if (depth == 0 || !find_loads(graph, weight, INPUT_VARIABLES, NULL))
+        return weight;
+    node_id a = node.operand[0];
+    node_id b = node.operand[1];
+    if (node.op == OP_DIV)
+        return weight_mask(graph, a, depth - 1);
+    if (node.op == OP_MUL)
+        return node_mul(graph, weight_mask(graph, a, depth - 1), weight_mask(graph, b, depth - 1));
+    if (node.op == OP_SELECT)
+        return node_select(graph, a, weight_mask(graph, b, depth - 1),
+                           weight_mask(graph, node.operand[2], depth - 1));
+    if (node.op != OP_POWI && node.op != OP_POW)
+        return weight;
+    bool divides = node.op == OP_POWI ? node.value < 0 : node_at(graph, b)->range.high < 0;
+    return divides ? node_const(graph, 1) : weight_mask(graph, a, depth - 1);
+}
+
+node_id weighted_term(struct graph *graph, node_id weight, node_id term)
+{
+    node_id mask = weight_mask(graph, weight, MASK_DEPTH);
+    if (mask != weight)
+        term = node_select(graph, node_equals(graph, weight, 0), node_const(graph, NAN), term);
+    return node_select(graph, node_equals(graph, mask, 0), node_const(graph, 0), term);
+}
+
 void fit_term_parts(struct problem *problem, size_t statement, node_id parts[TERM_PART_COUNT])
 {
     struct graph *graph = &problem->graph;
@@ -46,7 +77,7 @@ void fit_term_parts(struct problem *problem, size_t statement, node_id parts[TER
     parts[TERM_MEASURED] = node_mul(graph, root, measured);
     parts[TERM_COUNTS] = node_const(graph, 1);
     for (int part = 0; part < TERM_PART_COUNT; part++)
-        parts[part] = node_unless_zero(graph, fit->weight, parts[part]);
+        parts[part] = weighted_term(graph, fit->weight, parts[part]);
 }
 
 bool needs_all_rows(struct graph *graph, node_id root)

@@ -8,6 +8,10 @@
  * is 0. */
 enum { TERM_RESIDUAL, TERM_MEASURED, TERM_COUNTS, TERM_PART_COUNT };
 
+/* The term, or 0 in a row whose weight is 0. It is NaN where the weight is 0 only because the
+ * variables overflowed its divisor, since a search would gain by losing such rows. */
+node_id weighted_term(struct graph *graph, node_id weight, node_id term);
+
 void fit_term_parts(struct problem *problem, size_t statement, node_id parts[TERM_PART_COUNT]);
 
 /* It is the left, unless only the right is free of variables. */

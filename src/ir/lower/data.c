@@ -1,4 +1,5 @@
 /* Lowers `data`, `for row in data` and `fit`. */
+#include "ir/fit_terms.h"
 #include "ir/lower/lowering.h"
 
 #include <math.h>
@@ -106,7 +107,7 @@ bool lower_fit(struct lowering *lowering, const struct declared *declared)
         return false;
     graph->span = declared->span;
     node_id square = node_power(graph, node_sub(graph, fit.left, fit.right), 2);
-    node_id term = node_unless_zero(graph, fit.weight, node_mul(graph, fit.weight, square));
+    node_id term = weighted_term(graph, fit.weight, node_mul(graph, fit.weight, square));
     problem->objective = node_accumulate(graph, problem->objective,
                                          node_binary(graph, OP_SUM, lowering->context.row, term));
 

@@ -11,9 +11,8 @@
 #define MOST_STEPS 2000     /* that one descent is resumed for */
 #define MOST_EFFORT 5       /* times the patient effort, while there are gains */
 #define STARTS_AFTER_GAIN 3 /* times those before it */
-#define GUIDED_STARTS                                                                              \
-    48 /* of a set in a batch, after which the guess and the pilots have failed                    \
-        */
+/* The starts of a set in a batch, after which the guess and the pilots have failed. */
+#define GUIDED_STARTS 48
 #define STRAY_STARTS 1024
 
 enum origin { FROM_GUESS, FROM_BEST, FROM_DRAW, FROM_HOP };

@@ -1,5 +1,7 @@
 #include "fit/starts.h"
 
+#include "optim/launch.h"
+
 #include <float.h>
 #include <string.h>
 
@@ -13,7 +15,7 @@ void measure_columns(struct column_scale *scales, const struct descents *descent
     const struct model *model = descents->model;
     double *row = descents->row;
     bool is_sample = rows < dataset_rows(descents->data, set);
-    size_t count = rows < MEASURED_ROWS ? rows : MEASURED_ROWS;
+    size_t count = lesser(rows, MEASURED_ROWS);
     for (size_t c = 0; c < model->columns; c++)
         scales[c] = (struct column_scale){ .low = DBL_MAX, .high = -DBL_MAX };
     for (size_t k = 0; k < count; k++) {

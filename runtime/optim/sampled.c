@@ -83,14 +83,14 @@ static bool add_guess(struct search_result *result, const struct box *box)
 static size_t rank_point(struct found_point *points, size_t kept, size_t k, double sign)
 {
     struct found_point point = points[k];
-    for (size_t j = 0; point.converged && j < kept; j++) {
+    if (!point.converged)
+        return kept;
+    for (size_t j = 0; j < kept; j++) {
         if (fabs(points[j].value - point.value) <= SAME_VALUE * fabs(point.value)) {
             points[j].hits += point.hits;
             return kept;
         }
     }
-    if (!point.converged)
-        return kept;
     points[k] = points[kept];
     size_t at = kept;
     for (; at > 0 && sign * point.value < sign * points[at - 1].value; at--)

@@ -344,7 +344,8 @@ bool evaluator_next_term(struct evaluator *evaluator, uint32_t position, struct 
     return false;
 }
 
-bool evaluate_constant(struct graph *graph, node_id node, double *result)
+bool evaluate_once(struct graph *graph, node_id node, const struct bindings *bindings,
+                   double *result)
 {
     if (is_const(graph, node)) {
         *result = value_of(graph, node);
@@ -353,9 +354,14 @@ bool evaluate_constant(struct graph *graph, node_id node, double *result)
     struct evaluator *evaluator = evaluator_create(graph, &node, 1);
     if (!evaluator)
         return false;
-    evaluator_run(evaluator, &(struct bindings){ 0 }, &result);
+    evaluator_run(evaluator, bindings, &result);
     evaluator_free(evaluator);
     return true;
+}
+
+bool evaluate_constant(struct graph *graph, node_id node, double *result)
+{
+    return evaluate_once(graph, node, &(struct bindings){ 0 }, result);
 }
 
 double scope_passes(const struct graph *graph, node_id scope)

@@ -31,7 +31,11 @@ void evaluator_rewind(struct evaluator *evaluator, node_id total);
  * pass. False if there are no more. */
 bool evaluator_next_term(struct evaluator *evaluator, uint32_t position, struct term *term);
 
-/* Evaluates once a node of the root scope that needs nothing from run time. */
+/* Evaluates a node of the root scope. False if memory ran out. */
+bool evaluate_once(struct graph *graph, node_id node, const struct bindings *bindings,
+                   double *result);
+
+/* The same, for one that needs nothing from run time. */
 bool evaluate_constant(struct graph *graph, node_id node, double *result);
 
 /* About how many instructions computing `roots` takes, with each loop run to its greatest length.

@@ -80,7 +80,7 @@ void fit_term_parts(struct problem *problem, size_t statement, node_id parts[TER
         parts[part] = weighted_term(graph, fit->weight, parts[part]);
 }
 
-bool needs_all_rows(struct graph *graph, node_id root)
+static bool needs_all_rows(struct graph *graph, node_id root)
 {
     return node_at(graph, root)->flags & NODE_SYMBOLIC || find_loads(graph, root, INPUT_DATA, NULL);
 }
@@ -104,13 +104,10 @@ static node_id fold_sum(void *problem, struct graph *graph, node_id old, const n
     if (!(is_reduction(node.op) || node.op == OP_SYMBOL) || node.type == TYPE_ARRAY ||
         node.scope != ROOT_SCOPE || node.flags & NODE_VARYING || !needs_all_rows(graph, old))
         return NO_NODE;
-    struct evaluator *evaluator = evaluator_create(graph, &old, 1);
     struct bindings bindings = problem_bindings(problem, NULL);
     double value = 0;
-    graph->failed |= !evaluator;
-    if (evaluator)
-        evaluator_run(evaluator, &bindings, (double *[]){ &value });
-    evaluator_free(evaluator);
+    if (!evaluate_once(graph, old, &bindings, &value))
+        graph->failed = true;
     return node_const(graph, value);
 }
 

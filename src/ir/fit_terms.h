@@ -21,7 +21,6 @@ bool measured_on_left(struct problem *problem, size_t statement);
 bool find_loads(struct graph *graph, node_id root, enum input input, bool *positions);
 
 /* Whether one row's value needs the others, as it does with a sum over the data. */
-bool needs_all_rows(struct graph *graph, node_id root);
 bool fits_need_all_rows(struct problem *problem);
 
 /* Turns each sum over the bound rows that has no variable, such as a mean, into its value. */

@@ -74,13 +74,10 @@ static bool write_output(struct matrix_writer *writer, const struct points *poin
 static bool evaluate_without_variables(struct problem *problem, enum precision precision,
                                        struct points *points, struct error *error)
 {
-    struct evaluator *evaluator = evaluator_create(&problem->graph, &problem->objective, 1);
-    if (!evaluator)
-        return fail_memory(error);
     double value = 0;
     struct bindings bindings = problem_bindings(problem, NULL);
-    evaluator_run(evaluator, &bindings, (double *[]){ &value });
-    evaluator_free(evaluator);
+    if (!evaluate_once(&problem->graph, problem->objective, &bindings, &value))
+        return fail_memory(error);
     for (size_t r = 0; r < points->rows; r++)
         points->values[r] = precision == PRECISION_F32 ? (float)value : value;
     points->on_host = true;

@@ -3,6 +3,7 @@
 #define SCREE_IR_PROBLEM_H
 
 #include "ir/graph.h"
+#include "ir/network.h"
 #include "ir/written.h"
 #include "support/text.h"
 
@@ -80,6 +81,8 @@ struct problem {
 
     bool loss_by_row;         /* then its inputs are SYMBOL_COLUMNS long */
     uint32_t minimum_columns; /* fewer would put one of its subscripts out of range */
+
+    struct network network; /* `objective` is its loss, or NO_NODE if it has none */
 
     struct transcript transcript;
     LIST(struct error) warnings;

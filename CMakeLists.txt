@@ -28,7 +28,7 @@ find_package(FLEX REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libutf8proc libxxhash)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libutf8proc libxxhash zlib)
 
 set(GENERATED ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${GENERATED})

@@ -38,8 +38,10 @@ need_build_packages() {
     need flex has_program flex
     need pkg-config has_program pkg-config
     need ocl-icd-opencl-dev has_library OpenCL
+    need libjansson-dev has_library jansson
     need libutf8proc-dev has_library libutf8proc
     need libxxhash-dev has_library libxxhash
+    need zlib1g-dev has_library zlib
     # A machine that has some driver and lacks nothing else is not made to install PoCL.
     if ((${#missing[@]})); then
         need pocl-opencl-icd has_file '/etc/OpenCL/vendors/pocl*.icd'

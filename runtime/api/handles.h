@@ -4,6 +4,7 @@
 
 #include "device/device.h"
 #include "io/dataset.h"
+#include "io/tensor_file.h"
 #include "ir/lower/lower.h"
 #include "optim/search.h"
 #include "scree/scree.h"
@@ -21,6 +22,24 @@ struct scree_problem {
 struct scree_device {
     struct device *device;
 };
+
+/* What an info points at. */
+struct tensor_description {
+    scree_tensor_info info;
+    size_t shape[MAX_TENSOR_RANK], strides[MAX_TENSOR_RANK];
+};
+
+struct scree_tensor {
+    struct tensor tensor;
+    const char *origin;      /* for messages: its file's path, or else "the tensor" */
+    struct tensor_file file; /* empty unless it was read */
+    void *owned;             /* its elements, if they may be written */
+    struct tensor_description description;
+};
+
+/* tensor.c: zeros, of the type and shape of `layout`. */
+bool tensor_handle_create(scree_tensor **out, const struct tensor *layout, struct error *error);
+void describe_tensor(struct tensor_description *description, const struct stored_tensor *stored);
 
 /* NAME=VALUE, in one allocation that `name` owns. */
 struct assignment {

@@ -34,8 +34,32 @@ struct tensor {
     const void *data;
 };
 
+struct named_tensor {
+    const char *name;
+    struct tensor tensor;
+};
+
+struct metadata_entry {
+    const char *key, *value;
+};
+
 size_t element_bytes(enum element_type type);
 const char *element_name(enum element_type type); /* such as "f32" */
+bool element_is_float(enum element_type type);
+
+/* Sets the rank, shape and count. Fails on too many dimensions or bytes; `subject` is for that. */
+bool tensor_set_shape(struct tensor *tensor, size_t rank, const size_t *shape, const char *subject,
+                      struct error *error);
+size_t tensor_bytes(const struct tensor *tensor);
+
+/* The elements for each first index; 1 for a scalar. */
+size_t tensor_row_size(const struct tensor *tensor);
+
+/* Such as "[256, 784]". */
+struct shape_text {
+    char text[MAX_TENSOR_RANK * 22 + 1];
+};
+struct shape_text tensor_shape_text(const struct tensor *tensor);
 
 /* Converts `count` elements, from element `first` on, to f16, f32 or f64. */
 void tensor_copy(const struct tensor *tensor, size_t first, size_t count, enum element_type to,

@@ -241,7 +241,7 @@ static bool read_flag(struct job *job, char *const **at)
 
 static bool read_operand(struct job *job, const char *text)
 {
-    if (!(job->command->bit & FOR_SOURCES))
+    if (job->command->bit == FOR_DEVICES)
         return fail_usage(job, "'scree %s' takes no file, but got '%s'", job->command->name, text);
     if (job->path && job->command->bit == FOR_FIT)
         return add_data(job, (struct data_argument){ text, true });

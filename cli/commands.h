@@ -12,10 +12,11 @@ enum command_bit {
     FOR_MINIMIZE = 16,
     FOR_SOLVE = 32,
     FOR_FIT = 64,
+    FOR_INSPECT = 128,
     FOR_SEARCHES = FOR_MINIMIZE | FOR_SOLVE | FOR_FIT,
     FOR_DATA = FOR_EVAL | FOR_SEARCHES,
     FOR_SOURCES = FOR_DIFF | FOR_EVAL | FOR_COMPILE | FOR_SEARCHES,
-    FOR_ALL = FOR_DEVICES | FOR_SOURCES
+    FOR_ALL = FOR_DEVICES | FOR_INSPECT | FOR_SOURCES
 };
 
 struct command {
@@ -27,6 +28,6 @@ struct command {
 };
 
 extern const struct command devices_command, diff_command, eval_command, compile_command,
-    minimize_command, solve_command, fit_command;
+    minimize_command, solve_command, fit_command, inspect_command;
 
 #endif

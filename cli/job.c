@@ -74,7 +74,7 @@ static bool load_file(struct job *job)
     return false;
 }
 
-static const char *input_path(const char *path)
+const char *input_path(const char *path)
 {
     return strcmp(path, "-") == 0 ? "/dev/stdin" : path;
 }

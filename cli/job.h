@@ -43,6 +43,9 @@ struct job {
 
 double seconds_now(void);
 
+/* A path that - may stand for. */
+const char *input_path(const char *path);
+
 /* Whether a call succeeded. If not, this reports job->error and sets the exit code. */
 bool job_check(struct job *job, scree_status status);
 

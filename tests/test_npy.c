@@ -105,9 +105,8 @@ static const struct {
     { 1, HEADER("[('x', '<f4')]", "(1,)"), "records" },
     { 1, HEADER("'<f4'", "()"), "0 dimensions" },
     { 1, HEADER("'<f4'", "(1, 1, 1)"), "3 dimensions" },
-    { 1, HEADER("'<f4'", "(1, 0)"), "no columns" },
-    { 1, HEADER("'<f4'", "(2, 3)"), "cut short: it holds 1 of 2 by 3 numbers" },
-    { 1, HEADER("'|u1'", "(4611686018427387905, 4)"), "cut short" },
+    { 1, HEADER("'<f4'", "(2, 3)"), "cut short: it holds 1 of the 6 numbers of its shape [2, 3]" },
+    { 1, HEADER("'|u1'", "(4611686018427387905, 4)"), "too large" },
     { 1, HEADER("'|u1'", "(1,)"), "3 more bytes" },
     { 1, HEADER("'|u1'", "(18446744073709551620,)"), "damaged" },
     { 1, HEADER("'|u1'", "(-4,)"), "damaged" },
@@ -125,6 +124,14 @@ START_TEST(other_arrays_are_refused_with_the_reason)
     ck_assert_int_eq(error.kind, ERROR_INPUT);
     assert_contains(error.message, "t.npy");
     assert_contains(error.message, refused[_i].message);
+}
+END_TEST
+
+START_TEST(a_matrix_needs_a_column)
+{
+    enter_scratch();
+    ck_assert(!read_array(1, HEADER("'<f4'", "(1, 0)"), BYTES("")));
+    assert_contains(error.message, "t.npy has no columns");
 }
 END_TEST
 
@@ -191,6 +198,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, each_type_is_read_in_both_byte_orders, 0, COUNT_OF(items));
     tcase_add_loop_test(tests, each_version_and_order_gives_rows, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, other_arrays_are_refused_with_the_reason, 0, COUNT_OF(refused));
+    tcase_add_test(tests, a_matrix_needs_a_column);
     tcase_add_loop_test(tests, the_row_count_is_filled_in_at_the_end, 0, 4);
     tcase_add_test(tests, a_pipe_gets_the_right_header_too);
     tcase_add_test(tests, a_file_cut_at_any_byte_is_refused);

@@ -53,13 +53,13 @@ static size_t length_of(const struct npy_array *array)
     return array->shape[array->dimensions - 1];
 }
 
-struct shape_text {
+struct array_shape {
     char text[48];
 };
 
-static struct shape_text shape_of(const struct npy_array *array)
+static struct array_shape shape_of(const struct npy_array *array)
 {
-    struct shape_text shape;
+    struct array_shape shape;
     if (array->dimensions == 1)
         (void)snprintf(shape.text, sizeof shape.text, "(%zu,)", array->shape[0]);
     else

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,6 +33,12 @@ bool fail_file(struct error *error, const char *action, const char *path, int ca
         cause == ELOOP || cause == ENAMETOOLONG || cause == EROFS)
         return fail_input(error, "cannot %s %s: %s", action, path, reason);
     return fail_system(error, "cannot %s %s: %s", action, path, reason);
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 bool file_read_all(struct text *contents, const char *path, struct error *error)

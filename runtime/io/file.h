@@ -11,6 +11,8 @@
  */
 bool fail_file(struct error *error, const char *action, const char *path, int cause);
 
+bool has_extension(const char *path, const char *extension);
+
 /* Appends the file, which may be a pipe, to `contents`. Free `contents` even after a failure. */
 bool file_read_all(struct text *contents, const char *path, struct error *error);
 
@@ -24,6 +26,12 @@ struct file_view {
 /* Free the view even after a failure. */
 bool file_view_open(struct file_view *view, const char *path, struct error *error);
 void file_view_free(struct file_view *view);
+
+/* Only maps, and reads no page until it is touched. False if the file cannot be mapped. */
+bool file_view_map(struct file_view *view, const char *path);
+
+/* Gives back the memory of any bytes that are in the view's mapping. They can still be read. */
+void file_view_drop_pages(const struct file_view *view, const char *bytes, size_t count);
 
 /* Opens, writes and commits an output file. */
 bool file_write_all(const char *path, const void *bytes, size_t count, struct error *error);

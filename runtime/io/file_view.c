@@ -1,4 +1,4 @@
-/* MAP_POPULATE is an extension. */
+/* MAP_POPULATE and madvise are extensions. */
 #define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 #include "io/file.h"
@@ -20,7 +20,7 @@ static bool fits_memory(size_t size)
     return pages > 0 && size / (size_t)sysconf(_SC_PAGESIZE) < (size_t)pages / 4;
 }
 
-static bool map_file(struct file_view *view, const char *path)
+static bool map_file(struct file_view *view, const char *path, bool read_ahead)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -29,8 +29,9 @@ static bool map_file(struct file_view *view, const char *path)
     if (descriptor < 0)
         return false;
     size_t size = (size_t)status.st_size;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED | (fits_memory(size) ? MAP_POPULATE : 0),
-                       descriptor, 0);
+    void *bytes =
+        mmap(NULL, size, PROT_READ,
+             MAP_SHARED | (read_ahead && fits_memory(size) ? MAP_POPULATE : 0), descriptor, 0);
     (void)close(descriptor);
     if (bytes != MAP_FAILED)
         *view = (struct file_view){ .bytes = bytes, .size = size };
@@ -40,13 +41,28 @@ static bool map_file(struct file_view *view, const char *path)
 bool file_view_open(struct file_view *view, const char *path, struct error *error)
 {
     *view = (struct file_view){ 0 };
-    if (map_file(view, path))
+    if (map_file(view, path, true))
         return true;
     if (!file_read_all(&view->copy, path, error))
         return false;
     view->bytes = text_string(&view->copy);
     view->size = view->copy.length;
     return true;
+}
+
+bool file_view_map(struct file_view *view, const char *path)
+{
+    return map_file(view, path, false);
+}
+
+/* The mapping is shared and only read, so a page that is dropped too soon just comes back. */
+void file_view_drop_pages(const struct file_view *view, const char *bytes, size_t count)
+{
+    size_t begin = (uintptr_t)bytes - (uintptr_t)view->bytes;
+    if (view->copy.bytes || begin >= view->size || count > view->size - begin)
+        return;
+    size_t before = begin % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((void *)(bytes - before), before + count, MADV_DONTNEED);
 }
 
 void file_view_free(struct file_view *view)

@@ -15,17 +15,13 @@ struct matrix_writer {
     struct text pending; /* a line of CSV, or all of a .npy whose header cannot be rewritten */
 };
 
-/* Takes the table's titles. */
-static bool gather_rows(struct matrix *matrix, struct data_table *table, struct error *error)
+/* Takes the table's numbers and titles. */
+static bool take_table(struct matrix *matrix, struct data_table *table, struct error *error)
 {
     matrix->rows = table->rows;
     matrix->columns = table->count;
-    matrix->values = ALLOCATE(double, table->rows * table->count);
-    if (!matrix->values)
-        return fail_memory(error);
-    for (size_t row = 0; row < table->rows; row++)
-        for (size_t c = 0; c < table->count; c++)
-            matrix->values[row * table->count + c] = table->columns[c].values[row];
+    matrix->values = table->all;
+    table->all = NULL;
     if (!table->columns[0].title)
         return true;
     matrix->names = ALLOCATE(char *, table->count);
@@ -46,7 +42,7 @@ bool matrix_read(struct matrix *matrix, const char *path, struct error *error)
     bool ok = input_open(&input, path, error) &&
               (input.is_npy ? input_read_npy(&input, matrix, error)
                             : read_text_table(&table, &input, NULL, error) &&
-                                  gather_rows(matrix, &table, error));
+                                  take_table(matrix, &table, error));
     input_close(&input);
     table_free(&table);
     if (!ok)
@@ -74,6 +70,12 @@ static bool write_pending(struct matrix_writer *writer, struct error *error)
     return output_file_write(writer->file, writer->pending.bytes, length, error);
 }
 
+static struct npy_header header_so_far(const struct matrix_writer *writer)
+{
+    return npy_header_for(&(struct tensor){
+        .type = ELEMENT_F64, .rank = 2, .shape = { writer->rows, writer->columns } });
+}
+
 static bool start_file(struct matrix_writer *writer, const char *path, const char *const *names,
                        const char *label_title, struct error *error)
 {
@@ -81,7 +83,7 @@ static bool start_file(struct matrix_writer *writer, const char *path, const cha
         return false;
     bool is_plain_file = output_file_can_rewrite(writer->file);
     if (writer->is_npy) {
-        struct npy_header header = npy_header_for(0, writer->columns);
+        struct npy_header header = header_so_far(writer);
         return !is_plain_file || output_file_write(writer->file, &header, sizeof header, error);
     }
     if (is_plain_file && !has_extension(path, ".csv"))
@@ -151,7 +153,7 @@ bool matrix_writer_add_labelled(struct matrix_writer *writer, const char *label,
 
 static bool write_npy_header(struct matrix_writer *writer, struct error *error)
 {
-    struct npy_header header = npy_header_for(writer->rows, writer->columns);
+    struct npy_header header = header_so_far(writer);
     if (output_file_can_rewrite(writer->file))
         return output_file_rewrite_start(writer->file, &header, sizeof header, error);
     return output_file_write(writer->file, &header, sizeof header, error);

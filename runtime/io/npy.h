@@ -1,15 +1,14 @@
-/* NumPy's .npy format. */
+/* Vectors and matrices in NumPy's .npy format, read where they lie. */
 #ifndef SCREE_IO_NPY_H
 #define SCREE_IO_NPY_H
 
 #include "io/matrix.h"
-#include "support/text.h"
+#include "io/npy_header.h"
 
 /* Numbers as a file stores them. */
 struct npy_array {
     const char *bytes;
-    char kind; /* f, i, u or b */
-    size_t item_bytes;
+    enum element_type type;
     bool big_endian, fortran_order;
     size_t dimensions, shape[2]; /* a vector's second is 1 */
 };
@@ -28,16 +27,8 @@ void npy_copy(const struct npy_array *array, size_t row, size_t first, size_t co
 /* Whether a float holds every number of its type. */
 bool npy_fits_float(const struct npy_array *array);
 
-bool npy_has_magic(const struct text *contents);
-
 /* `contents` has the magic; `path` is for messages. Free the matrix even after a failure. */
 bool npy_parse(struct matrix *matrix, const struct text *contents, const char *path,
                struct error *error);
-
-/* For row-major doubles in the host's byte order. Every shape takes the same room. */
-struct npy_header {
-    char bytes[128];
-};
-struct npy_header npy_header_for(size_t rows, size_t columns);
 
 #endif

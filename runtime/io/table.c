@@ -86,6 +86,7 @@ void table_free(struct data_table *table)
     }
     for (size_t i = 0; i < table->groups.count; i++)
         free(table->groups.items[i].name);
+    free(table->all);
     free(table->columns);
     free(table->groups.items);
     free(table->group_title);

@@ -34,6 +34,8 @@ struct table_group {
 struct data_table {
     struct table_column *columns; /* one for each request */
     size_t count, rows;
+    double
+        *all; /* where no columns were requested: every number, row-major, and none in `columns` */
     size_t rows_left_out; /* for a blank or NaN */
 
     LIST(struct table_group) groups; /* in order of first appearance; each keeps its rows' order */

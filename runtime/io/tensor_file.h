@@ -3,24 +3,14 @@
 #define SCREE_IO_TENSOR_FILE_H
 
 #include "io/file.h"
-#include "io/tensor.h"
+#include "io/stored.h"
 #include "support/memory.h"
 
 enum tensor_format { FORMAT_NPY, FORMAT_IDX, FORMAT_SAFETENSORS, FORMAT_TEXT };
 
-struct stored_tensor {
-    const char *name;     /* "" unless the format has names */
-    struct tensor tensor; /* its `data` is NULL until it is loaded */
-
-    const char *bytes; /* as the file has them */
-    bool big_endian, fortran_order;
-    void *copy; /* of bytes that could not serve as they were */
-};
-
 struct tensor_file {
     char *path;
     enum tensor_format format;
-    bool is_gzipped;
     LIST(struct stored_tensor) tensors; /* in the order of their bytes */
     LIST(struct metadata_entry) metadata;
 
@@ -32,7 +22,7 @@ struct tensor_file {
 bool tensor_file_open(struct tensor_file *file, const char *path, struct error *error);
 void tensor_file_free(struct tensor_file *file);
 
-/* Whether a regular file starts as safetensors does, or is gzipped and named so. It reads little. */
+/* By its start. False for a pipe, which is left unread. */
 bool is_safetensors_file(const char *path);
 
 /* Each is NULL if there is none. */

@@ -1,32 +1,12 @@
 #include "io/table/input.h"
 
-#include "io/file.h"
+#include "io/foreign.h"
 #include "io/npy.h"
 #include "support/encoding.h"
-#include "support/memory.h"
 
 #include <errno.h>
 #include <string.h>
-#include <strings.h>
 #include <utf8proc.h>
-
-enum { PIECE_BYTES = 1 << 16 };
-
-bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
-static bool read_piece(struct input *input, struct error *error)
-{
-    struct text *raw = &input->raw;
-    if (!reserve(&raw->bytes, &raw->capacity, raw->length + PIECE_BYTES + 1, 1))
-        return fail_memory(error);
-    raw->length += fread(raw->bytes + raw->length, 1, PIECE_BYTES, input->stream);
-    raw->bytes[raw->length] = '\0';
-    return !ferror(input->stream) || fail_file(error, "read", input->path, errno);
-}
 
 static void drop_start(struct text *text, size_t count)
 {
@@ -59,43 +39,32 @@ static bool decode(struct decoder *decoder, struct text *text, char *bytes, size
     return cause != EILSEQ;
 }
 
-static bool check_format(const struct input *input, struct error *error)
+bool input_start(struct input *input, const char *path, struct error *error)
 {
-    static const struct {
-        const char *magic, *description;
-    } formats[] = {
-        { "\x1f\x8b", "compressed with gzip: unpack it first" },
-        { "PK\3\4", "a zip archive, such as .npz or .xlsx: save one table as .npy or .csv" },
-        { "\xd0\xcf\x11\xe0", "an Office file, such as .xls: save one table as .csv" },
-    };
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (starts_with(input->raw.bytes, formats[i].magic))
-            return fail_input(error, "%s is %s", input->path, formats[i].description);
-    if (has_extension(input->path, ".npy"))
-        return fail_input(error, "%s does not start as a .npy file does", input->path);
-    return true;
+    *input = (struct input){ .path = path };
+    return stream_open(&input->stream, path, error) &&
+           stream_read_piece(&input->stream, &input->raw, error);
 }
 
-bool input_open(struct input *input, const char *path, struct error *error)
+bool input_begin_table(struct input *input, struct error *error)
 {
-    *input = (struct input){ .path = path, .stream = fopen(path, "rbe") };
-    if (!input->stream)
-        return fail_file(error, "read", input->path, errno);
-    if (!read_piece(input, error))
-        return false;
     input->is_npy = npy_has_magic(&input->raw);
     if (input->is_npy)
         return true;
     enum encoding encoding = detect_encoding((const uint8_t *)input->raw.bytes, input->raw.length);
-    return check_format(input, error) &&
+    return check_not_foreign(&input->raw, input->path, error) &&
            (encoding == UTF8 ||
             open_decoder(&input->utf16, encoding == UTF16_BIG ? "UTF-16BE" : "UTF-16LE", error));
 }
 
+bool input_open(struct input *input, const char *path, struct error *error)
+{
+    return input_start(input, path, error) && input_begin_table(input, error);
+}
+
 void input_close(struct input *input)
 {
-    if (input->stream)
-        (void)fclose(input->stream);
+    stream_close(&input->stream);
     if (input->utf16.is_open)
         (void)iconv_close(input->utf16.state);
     if (input->windows.is_open)
@@ -107,10 +76,8 @@ void input_close(struct input *input)
 
 bool input_read_npy(struct input *input, struct matrix *matrix, struct error *error)
 {
-    bool ok = true;
-    while (ok && !feof(input->stream))
-        ok = read_piece(input, error);
-    ok = ok && npy_parse(matrix, &input->raw, input->path, error);
+    bool ok = stream_read_rest(&input->stream, &input->raw, error) &&
+              npy_parse(matrix, &input->raw, input->path, error);
     text_free(&input->raw);
     return ok;
 }
@@ -181,7 +148,7 @@ static bool add_lines(struct input *input, struct text *from, struct error *erro
 static bool decode_piece(struct input *input, struct error *error)
 {
     struct text *text = &input->raw;
-    input->ended = feof(input->stream);
+    input->ended = input->stream.ended;
     if (input->utf16.is_open) {
         size_t left = input->raw.length;
         text = &input->widened;
@@ -198,7 +165,7 @@ bool input_advance(struct input *input, size_t done, struct error *error)
     drop_start(&input->lines, done);
     size_t kept = input->lines.length;
     while (!input->ended && input->lines.length == kept)
-        if (!read_piece(input, error) || !decode_piece(input, error))
+        if (!stream_read_piece(&input->stream, &input->raw, error) || !decode_piece(input, error))
             return false;
     return true;
 }

@@ -94,7 +94,8 @@ bool marks_settle(const struct marks *marks, struct data_table *table, struct er
     const struct mark_evidence *thousands = mark == '.' ? &marks->comma : &marks->point;
     for (size_t i = 0; i < thousands->doubtful_cells.count * 8; i++)
         if (thousands->doubtful_cells.items[i / 8] >> i % 8 & 1) {
-            double *value = &table->columns[i % table->count].values[i / table->count];
+            double *value = table->all ? &table->all[i]
+                                       : &table->columns[i % table->count].values[i / table->count];
             *value = round(*value * 1000);
         }
     if (thousands->doubtful.count > 0 && !marks->given)

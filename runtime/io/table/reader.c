@@ -7,13 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MEND_SAMPLE "fill it in, or remove the row, and its partner in any paired file"
+
 enum { LEAST_SAMPLE_LINES = 8, MOST_SAMPLE_LINES = 2 * MEASURED_ROWS };
 enum { USUAL_SAMPLE_BYTES = 1 << 19, MOST_SAMPLE_BYTES = 1 << 23 };
 
 struct reader {
     struct data_table *table;
     struct input *input;
-    bool is_strict;
+    bool is_strict, has_samples;
     struct wishes wishes;
     struct layout layout;
     struct asides asides;
@@ -81,7 +83,9 @@ static bool fail_cell(const struct reader *reader, size_t column, enum cell_kind
     (void)fail_input(error, "%s:%zu:%zu: field %zu, '%s', is %s", path, place.line, place.column,
                      column + 1, field_excerpt(field).text,
                      kind == CELL_TOO_LARGE ? "too large for a double" : "not a number");
-    if (reader->table->rows == 0 && reader->layout.header.titles.count == 0)
+    if (kind == CELL_NAN)
+        error_hint(error, MEND_SAMPLE);
+    else if (reader->table->rows == 0 && reader->layout.header.titles.count == 0)
         error_hint(error, "a header must have a name, and no unquoted number");
     else if (!reader->is_strict && kind == CELL_TEXT)
         error_hint(error, "to leave the row out, make the field blank or NA");
@@ -99,7 +103,7 @@ static bool read_cells(struct reader *reader, struct error *error)
             continue;
         cell_read_into(&reader->cells[i], &reader->row.fields.items[wish->column]);
         enum cell_kind kind = reader->cells[i].kind;
-        if (kind != CELL_NUMBER && kind != CELL_NAN &&
+        if (kind != CELL_NUMBER && (kind != CELL_NAN || reader->has_samples) &&
             (reader->is_strict || (kind != CELL_BLANK && kind != CELL_MISSING)))
             return fail_cell(reader, wish->column, kind, error);
     }
@@ -108,6 +112,9 @@ static bool read_cells(struct reader *reader, struct error *error)
 
 static bool make_room(struct reader *reader)
 {
+    if (reader->is_strict)
+        return reserve(&reader->table->all, &reader->capacity, reader->capacity + 1,
+                       reader->table->count * sizeof(double));
     size_t grown = reader->capacity;
     for (size_t i = 0; i < reader->table->count; i++) {
         size_t capacity = reader->capacity;
@@ -128,7 +135,9 @@ static bool keep_cells(struct reader *reader)
         return false;
     for (size_t i = 0; i < table->count; i++) {
         const struct cell *cell = &reader->cells[i];
-        if (table->columns[i].values)
+        if (table->all)
+            table->all[table->rows * table->count + i] = cell->value;
+        else if (table->columns[i].values)
             table->columns[i].values[table->rows] = cell->value;
         if (cell->doubtful &&
             !marks_remember(&reader->marks, cell->mark, table->rows * table->count + i))
@@ -177,6 +186,19 @@ static bool comment_is_data(struct reader *reader)
     return false;
 }
 
+/* An empty line is how a spreadsheet saves a missing cell in a table of one column. */
+static bool check_no_gap(const struct reader *reader)
+{
+    const struct row *row = &reader->row;
+    size_t line =
+        reader->layout.width == 1 && row->empty_line ? row->empty_line : row->blank_fields_line;
+    if (!reader->has_samples || line == 0)
+        return true;
+    (void)fail_input(reader->error, "%s:%zu:1: this row is empty", reader->input->path, line);
+    error_hint(reader->error, MEND_SAMPLE);
+    return false;
+}
+
 static bool take_row(struct reader *reader)
 {
     struct row *row = &reader->row;
@@ -192,7 +214,8 @@ static bool take_row(struct reader *reader)
         shape_fill_gaps(&layout->shape, row, layout->width);
     if (!read_cells(reader, reader->error))
         return asides_take_stray(&reader->asides, row, reader->table, reader->error);
-    return asides_see_data(&reader->asides, row, reader->table, reader->error) && add_row(reader);
+    return check_no_gap(reader) &&
+           asides_see_data(&reader->asides, row, reader->table, reader->error) && add_row(reader);
 }
 
 static struct scanner scan_lines(struct scanner scanner, const struct input *input)
@@ -206,6 +229,7 @@ static struct scanner scan_lines(struct scanner scanner, const struct input *inp
 static bool read_body(struct reader *reader)
 {
     struct input *input = reader->input;
+    reader->row.empty_line = reader->row.blank_fields_line = 0;
     for (struct scanner scanner = reader->layout.body;; scanner = scan_lines(scanner, input)) {
         while (scan_row(&scanner, &reader->row)) {
             if (scanner.line > reader->row.line + 1)
@@ -301,18 +325,21 @@ bool report_rows_left_out(struct data_table *table, const char *path, const char
     return !table->notes.failed || fail_memory(error);
 }
 
-bool read_text_table(struct data_table *table, struct input *input,
-                     const struct table_request *request, struct error *error)
+static bool read_table(struct data_table *table, struct input *input,
+                       const struct table_request *request, bool has_samples, struct error *error)
 {
-    struct reader reader = {
-        .table = table, .input = input, .is_strict = !request, .error = error
-    };
+    struct reader reader = { .table = table,
+                             .input = input,
+                             .is_strict = !request,
+                             .has_samples = has_samples,
+                             .error = error };
     reader.asides =
         (struct asides){ .path = input->path, .layout = &reader.layout, .is_strict = !request };
     reader.marks = (struct marks){ .path = input->path, .has_flag = request != NULL };
     if (request)
         reader.marks.given = request->decimal;
-    bool ok = read_head(&reader, request) && read_body(&reader) &&
+    bool ok = read_head(&reader, request) &&
+              (request || make_room(&reader) || fail_memory(error)) && read_body(&reader) &&
               marks_settle(&reader.marks, table, error);
     if (ok && request) {
         asides_finish(&reader.asides, table);
@@ -327,4 +354,15 @@ bool read_text_table(struct data_table *table, struct input *input,
     free(reader.cells);
     text_free(&reader.scratch);
     return ok;
+}
+
+bool read_text_table(struct data_table *table, struct input *input,
+                     const struct table_request *request, struct error *error)
+{
+    return read_table(table, input, request, false, error);
+}
+
+bool read_text_samples(struct data_table *table, struct input *input, struct error *error)
+{
+    return read_table(table, input, NULL, true, error);
 }

@@ -10,6 +10,10 @@
 bool read_text_table(struct data_table *table, struct input *input,
                      const struct table_request *request, struct error *error);
 
+/* The same with no request, for rows that pair with another file's by their place. So a NaN, or an
+ * empty row that may stand for missing numbers, is an error too. */
+bool read_text_samples(struct data_table *table, struct input *input, struct error *error);
+
 /* `unit` is "line" or "row", and `first` counts them from 1. Fails if no row is left. */
 bool report_rows_left_out(struct data_table *table, const char *path, const char *unit,
                           size_t first, struct error *error);

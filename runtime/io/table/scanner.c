@@ -165,6 +165,9 @@ bool scan_row(struct scanner *scanner, struct row *row)
         if (row->filled > 0)
             return true;
         row->follows_gap = true;
+        size_t *first = row->fields.count > 1 ? &row->blank_fields_line : &row->empty_line;
+        if (*first == 0)
+            *first = row->line;
     }
     return false;
 }

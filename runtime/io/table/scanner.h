@@ -25,6 +25,9 @@ struct row {
     const char *comment; /* what follows the marker, if the row starts with one; else NULL */
     bool follows_gap;    /* an empty row */
     bool failed;
+
+    /* The first lines, since these were set to 0, that had no field or several blank ones. */
+    size_t empty_line, blank_fields_line;
 };
 
 /* Passes empty rows. False if no whole row is left. */

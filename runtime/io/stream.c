@@ -1,0 +1,133 @@
+/* Not gzread, which passes in silence over whatever follows a member, even a damaged one. */
+#include "io/stream.h"
+
+#include "io/file.h"
+#include "support/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#define GZIP_MAGIC "\x1f\x8b\x08"
+enum { PIECE_BYTES = 1 << 16, GZIP_ONLY = 16 };
+
+struct inflater {
+    z_stream state;
+    bool member_ended;
+    unsigned char packed[PIECE_BYTES];
+};
+
+bool stream_open(struct stream *stream, const char *path, struct error *error)
+{
+    *stream = (struct stream){ .path = path, .file = fopen(path, "rbe") };
+    return stream->file || fail_file(error, "read", path, errno);
+}
+
+void stream_close(struct stream *stream)
+{
+    if (stream->file)
+        (void)fclose(stream->file);
+    if (stream->inflater)
+        (void)inflateEnd(&stream->inflater->state);
+    free(stream->inflater);
+    *stream = (struct stream){ 0 };
+}
+
+static bool read_plain(struct stream *stream, void *piece, size_t *count, struct error *error)
+{
+    *count = feof(stream->file) ? 0 : fread(piece, 1, PIECE_BYTES, stream->file);
+    return !ferror(stream->file) || fail_file(error, "read", stream->path, errno);
+}
+
+static bool begin_inflating(struct stream *stream, const char *piece, size_t count,
+                            struct error *error)
+{
+    struct inflater *inflater = ALLOCATE(struct inflater, 1);
+    if (!inflater || inflateInit2(&inflater->state, MAX_WBITS + GZIP_ONLY) != Z_OK) {
+        free(inflater);
+        return fail_memory(error);
+    }
+    memcpy(inflater->packed, piece, count);
+    inflater->state.next_in = inflater->packed;
+    inflater->state.avail_in = (uInt)count;
+    stream->inflater = inflater;
+    return true;
+}
+
+/* Gzipped files may be joined, so another member may follow the end of one. */
+static bool inflate_some(struct stream *stream, struct error *error)
+{
+    struct inflater *inflater = stream->inflater;
+    z_stream *state = &inflater->state;
+    if (state->avail_in == 0) {
+        size_t count = 0;
+        if (!read_plain(stream, inflater->packed, &count, error))
+            return false;
+        state->next_in = inflater->packed;
+        state->avail_in = (uInt)count;
+    }
+    stream->ended = inflater->member_ended && state->avail_in == 0;
+    if (stream->ended)
+        return true;
+
+    int status = inflater->member_ended ? inflateReset(state) : Z_OK;
+    if (status == Z_OK)
+        status = inflate(state, Z_NO_FLUSH);
+    inflater->member_ended = status == Z_STREAM_END;
+    if (status == Z_MEM_ERROR)
+        return fail_memory(error);
+    if (status == Z_BUF_ERROR)
+        return fail_input(error, "%s is cut short: its gzip stream has no end", stream->path);
+    return status == Z_OK || status == Z_STREAM_END ||
+           fail_input(error, "%s has a damaged gzip stream: %s", stream->path,
+                      state->msg ? state->msg : zError(status));
+}
+
+static bool read_inflated(struct stream *stream, void *piece, size_t *count, struct error *error)
+{
+    z_stream *state = &stream->inflater->state;
+    state->next_out = piece;
+    state->avail_out = PIECE_BYTES;
+    while (state->avail_out > 0 && !stream->ended)
+        if (!inflate_some(stream, error))
+            return false;
+    *count = PIECE_BYTES - state->avail_out;
+    return true;
+}
+
+static bool read_into(struct stream *stream, char *piece, size_t *count, struct error *error)
+{
+    if (stream->inflater)
+        return read_inflated(stream, piece, count, error);
+    if (!read_plain(stream, piece, count, error))
+        return false;
+    bool is_gzipped = !stream->began && *count >= strlen(GZIP_MAGIC) &&
+                      memcmp(piece, GZIP_MAGIC, strlen(GZIP_MAGIC)) == 0;
+    stream->began = true;
+    if (is_gzipped)
+        return begin_inflating(stream, piece, *count, error) &&
+               read_inflated(stream, piece, count, error);
+    stream->ended = feof(stream->file);
+    return true;
+}
+
+bool stream_read_piece(struct stream *stream, struct text *text, struct error *error)
+{
+    size_t count = 0;
+    if (!reserve(&text->bytes, &text->capacity, text->length + PIECE_BYTES + 1, 1))
+        return fail_memory(error);
+    if (!read_into(stream, text->bytes + text->length, &count, error))
+        return false;
+    text->length += count;
+    text->bytes[text->length] = '\0';
+    return true;
+}
+
+bool stream_read_rest(struct stream *stream, struct text *text, struct error *error)
+{
+    while (!stream->ended)
+        if (!stream_read_piece(stream, text, error))
+            return false;
+    return true;
+}

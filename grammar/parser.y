@@ -39,14 +39,14 @@ static void yyerror(const struct span *span, struct parsing *parsing, const char
 %token NAME NUMBER SUPERSCRIPT STRING
 %token END    /* a `;`, or the end of a statement's last line */
 %token BESIDE /* between the factors of `3x` */
-%token VAR CONST PARAM DATA MINIMIZE MAXIMIZE SOLVE FIT SUBJECT TO WEIGHTED_BY
+%token VAR CONST PARAM DATA INPUT LAYER MINIMIZE MAXIMIZE SOLVE FIT SUBJECT TO WEIGHTED_BY
 %token FOR IN IF AND OR NOT LE GE EQ NE DOTS
 
 %type <double> NUMBER SUPERSCRIPT
 %type <struct token> NAME
 %nterm <struct ast *> name head dimensions dimension equation weight
 %nterm <struct ast *> expression primary function arguments list row
-%nterm <struct ast *> optional_clauses clauses loop
+%nterm <struct ast *> optional_clauses clauses loop layer settings setting
 %nterm <struct statement *> declarators declarator variables variable columns column
 
 %left OR
@@ -70,6 +70,8 @@ statement:
 | PARAM declarators         { CHECK(build_declaration(parsing, STATEMENT_PARAM, $2, NULL)); }
 | VAR variables optional_clauses { CHECK(build_declaration(parsing, STATEMENT_VAR, $2, $3)); }
 | DATA columns              { CHECK(build_declaration(parsing, STATEMENT_DATA, $2, NULL)); }
+| INPUT list                { CHECK(STATEMENT(STATEMENT_INPUT, @$, .value = $2)); }
+| LAYER name '=' layer      { CHECK(STATEMENT(STATEMENT_LAYER, @$, .head = $2, .value = $4)); }
 | MINIMIZE expression       { CHECK(STATEMENT(STATEMENT_MINIMIZE, @$, .value = $2)); }
 | MAXIMIZE expression       { CHECK(STATEMENT(STATEMENT_MAXIMIZE, @$, .value = $2)); }
 | SOLVE equation optional_clauses
@@ -107,6 +109,24 @@ column:
 | name '=' NUMBER           {
     struct ast *number = build_number(parsing, $3, @3);
     CHECK(number && ($$ = STATEMENT(.span = @$, .head = $1, .value = number)));
+  }
+;
+
+layer:
+  name '(' ')' { CHECK($$ = build_applied(parsing, AST_CALL, @$, $1, &(struct ast){ 0 })); }
+| name '(' settings ')'     { CHECK($$ = build_applied(parsing, AST_CALL, @$, $1, $3)); }
+;
+
+settings:
+  setting                   { CHECK($$ = build_unary(parsing, AST_LIST, @$, $1)); }
+| settings ',' setting      { CHECK($$ = build_child(parsing, $1, $3)); }
+;
+
+setting:
+  expression
+| name '=' expression       {
+    struct ast *value = build_unary(parsing, AST_LIST, @$, $3);
+    CHECK($$ = build_applied(parsing, AST_KEYWORD, @$, $1, value));
   }
 ;
 

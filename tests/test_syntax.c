@@ -175,9 +175,12 @@ static const struct diagnosis refusals[] = {
     { "x + caf\xE9", "1:8", "not valid UTF-8", "save the file as UTF-8" },
 
     /* Networks */
-    { "input 784", "1:1", "cannot build networks", NULL },
-    { "input steps, 4", "1:1", "cannot build networks", NULL },
-    { "a(x) = relu(x)\nlayer fc = dense(10, a)", "2:1", "cannot build networks", NULL },
+    { "input 4\nlayer p = softmax", "2:18", "expected '('", "layer NAME = KIND" },
+    { "input 4\nlayer dense(3)", "2:12", "expected '='", "layer NAME = KIND" },
+    { "input 4\nlayer in = dense(3)", "2:7", "expected a name", "reserved" },
+    { "input 4\nlayer a = dense(3, \"relu\")", "2:20", "expected", "without quotes" },
+    { "input 4\nlayr a = dense(3)", "2:6", "expected an operator", "did you mean 'layer'?" },
+    { "input(1, 8, 8)\nlayer a = dense(3)", "1:1", "stand alone", "'input 1, 28, 28'" },
 };
 
 START_TEST(doubtful_text_is_refused)

@@ -10,6 +10,8 @@ static bool begin_data(scree_problem *handle, bool as_table, struct error *error
 {
     const struct problem *problem = &handle->problem;
     struct dataset *data = &handle->data;
+    if (!check_not_network(problem, error))
+        return false;
     if (!problem->first_data.end) {
         (void)fail_input(error, "the source uses no data");
         error_hint(error,

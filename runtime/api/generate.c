@@ -12,12 +12,20 @@ typedef bool generator(struct problem *problem, const scree_options *options, st
 static bool generate_derivatives(struct problem *problem, const scree_options *options,
                                  struct text *out, struct error *error)
 {
-    return print_derivatives(problem, options->hessian, out, error);
+    return check_not_network(problem, error) &&
+           print_derivatives(problem, options->hessian, out, error);
 }
 
 static bool generate_code(struct problem *problem, const scree_options *options, struct text *out,
                           struct error *error)
 {
+    if (is_network(problem) && problem->goal != GOAL_LOSS) {
+        (void)fail_input(error,
+                         "the source is a network with no loss, so there is nothing to compile");
+        error_hint(error,
+                   "only a loss has a kernel of its own; use 'scree train' or 'scree predict'");
+        return false;
+    }
     if (problem->variable_count == 0 && problem->goal != GOAL_LOSS)
         return fail_input(error, "there are no variables, so there is no function to compile");
     struct standalone_options standalone = { .name = options->name ? options->name : "f",

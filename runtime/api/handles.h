@@ -73,7 +73,9 @@ scree_status report_failure(scree_error **out, const struct error *cause,
 scree_status report_problem_failure(scree_error **out, const struct error *cause,
                                     const scree_problem *problem);
 
-/* Fails for a loss, whose targets only its compiled kernel is given. */
+bool check_not_network(const struct problem *problem, struct error *error);
+
+/* Fails for a network; and for a loss, whose targets only its compiled kernel is given. */
 bool check_not_loss(const struct problem *problem, struct error *error);
 
 bool check_data_given(const scree_problem *handle, struct error *error);

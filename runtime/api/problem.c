@@ -106,8 +106,19 @@ scree_status scree_problem_read(scree_problem **out, const char *path, const scr
     return status;
 }
 
+bool check_not_network(const struct problem *problem, struct error *error)
+{
+    if (!is_network(problem))
+        return true;
+    (void)fail_input(error, "the source is a network, which this command does not take");
+    error_hint(error, "use 'scree train' or 'scree predict'");
+    return false;
+}
+
 bool check_not_loss(const struct problem *problem, struct error *error)
 {
+    if (!check_not_network(problem, error))
+        return false;
     if (problem->goal != GOAL_LOSS)
         return true;
     (void)fail_input(error, "the source is a loss, which has no value without targets");

@@ -125,6 +125,8 @@ static bool finish_output(struct matrix_writer *writer, const char *path,
 static bool check_quest(scree_problem *handle, enum quest quest, struct error *error)
 {
     const struct problem *problem = &handle->problem;
+    if (!check_not_network(problem, error))
+        return false;
     if (quest != QUEST_FIT && problem->goal == GOAL_FIT) {
         (void)fail_at(error, problem->fits.items[0].span, "the file asks for a fit, not for %s",
                       quest == QUEST_ROOTS ? "roots" : "a minimum");

@@ -14,6 +14,9 @@ void problem_free(struct problem *problem)
         free(problem->columns.items[k].name);
         free(problem->columns.items[k].header);
     }
+    for (size_t k = 0; k < problem->network.layers.count; k++)
+        free(problem->network.layers.items[k].name);
+    free(problem->network.layers.items);
     free(problem->columns.items);
     free(problem->rows);
     free(problem->fits.items);

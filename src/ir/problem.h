@@ -80,15 +80,28 @@ struct problem {
     double *rows;           /* INPUT_DATA, once it is given; there are graph.data_rows */
 
     bool loss_by_row;         /* then its inputs are SYMBOL_COLUMNS long */
+    bool loss_takes_logits;   /* known only of the standard library's */
     uint32_t minimum_columns; /* fewer would put one of its subscripts out of range */
 
-    struct network network; /* `objective` is its loss, or NO_NODE if it has none */
+    /* `objective` is its loss. With none, that is NO_NODE and the goal is GOAL_FUNCTION. */
+    struct network network;
 
     struct transcript transcript;
     LIST(struct error) warnings;
 };
 
 void problem_free(struct problem *problem);
+
+static inline bool is_network(const struct problem *problem)
+{
+    return problem->network.layers.count > 0;
+}
+
+/* network.c. Lowering applies both to a network's own loss. Spans are in the network's source. */
+bool check_loss_fits(const struct problem *network, const struct problem *loss,
+                     struct error *error);
+/* True, after filling `warning`, if the pair can be trained but is likely to be a mistake. */
+bool doubt_loss(const struct problem *network, const struct problem *loss, struct error *warning);
 
 /* Binds x, the params and the data. */
 struct bindings problem_bindings(const struct problem *problem, const double *x);

@@ -20,6 +20,7 @@ struct name {
     bool is_argument;               /* of the function that gives the file its variables */
     uint32_t local;                 /* while names are resolved: 1 + the slot that it is bound to */
     struct declared *declared;      /* what the file declares by this name */
+    const struct declared *layer;   /* layers have names of their own, which hide nothing */
     const struct builtin *function; /* the built-in of this name, once it has been called */
 };
 
@@ -44,7 +45,10 @@ enum ast_kind {
     AST_GENERATOR, /* (list of clauses, body) */
     AST_FOR,       /* name in (first, last) */
     AST_FILTER,
-    AST_ROWS /* for row in data */
+    AST_ROWS, /* for row in data */
+
+    AST_KEYWORD,  /* name = child, among a layer's arguments */
+    AST_ACTIVATED /* what a layer gives to its activation; lowering adds it */
 };
 
 enum link {
@@ -99,6 +103,8 @@ enum statement_kind {
     STATEMENT_PARAM,
     STATEMENT_VAR,
     STATEMENT_DATA,
+    STATEMENT_INPUT, /* its value lists the sizes */
+    STATEMENT_LAYER,
     STATEMENT_MINIMIZE,
     STATEMENT_MAXIMIZE,
     STATEMENT_SOLVE,

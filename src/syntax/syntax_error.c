@@ -103,6 +103,7 @@ static bool bracket_left_open(const struct parsing *parsing)
 #define VAR_HINT "the form is 'var x[size] = guess in [lower, upper]', and each part is optional"
 #define GENERATOR_HINT                                                                             \
     "a generator is a function's only argument: sum(a[i, j] for i in 1..m for j in 1..n)"
+#define LAYER_HINT "the form is 'layer NAME = KIND(ARGUMENTS)', as in 'layer fc = dense(10, relu)'"
 #define COMMENT_HINT "'%' is the remainder; a comment begins with '#'"
 
 static const char *hint_inside(const struct parsing *parsing, const struct bracket *bracket,
@@ -162,14 +163,17 @@ static const char *hint_for(const struct parsing *parsing, struct expectation ex
         return "the comparisons are < <= > >= == and !=";
     if (is_reserved(kind) && expects(expected, TOKEN_NAME) && !parsing->current.starts_line)
         return "this word is reserved, so it cannot be a name";
+    if (parsing->opening.kind == TOKEN_LAYER)
+        return kind == TOKEN_STRING ? "write a name without quotes" : LAYER_HINT;
     return bracket ? hint_inside(parsing, bracket, expected) : hint_outside(parsing);
 }
 
 /* A name that begins a statement, with a value after it, was meant as a keyword. */
 static void hint_at_keyword(const char *word, struct error *error)
 {
-    static const char *const keywords[] = { "var",      "const", "param", "data",   "minimize",
-                                            "maximize", "solve", "fit",   "subject" };
+    static const char *const keywords[] = { "var",      "const",    "param", "data",
+                                            "minimize", "maximize", "solve", "fit",
+                                            "subject",  "input",    "layer" };
     static const char *const foreign[] = { "def",      "lambda", "return", "import", "from",
                                            "function", "syms",   "double", "float",  "let" };
     struct suggestion suggestion = { .typed = word };

@@ -63,6 +63,11 @@ static void find_keyword(struct parsing *parsing)
     struct token *after = &parsing->ahead[1];
     if (parsing->current.kind == TOKEN_SUBJECT && is_word(token, "to"))
         token->kind = TOKEN_TO;
+    /* So that `layer in = ...` is told that the name is reserved. */
+    bool is_reserved = after->kind >= TOKEN_VAR && after->kind <= TOKEN_NOT;
+    if (parsing->current.kind == TOKEN_END && is_word(token, "layer") && is_reserved &&
+        !after->starts_line)
+        token->kind = TOKEN_LAYER;
     if (after->starts_line || (after->kind != TOKEN_NAME && after->kind != TOKEN_NUMBER))
         return;
 
@@ -74,11 +79,10 @@ static void find_keyword(struct parsing *parsing)
     } else if (parsing->current.kind == TOKEN_END) {
         if (is_word(token, "data"))
             token->kind = TOKEN_DATA;
-        else if (is_word(token, "input") || is_word(token, "layer"))
-            token->kind = reject_text(parsing, token,
-                                      "this version of scree cannot build networks, so it has no "
-                                      "'input' or 'layer' statement",
-                                      "a file that holds only a loss can be compiled");
+        else if (is_word(token, "input"))
+            token->kind = TOKEN_INPUT;
+        else if (is_word(token, "layer"))
+            token->kind = TOKEN_LAYER;
     }
 }
 

@@ -266,6 +266,9 @@ static bool lower_by_kind(struct lowering *lowering, const struct ast *node, str
         return lower_subscripted(lowering, node, out);
     case AST_CALL:
         return lower_call(lowering, node, out);
+    case AST_ACTIVATED:
+        *out = number_value(activation_argument(lowering));
+        return true;
     case AST_NEGATE:
         if (!lower_number(lowering, node->first, &out->node))
             return false;

@@ -1,11 +1,7 @@
 /* Decides what a file asks for, and where its variables come from. */
 #include "ir/lower/outline.h"
-#include "support/embedded.h"
-#include "support/suggest.h"
 
 #include <string.h>
-
-#define LOSS_LIBRARY "grammar/losses.expr"
 
 static enum goal goal_of(enum statement_kind kind)
 {
@@ -32,7 +28,10 @@ static bool fail_stray_expression(struct outline *outline, const struct declared
     char sign = outline->text[stray->span.begin];
     error_set(outline->error, ERROR_INPUT, stray->span,
               "an expression can stand alone only as the file's one statement");
-    if (sign == '+' || (first->span.begin > stray->span.begin && sign != '('))
+    if ((first->kind == AST_NAME || first->kind == AST_CALL || first->kind == AST_ELEMENT) &&
+        strcmp(first->name->text, "input") == 0)
+        error_hint(outline->error, "a network's input is written 'input 784' or 'input 1, 28, 28'");
+    else if (sign == '+' || (first->span.begin > stray->span.begin && sign != '('))
         error_hint(outline->error, "indent this line to go on with the statement above");
     else
         error_hint(outline->error, "begin it with 'minimize', 'maximize', 'solve' or 'f ='");
@@ -53,30 +52,6 @@ static bool note_goal(struct outline *outline, const struct declared *declared)
     }
     outline->problem->goal = goal;
     return true;
-}
-
-static bool pick_library_loss(struct outline *outline, const struct ast *choice)
-{
-    struct statement *library = NULL;
-    if (!syntax_parse(&outline->syntax, embedded_text(LOSS_LIBRARY), &choice->span, &library,
-                      outline->error))
-        return false;
-    struct suggestion suggestion = { .typed = choice->name->text };
-    struct text names = { 0 };
-    for (; library && library->head->name != choice->name; library = library->next) {
-        suggestion_offer(&suggestion, library->head->name->text);
-        text_printf(&names, "%s%s", names.length ? ", " : "", library->head->name->text);
-    }
-    if (library) {
-        outline->function = outline->library = outline_add_statement(outline, library);
-    } else {
-        error_set(outline->error, ERROR_INPUT, choice->span, "there is no loss named '%s'",
-                  choice->name->text);
-        error_hint(outline->error, "the standard library has %s", text_string(&names));
-        suggestion_hint(&suggestion, outline->error);
-    }
-    text_free(&names);
-    return outline->library != NULL;
 }
 
 /* `loss = NAME` is no definition, so it leaves the list of statements. */
@@ -155,6 +130,13 @@ static bool check_arguments_are_variables(struct outline *outline)
     return true;
 }
 
+static struct declared *find_loss(const struct outline *outline)
+{
+    const struct name *name = syntax_find_name(&outline->syntax, "loss", strlen("loss"));
+    struct declared *loss = name ? name->declared : NULL;
+    return loss && loss->kind == STATEMENT_DEFINITION ? loss : NULL;
+}
+
 static bool choose_function(struct outline *outline)
 {
     for (size_t k = 0; k < outline->statements.count; k++) {
@@ -173,9 +155,9 @@ static bool choose_function(struct outline *outline)
     if (outline->has_var)
         return check_arguments_are_variables(outline);
 
-    const struct name *loss = syntax_find_name(&outline->syntax, "loss", strlen("loss"));
-    if (loss && loss->declared && loss->declared->kind == STATEMENT_DEFINITION)
-        return choose_loss(outline, loss->declared);
+    struct declared *loss = find_loss(outline);
+    if (loss)
+        return choose_loss(outline, loss);
     outline->takes_free_names = !is_function(outline->function);
     return outline->takes_free_names || make_arguments_variables(outline);
 }
@@ -200,6 +182,10 @@ bool find_goal(struct outline *outline)
         }
         if (!note_goal(outline, declared))
             return false;
+    }
+    if (outline->is_network) {
+        struct declared *loss = find_loss(outline);
+        return read_network(outline) && (!loss || choose_loss(outline, loss));
     }
     if (outline->problem->goal == GOAL_FUNCTION)
         return choose_function(outline);

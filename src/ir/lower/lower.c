@@ -45,7 +45,8 @@ static bool lower_outline(struct lowering *lowering)
 
     bool lowered = lower_named_values(lowering, false) && lower_variables(lowering) &&
                    lower_params(lowering) && lower_columns(lowering) &&
-                   lower_named_values(lowering, true) && lower_objective(lowering);
+                   lower_named_values(lowering, true) &&
+                   (outline->is_network ? lower_network(lowering) : lower_objective(lowering));
     return problem->graph.failed ? fail_memory(lowering->error) : lowered;
 }
 

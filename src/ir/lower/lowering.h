@@ -155,6 +155,10 @@ bool lower_column(struct lowering *lowering, const struct ast *name, struct valu
 bool open_rows(struct lowering *lowering, struct span span);
 bool lower_fit(struct lowering *lowering, const struct declared *declared);
 
+/* network.c. This one lowers the loss too. */
+bool lower_network(struct lowering *lowering);
+node_id activation_argument(struct lowering *lowering);
+
 /* objective.c */
 /* A number that a goal or a constraint states. */
 bool lower_stated(struct lowering *lowering, const struct ast *node, node_id *out);

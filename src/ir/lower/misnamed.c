@@ -84,6 +84,16 @@ static void offer_declared(const struct outline *outline, struct suggestion *sug
     }
 }
 
+void offer_functions_of(const struct outline *outline, uint32_t arity,
+                        struct suggestion *suggestion)
+{
+    for (size_t k = 0; k < outline->statements.count; k++) {
+        const struct declared *declared = outline->statements.items[k];
+        if (is_function(declared) && declared->statement->head->count == arity)
+            suggestion_offer(suggestion, declared->name->text);
+    }
+}
+
 bool fail_unknown_name(struct outline *outline, const struct name *name, struct span span,
                        struct locals locals)
 {
@@ -99,6 +109,8 @@ bool fail_unknown_name(struct outline *outline, const struct name *name, struct 
     error_set(error, ERROR_INPUT, span, "'%s' is not declared", name->text);
     if (has_latin_twin(outline, name))
         error_hint(error, TWIN_HINT);
+    else if (name->layer)
+        error_hint(error, "a layer has no value in a formula: each feeds the next");
     else if (name->is_index)
         error_hint(error, "an index exists only in its generator, so pass it as an argument");
     else if (split_into_factors(outline, name, product))
@@ -110,7 +122,8 @@ bool fail_unknown_name(struct outline *outline, const struct name *name, struct 
     else if (suggestion.best && suggestion.distance > 0)
         suggestion_hint(&suggestion, error);
     else
-        error_hint(error, "declare it with 'var', 'param' or 'const'");
+        error_hint(error, "declare it with %s'param' or 'const'",
+                   outline->is_network ? "" : "'var', ");
     return false;
 }
 

@@ -20,9 +20,10 @@ static struct declared *add_declared(struct outline *outline, declared_list *lis
 struct declared *outline_add_statement(struct outline *outline, const struct statement *statement)
 {
     const struct ast *head = statement->head;
+    bool declares = head && statement->kind != STATEMENT_LAYER;
     return add_declared(outline, &outline->statements,
                         (struct declared){ .kind = statement->kind,
-                                           .name = head ? head->name : NULL,
+                                           .name = declares ? head->name : NULL,
                                            .span = head ? head->span : statement->span,
                                            .statement = statement });
 }
@@ -33,12 +34,17 @@ struct declared *outline_add_variable(struct outline *outline, struct name *name
                         (struct declared){ .kind = STATEMENT_VAR, .name = name, .span = span });
 }
 
+unsigned outline_line(const struct outline *outline, struct span span)
+{
+    struct source source = { .text = (char *)outline->text, .length = span.end };
+    return source_locate(&source, span).line;
+}
+
 static bool fail_declared_twice(struct outline *outline, const struct declared *again)
 {
     const struct declared *first = again->name->declared;
-    struct source source = { .text = (char *)outline->text, .length = first->span.end };
     error_set(outline->error, ERROR_INPUT, again->span, "'%s' is already declared, on line %u",
-              again->name->text, source_locate(&source, first->span).line);
+              again->name->text, outline_line(outline, first->span));
     if (first->kind == STATEMENT_VAR && again->kind == STATEMENT_DEFINITION)
         error_hint(outline->error,
                    "an equation begins with 'solve', and a first guess is written "
@@ -59,6 +65,7 @@ static bool declare(struct outline *outline, const struct statement *statement)
     }
     if (declared->kind == STATEMENT_FIT && !outline->problem->first_data.end)
         outline->problem->first_data = statement->span;
+    outline->is_network |= declared->kind == STATEMENT_INPUT || declared->kind == STATEMENT_LAYER;
     if (declared->kind != STATEMENT_VAR)
         return true;
     outline->has_var = true;

@@ -39,10 +39,12 @@ struct use {
 /* A statement, or a variable that no statement declares. */
 struct declared {
     enum statement_kind kind;
-    struct name *name; /* NULL for a goal or a constraint */
+    struct name *name; /* NULL for a goal, a constraint, an input or a layer */
     struct span span;
     const struct statement *statement;
-    const char *override; /* the text that -D gave */
+    const char *override;          /* the text that -D gave */
+    const struct layer_call *call; /* of a layer */
+    bool from_library;             /* then it sees only built-ins */
 
     uint32_t slot_count;
     struct use *uses;
@@ -69,8 +71,7 @@ struct outline {
     declared_list ordered;    /* everything, each after what it uses */
 
     struct declared *function; /* the bare expression, the last definition or the loss */
-    struct declared *library;  /* a function of the standard library, which sees only built-ins */
-    bool has_var;
+    bool has_var, is_network;
     bool takes_free_names; /* an unknown name is a variable */
 };
 
@@ -81,6 +82,7 @@ void outline_free(struct outline *outline);
 /* Both give NULL after setting the error. */
 struct declared *outline_add_statement(struct outline *outline, const struct statement *statement);
 struct declared *outline_add_variable(struct outline *outline, struct name *name, struct span span);
+unsigned outline_line(const struct outline *outline, struct span span);
 /* Says which -D an error in `declared` came from, if any. False. */
 bool blame_override(const struct declared *declared, struct error *error);
 
@@ -96,6 +98,15 @@ static inline bool is_declaration(enum statement_kind kind)
 
 /* goal.c: sets the goal, and `function` where the file has no goal. */
 bool find_goal(struct outline *outline);
+
+/* network_outline.c */
+bool read_network(struct outline *outline);
+
+/* library.c. This one sets `function`. */
+bool pick_library_loss(struct outline *outline, const struct ast *choice);
+/* Does so if the library has one by the name in `use`, and that name means nothing else. */
+bool declare_library_activation(struct outline *outline, const struct ast *use);
+bool fail_unknown_activation(struct outline *outline, const struct ast *use);
 
 /* resolve.c */
 bool resolve_statement(struct outline *outline, struct declared *declared);
@@ -123,6 +134,9 @@ bool fail_unknown_name(struct outline *outline, const struct name *name, struct 
                        struct locals locals);
 bool fail_undeclared_array(struct outline *outline, const struct ast *element);
 bool fail_unknown_function(struct outline *outline, const struct ast *call, bool is_value);
+/* The file's own, of so many arguments. */
+void offer_functions_of(const struct outline *outline, uint32_t arity,
+                        struct suggestion *suggestion);
 /* Refuses a free name that is likely to be a slip for others. */
 bool check_free_name(struct outline *outline, const struct declared *variable);
 

@@ -1,5 +1,5 @@
 /* Ties each name in a statement to a slot, a declaration or a built-in, and checks its calls. */
-#include "ir/lower/outline.h"
+#include "ir/lower/layers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -95,7 +95,7 @@ static bool use_declared(struct resolver *resolver, struct ast *node)
 
 static const struct declared *visible(const struct resolver *resolver, const struct ast *node)
 {
-    bool hidden = (node->flags & AST_QUALIFIED) || resolver->declared == resolver->outline->library;
+    bool hidden = (node->flags & AST_QUALIFIED) || resolver->declared->from_library;
     return hidden ? NULL : node->name->declared;
 }
 
@@ -108,7 +108,7 @@ static bool use_constant(struct resolver *resolver, struct ast *node)
 {
     const struct outline *outline = resolver->outline;
     node->meaning = MEANS_BUILTIN;
-    if ((node->flags & AST_QUALIFIED) || outline->library)
+    if (node->flags & AST_QUALIFIED)
         return true;
     if (outline->takes_free_names && !is_declaration(resolver->declared->kind) &&
         strcmp(node->name->text, "e") == 0 && !(node->flags & AST_EXPONENTIAL))
@@ -167,8 +167,9 @@ static bool resolve_value(struct resolver *resolver, struct ast *node)
     if (declared && is_function(declared)) {
         error_set(resolver->error, ERROR_INPUT, node->span,
                   "'%s' is a function, and needs its arguments", node->name->text);
-        error_hint(resolver->error, "it is defined as %s",
-                   excerpt_of(resolver->outline->text, declared->span).text);
+        if (!declared->from_library)
+            error_hint(resolver->error, "it is defined as %s",
+                       excerpt_of(resolver->outline->text, declared->span).text);
         return false;
     }
     if (declared)
@@ -225,7 +226,11 @@ static bool look_up_builtin(struct resolver *resolver, struct name *name)
 
 static bool resolve_call(struct resolver *resolver, struct ast *call)
 {
+    struct outline *outline = resolver->outline;
     if (!resolve_children(resolver, call))
+        return false;
+    if ((outline->is_network || outline->problem->goal == GOAL_LOSS) && !is_local(resolver, call) &&
+        !declare_library_activation(outline, call))
         return false;
     const struct declared *declared = visible(resolver, call);
     bool defined = declared && declared->kind == STATEMENT_DEFINITION &&
@@ -235,9 +240,9 @@ static bool resolve_call(struct resolver *resolver, struct ast *call)
         return false;
     const struct builtin *builtin = call->name->function;
     if (!defined && !builtin)
-        return fail_unknown_function(resolver->outline, call, is_value);
-    bool is_free = !is_local(resolver, call) && is_free_variable(declared) &&
-                   resolver->outline->takes_free_names;
+        return fail_unknown_function(outline, call, is_value);
+    bool is_free =
+        !is_local(resolver, call) && is_free_variable(declared) && outline->takes_free_names;
     if (is_value && !is_free && call->count == 1 &&
         !warn(resolver, call, "the function, not the value of that name",
               "write '*' before the bracket to multiply"))
@@ -321,9 +326,20 @@ static bool bind_arguments(struct resolver *resolver, struct ast *head)
     return !over_row || bind(resolver, head->first->first, MEANS_ARGUMENT, 0);
 }
 
+static bool resolve_layer(struct resolver *resolver, const struct layer_call *call)
+{
+    for (size_t k = 0; k < MAX_LAYER_ARGUMENTS; k++) {
+        if (!resolve(resolver, call->arguments[k]))
+            return false;
+    }
+    return true;
+}
+
 static bool resolve_parts(struct resolver *resolver, const struct statement *statement)
 {
     struct ast *head = statement->head;
+    if (statement->kind == STATEMENT_LAYER)
+        return resolve_layer(resolver, resolver->declared->call);
     if (statement->kind == STATEMENT_DEFINITION && !bind_arguments(resolver, head))
         return false;
     return resolve_clauses(resolver, statement->clauses) &&

@@ -1,0 +1,84 @@
+/* The loss and its gradient; and, when scoring, which rows are classified rightly.
+ *
+ *   SIZE, BY_ROW          the length of a row; whether there is an OWN(row), or an OWN(element)
+ *   VALUE, TARGET, DELTA  first lines
+ *   PUT                   the function that stores a delta
+ *   PARAMS                where the loss's params begin */
+
+INLINE vreal OWN(of_row)(const context *c, crew team, uint pack, vreal y, vreal t)
+{
+    vreal unused;
+#if BY_ROW
+    /* Only a row of one comes here, and its lines are free until the gradient is taken. */
+    SLOT vreal *target = slot(c, TARGET, pack);
+    const vreal kept = *target;
+    SYNC;
+    if (team.member == 0)
+        *target = t;
+    SYNC;
+    const vreal loss = OWN(row)(slot(c, VALUE, pack), target, c->params + PARAMS, slot(c, DELTA, pack), 1, team);
+    SYNC;
+    if (team.member == 0)
+        *target = kept;
+    SYNC;
+    return loss;
+#else
+    return OWN(element)(y, t, c->params + PARAMS, &unused);
+#endif
+}
+
+INLINE vreal OWN(first_greatest)(const context *c, crew team, uint line, uint pack)
+{
+    vreal greatest = -INFINITY, place = INFINITY;
+    FOR_FEATURES(feature, SIZE) {
+        const vreal element = *slot(c, line + feature, pack);
+        place = element > greatest ? (vreal)feature : place;
+        greatest = element > greatest ? element : greatest;
+    }
+    return team_least(team, greatest == team_greatest(team, greatest) ? place : (vreal)INFINITY);
+}
+
+INLINE vmask OWN(is_hit)(const context *c, crew team, uint pack)
+{
+#if SIZE > 1
+    const vreal chosen = OWN(first_greatest)(c, team, VALUE, pack);
+    return chosen == OWN(first_greatest)(c, team, TARGET, pack);
+#else
+    const vreal y = *slot(c, VALUE, pack), t = *slot(c, TARGET, pack);
+    const vreal if_zero = OWN(of_row)(c, team, pack, y, 0);
+    return (OWN(of_row)(c, team, pack, y, 1) < if_zero) == (t == 1);
+#endif
+}
+
+INLINE void STAGE(const context *c, uint part, vreal *held)
+{
+    const crew team = form_teams(c, SIDE);
+    FOR_PACKS(pack) {
+        const vmask is_real = TO_VMASK(rows_of(c, pack) < c->job.rows);
+        vreal loss = 0, hits = 0;
+        if (!c->job.training)
+            hits = is_real && OWN(is_hit)(c, team, pack) ? (vreal)1 : (vreal)0;
+#if BY_ROW
+        loss = OWN(row)(slot(c, VALUE, pack), slot(c, TARGET, pack), c->params + PARAMS,
+                        slot(c, DELTA, pack), SIZE, team);
+#endif
+        FOR_FEATURES(feature, SIZE) {
+#if BY_ROW
+            const vreal delta = *slot(c, DELTA + feature, pack);
+#else
+            vreal delta;
+            loss += OWN(element)(*slot(c, VALUE + feature, pack), *slot(c, TARGET + feature, pack),
+                                 c->params + PARAMS, &delta);
+#endif
+            PUT(c, feature, pack, is_real ? delta * c->settings.share : (vreal)0, 0);
+        }
+#if !BY_ROW
+        loss = team_sum(team, loss);
+#endif
+        if (team.member == 0) {
+            global vreal *tally = c->tallies + 2 * (size_t)(c->first_tally + pack);
+            tally[0] = (is_real ? loss : (vreal)0) + (c->is_revisit ? tally[0] : (vreal)0);
+            tally[1] = hits + (c->is_revisit ? tally[1] : (vreal)0);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+/* Where a pack of the gradient goes: through the generated update_rule at once, if the span is the
+ * whole batch, and else into the span's partial gradient. `at` counts reals. */
+
+#define PACK_AT(array, at) (*(global vreal *)((array) + (at)))
+
+INLINE void update(const context *c, uint at, vreal gradient)
+{
+    vreal state[3] = { PACK_AT(c->weights, at), 0, 0 };
+    if (PLANES > 0)
+        state[1] = PACK_AT(c->first_moments, at);
+    if (PLANES > 1)
+        state[2] = PACK_AT(c->second_moments, at);
+    update_rule(state[0], state[1], state[2], gradient, c->settings, state);
+    PACK_AT(c->weights, at) = state[0];
+    if (PLANES > 0)
+        PACK_AT(c->first_moments, at) = state[1];
+    if (PLANES > 1)
+        PACK_AT(c->second_moments, at) = state[2];
+}
+
+INLINE global real *partial_gradient(const context *c)
+{
+    return c->partials + (size_t)c->home * WEIGHT_COUNT;
+}
+
+INLINE void deposit(const context *c, uint at, vreal gradient)
+{
+#if PARTIAL
+    global vreal *to = &PACK_AT(partial_gradient(c), at);
+    *to = c->is_revisit ? *to + gradient : gradient;
+#else
+    update(c, at, gradient);
+#endif
+}
+
+INLINE void prepare_deposit(const context *c, uint at)
+{
+#if !PARTIAL
+    PREFETCH(c->weights + at);
+    if (PLANES > 0)
+        PREFETCH(c->first_moments + at);
+    if (PLANES > 1)
+        PREFETCH(c->second_moments + at);
+#endif
+}

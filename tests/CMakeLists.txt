@@ -23,6 +23,8 @@ foreach(source IN LISTS C_TESTS)
 endforeach()
 target_link_libraries(test_api PRIVATE scree)
 set_target_properties(test_api PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+target_link_libraries(test_tensor_api PRIVATE scree)
+set_target_properties(test_tensor_api PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
 # Each test_*.py is a unittest module. scripts/test makes .venv, with what they import.
 set(PYTHON ${CMAKE_SOURCE_DIR}/.venv/bin/python)

@@ -20,7 +20,7 @@ static float cross_entropy_row(global const float *y, global const float *t,
         const float t_i = t[i];
         const float y_i = y[i];
         greatest1 = y_i > greatest1 || y_i != y_i ? y_i : greatest1;
-        sum2 += t_i < 0.0f || t_i > 0.0f ? t_i : 0.0f;
+        sum2 += t_i == 0.0f ? 0.0f : t_i;
     }
 
     const float v3 = fabs(greatest1) < INFINITY ? greatest1 : 0.0f;
@@ -36,11 +36,11 @@ static float cross_entropy_row(global const float *y, global const float *t,
     float sum7 = 0.0f;
     for (int i = 0; i < columns; i++) {
         const float t_i = t[i];
-        const bool test8 = t_i < 0.0f || t_i > 0.0f;
+        const bool test8 = t_i == 0.0f;
         const float y_i = y[i];
-        const float v9 = (v6 == 0 ? 0.0f : v6 * exp(y_i - v3)) + (test8 ? -t_i : 0.0f);
+        const float v9 = (v6 == 0 ? 0.0f : v6 * exp(y_i - v3)) + (test8 ? 0.0f : -t_i);
         dy[i] += v9;
-        sum7 += test8 ? t_i * (v3 - y_i + v5) : 0.0f;
+        sum7 += test8 ? 0.0f : t_i * (v3 - y_i + v5);
     }
 
     return sum7;

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -106,6 +107,7 @@ class Bench:
     seeds: int
     only: list[str]
     peers: bool
+    torch_compile: bool
     cold: bool
     quick: bool
     missed: int = 0
@@ -129,6 +131,15 @@ class Bench:
     @property
     def lanes(self) -> int:
         return self.device.lanes if self.on_cpu else 1
+
+    @property
+    def math_modes(self) -> tuple[str, ...]:
+        return ("f32",) if self.on_cpu else ("f32", "tf32", "bf16")
+
+    def wants(self, name: str) -> bool:
+        """Whether --only matches this name, or one side of its slash."""
+        forms = (name, *name.split("/"))
+        return any(fnmatch(form, pattern) for form in forms for pattern in self.only or ["*"])
 
     def minimize_command(self, *arguments: object) -> Command:
         return [self.program, "minimize", *arguments, "--device", self.device_index]

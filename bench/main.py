@@ -16,11 +16,14 @@ from typing import Any
 
 import batch_fit
 import clusters
+import fashion
 import footprint
 import long_fit
 import nist
+import product
 import search
 import size
+import training
 from harness import ROOT, Bench, BenchError, run
 from opencl import OpenCLError
 from problems import PROBLEMS, Problem
@@ -44,8 +47,17 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "batch": batch_fit.measure,
     "long": long_fit.measure,
     "nist": nist.measure,
+    "training": training.measure,
+    "product": product.measure,
+    "accuracy": fashion.measure_accuracy,
+    "training-memory": fashion.measure_memory,
+    "classes": training.measure_classes,
 }
-GROUPS = {"descent": [problem.name for problem in PROBLEMS], "fit": ["batch", "long", "nist"]}
+GROUPS = {
+    "descent": [problem.name for problem in PROBLEMS],
+    "fit": ["batch", "long", "nist"],
+    "fashion": ["accuracy", "training-memory", "classes"],
+}
 FAILURES = (BenchError, OpenCLError, OSError)
 
 
@@ -63,23 +75,26 @@ def parse_arguments() -> argparse.Namespace:
         default=SHARED / "baselines" / "descent.cl",
         help="the hand-written kernels (default: %(default)s)",
     )
-    add = parser.add_argument_group("search and fit").add_argument
+    add = parser.add_argument_group("search, fit and networks").add_argument
     add("--seeds", type=int, default=1, metavar="N", help="run seeds 0 to N-1 (default: 1)")
     add(
         "--only",
         action="append",
         default=[],
         metavar="PATTERN",
-        help="the problems that match, such as 'lj*' or 'solve/*'; may be repeated",
+        help="the problems that match, such as 'lj*', 'solve/*' or 'wide/tf32'; may be repeated",
     )
     add(
         "--no-peers",
         action="store_true",
-        help="leave out SciPy (and its need of a C compiler in search), and JAX in batch",
+        help="leave out SciPy (and its need of a C compiler in search), JAX in batch, "
+        "PyTorch and CLBlast",
     )
+    add("--no-compile", action="store_true", help="leave out torch.compile, which is slow to start")
     add("--no-cold", action="store_true", help="leave out the runs with empty caches")
     arguments = parser.parse_intermixed_args()
     arguments.names = [each for name in arguments.names for each in GROUPS.get(name, [name])]
+    arguments.names = arguments.names or list(BENCHMARKS)
     for name in arguments.names:
         if name not in BENCHMARKS:
             parser.error(f"there is no benchmark named {name}; choose from {known}")
@@ -141,10 +156,11 @@ def main() -> int:
             seeds=arguments.seeds,
             only=arguments.only,
             peers=not arguments.no_peers,
+            torch_compile=not arguments.no_compile,
             cold=not arguments.no_cold,
             quick=arguments.quick,
         )
-        return run_benchmarks(bench, arguments.names or list(BENCHMARKS))
+        return run_benchmarks(bench, arguments.names)
 
 
 if __name__ == "__main__":

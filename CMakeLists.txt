@@ -70,6 +70,9 @@ target_include_directories(scree_cli PRIVATE cli)
 target_link_libraries(scree_cli PRIVATE scree m)
 set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree BUILD_RPATH_USE_ORIGIN ON)
 
+add_executable(bench_product bench/product.c)
+target_link_libraries(bench_product PRIVATE scree_internal)
+
 if(SCREE_TESTS)
   pkg_check_modules(CHECK IMPORTED_TARGET check)
   if(CHECK_FOUND)

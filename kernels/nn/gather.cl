@@ -67,8 +67,8 @@ INLINE void read_features(vreal square[LANES], global const uchar *data, uint ty
     transpose(square);
 }
 
-#define FOR_SQUARES(first, size) \
-    for (uint first = (part * team.size + team.member) * LANES; first < (size); first += PARTS * team.size * LANES)
+#define FOR_SQUARES(first, count) \
+    for (uint first = (part * team.size + team.member) * LANES; first < (count); first += PARTS * team.size * LANES)
 
 INLINE void OWN(targets)(const context *c, uint part, crew team, uint pack, const uint rows[LANES])
 {

@@ -1,23 +1,4 @@
-/* Counter-based random numbers, and the starts that are made of them. */
-
-#define ROTATE(x, bits) ((x) << (bits) | (x) >> (32 - (bits)))
-#define MIX(bits) (a += b, b = ROTATE(b, bits) ^ a)
-
-/* Threefry-2x32 (Salmon et al., 2011), with the 13 rounds at which it passes BigCrush. */
-INLINE vuint threefry(vuint a, vuint b, uint key0, uint key1, vuint *second)
-{
-    uint key2 = key0 ^ key1 ^ 0x1bd11bdau;
-    a += key0, b += key1;
-    MIX(13), MIX(15), MIX(26), MIX(6);
-    a += key1, b += key2 + 1;
-    MIX(17), MIX(29), MIX(16), MIX(24);
-    a += key2, b += key0 + 2;
-    MIX(13), MIX(15), MIX(26), MIX(6);
-    a += key0, b += key1 + 3;
-    MIX(17);
-    *second = b;
-    return a;
-}
+/* Random starts. */
 
 /* One variable's coordinate. With no range to fill, it lies within 2^-5 to 2^10 times its scale
  * from its centre. Even starts take that power from `shared`, so that all their variables agree. */

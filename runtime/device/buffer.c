@@ -7,7 +7,8 @@
 /* Floats are converted a piece at a time, so that a transfer needs little memory of its own. */
 enum { STAGED_FLOATS = 1 << 20 };
 
-bool buffer_create(struct buffer **out, struct device *device, size_t bytes, struct error *error)
+static bool create(struct buffer **out, struct device *device, size_t bytes, const void *lent,
+                   struct error *error)
 {
     *out = NULL;
     if (bytes > device->info.max_buffer_bytes)
@@ -18,8 +19,8 @@ bool buffer_create(struct buffer **out, struct device *device, size_t bytes, str
         return fail_memory(error);
 
     cl_int status = CL_SUCCESS;
-    buffer->handle =
-        clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes ? bytes : 1, NULL, &status);
+    cl_mem_flags flags = lent ? CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE;
+    buffer->handle = clCreateBuffer(device->context, flags, bytes ? bytes : 1, (void *)lent, &status);
     if (status != CL_SUCCESS) {
         free(buffer);
         return fail_opencl(error, status, "allocate %zu bytes on %s", bytes, device->info.name);
@@ -28,6 +29,19 @@ bool buffer_create(struct buffer **out, struct device *device, size_t bytes, str
     buffer->bytes = bytes;
     *out = buffer;
     return true;
+}
+
+bool buffer_create(struct buffer **out, struct device *device, size_t bytes, struct error *error)
+{
+    return create(out, device, bytes, NULL, error);
+}
+
+bool buffer_lend(struct buffer **out, struct device *device, const void *memory, size_t bytes,
+                 struct error *error)
+{
+    if (device->info.kind == DEVICE_CPU && bytes > 0)
+        return create(out, device, bytes, memory, error);
+    return buffer_create(out, device, bytes, error) && buffer_write(*out, 0, bytes, memory, error);
 }
 
 void buffer_free(struct buffer *buffer)

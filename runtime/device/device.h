@@ -17,7 +17,7 @@ struct device_info {
     enum device_kind kind;
     bool shares_host_memory; /* a CPU, or a GPU that is built into one */
     unsigned compute_units, clock_mhz;
-    uint64_t memory_bytes, max_buffer_bytes;
+    uint64_t memory_bytes, max_buffer_bytes, local_bytes;
     size_t max_group_size;
     bool has_f64, has_fma;
     int f32_lanes, f64_lanes;   /* a CPU's vector width; 1 on a GPU */
@@ -80,6 +80,10 @@ bool buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void
 bool buffer_read(struct buffer *buffer, size_t offset, size_t bytes, void *to, struct error *error);
 bool buffer_clear(struct buffer *buffer, struct error *error);
 void buffer_free(struct buffer *buffer);
+
+/* For kernels to read. A CPU reads the memory in place, so it must outlive their work. */
+bool buffer_lend(struct buffer **out, struct device *device, const void *memory, size_t bytes,
+                 struct error *error);
 
 /* The same for doubles on the host, and floats or doubles on the device. Offsets count reals. */
 bool buffer_write_reals(struct buffer *buffer, bool f64, size_t offset, size_t count,

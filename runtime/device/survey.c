@@ -57,6 +57,7 @@ static bool query_limits(struct device_info *info, cl_device_id id)
         !QUERY(id, CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units) ||
         !QUERY(id, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes) ||
         !QUERY(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->max_buffer_bytes) ||
+        !QUERY(id, CL_DEVICE_LOCAL_MEM_SIZE, info->local_bytes) ||
         !QUERY(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, info->max_group_size))
         return false;
 

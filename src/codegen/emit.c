@@ -1,5 +1,6 @@
 #include "codegen/emitter.h"
 
+#include "codegen/teamwork.h"
 #include "ir/build.h"
 #include "ir/ops.h"
 #include "ir/schedule.h"
@@ -28,6 +29,7 @@ struct writer {
     uint32_t *step_of; /* by node: the last step to compute it, counted from 1 */
     uint32_t *trig_of; /* by angle: the last step to take its sine or cosine, likewise */
     unsigned names, depth;
+    size_t shared_loop; /* the step that opened the loop that a team is sharing, counted from 1 */
     bool block_has_lines, wants_gap; /* Blank lines set loops and outputs apart. */
 };
 
@@ -221,7 +223,9 @@ static void write_clear(struct writer *w, node_id array)
         text_printf(w->out, "[%u];\n", size);
     }
     begin_line(w);
-    if (size)
+    if (e->frame->has_team && e->phrases[array].strided)
+        text_printf(w->out, "FOR_FEATURES(i, %s)\n", e->frame->symbols[SYMBOL_COLUMNS]);
+    else if (size)
         text_printf(w->out, "for (int i = 0; i < %u; i++)\n", size);
     else
         text_printf(w->out, "for (int i = 0; i < %s; i++)\n", e->frame->symbols[SYMBOL_COLUMNS]);
@@ -262,8 +266,12 @@ static void add_loop_limit(struct writer *w, node_id index)
     add_plain(&w->e, is_plain ? operand_of(graph, last, 0) : last, BINDS_SUM, w->out);
 }
 
-static void write_loop(struct writer *w, node_id index)
+static void write_loop(struct writer *w, size_t at)
 {
+    node_id index = w->steps.items[at].node;
+    bool is_shared = w->e.frame->has_team && !w->depth && can_share_loop(w->e.graph, &w->steps, at);
+    if (is_shared)
+        w->shared_loop = at + 1;
     char name[16] = { 0 };
     if (w->depth < 3)
         name[0] = "ijk"[w->depth];
@@ -271,11 +279,11 @@ static void write_loop(struct writer *w, node_id index)
         (void)snprintf(name, sizeof name, "i%u", w->depth + 1);
     set_phrase(&w->e, index, name, BINDS_ATOM);
     begin_line(w);
-    text_printf(w->out, "for (int %s = ", name);
+    text_printf(w->out, "for (int %s = %s", name, is_shared ? "team_first(team, " : "");
     add_plain(&w->e, operand_of(w->e.graph, index, 1), BINDS_NOTHING, w->out);
-    text_printf(w->out, "; %s", name);
+    text_printf(w->out, "%s; %s", is_shared ? ")" : "", name);
     add_loop_limit(w, index);
-    text_printf(w->out, "; %s++) {\n", name);
+    text_printf(w->out, "; %s%s) {\n", name, is_shared ? " += team.size" : "++");
     w->depth++;
     w->block_has_lines = false;
 }
@@ -287,6 +295,11 @@ static void write_update(struct writer *w, struct step step)
     node_id term = step.node;
     begin_line(w);
     if (step.kind == STEP_SCATTER) {
+        if (e->frame->has_team && e->phrases[step.target].strided && !w->shared_loop) {
+            text_add(w->out, "if (team_owns(team, ");
+            add_plain(e, operand_of(e->graph, term, 0), BINDS_NOTHING, w->out);
+            text_add(w->out, ")) ");
+        }
         add_element(e, step.target, operand_of(e->graph, term, 0), w->out);
         term = operand_of(e->graph, term, 1);
     } else {
@@ -307,6 +320,22 @@ static void write_update(struct writer *w, struct step step)
     text_add(w->out, ";\n");
 }
 
+/* Each member has its own part of the reductions of the loop that ends at step `end`. */
+static void write_team_totals(struct writer *w, size_t end)
+{
+    for (size_t i = w->shared_loop; i < end; i++) {
+        struct step step = w->steps.items[i];
+        if (step.kind != STEP_ACCUMULATE || w->uses[i].block != w->shared_loop)
+            continue;
+        begin_line(w);
+        add_plain(&w->e, step.target, BINDS_NOTHING, w->out);
+        text_printf(w->out, " = %s(team, (vreal)", team_reduction(op_of(w->e.graph, step.target)));
+        add_plain(&w->e, step.target, BINDS_NOTHING, w->out);
+        text_add(w->out, node_at(w->e.graph, step.target)->flags & NODE_VARYING ? ");\n" : ").s0;\n");
+    }
+    w->shared_loop = 0;
+}
+
 static void write_step(struct writer *w, size_t i)
 {
     struct step step = w->steps.items[i];
@@ -320,13 +349,15 @@ static void write_step(struct writer *w, size_t i)
         write_reset(w, step.node);
         break;
     case STEP_LOOP:
-        write_loop(w, step.node);
+        write_loop(w, i);
         break;
     case STEP_END:
         w->depth--;
         w->wants_gap = false;
         begin_line(w);
         text_add(w->out, "}\n");
+        if (w->shared_loop && !w->depth)
+            write_team_totals(w, i);
         w->wants_gap = true;
         break;
     default:

@@ -11,6 +11,7 @@ struct unit {
     struct graph *graph;
     struct target target;
     const char *prefix; /* of the names of tables and routines */
+    bool is_second;     /* in its program, so its tables need other names */
     node_list tables;
     LIST(uint32_t) table_numbers; /* by place in graph.tables: where in `tables`, counted from 1 */
     LIST(const char *) routines;
@@ -24,6 +25,7 @@ struct frame {
     char *const *element_names[INPUT_COUNT];
     size_t named[INPUT_COUNT];
     const char *stride; /* between the elements of varying inputs and of outputs; NULL for 1 */
+    bool has_team;      /* see teamwork.h */
     int indent;
 };
 
@@ -43,6 +45,10 @@ void emit_body(struct unit *unit, const struct frame *frame, const char *opening
 /* Writes the tables and routines that the bodies so far need. It goes before them. */
 void emit_shared(struct unit *unit, struct text *out);
 
+/* The same for two units of one program. */
+void emit_shared_by_both(struct unit *first, struct unit *second, struct text *out);
+
+void add_table_number(const struct unit *unit, size_t number, struct text *out);
 void unit_free(struct unit *unit);
 
 #endif

@@ -104,7 +104,7 @@ static void add_table_name(struct emitter *e, node_id table, struct text *out)
         e->graph->failed = !LIST_PUSH(&unit->tables, table);
         unit->table_numbers.items[at] = (uint32_t)unit->tables.count;
     }
-    text_printf(out, "%s_table%u", unit->prefix, unit->table_numbers.items[at]);
+    add_table_number(unit, unit->table_numbers.items[at], out);
 }
 
 void add_element(struct emitter *e, node_id array, node_id position, struct text *out)

@@ -11,13 +11,19 @@
 
 #define TABLE_COLUMNS 6
 
+void add_table_number(const struct unit *unit, size_t number, struct text *out)
+{
+    text_printf(out, "%s_table%zu%s", unit->prefix, number, unit->is_second ? "b" : "");
+}
+
 static void emit_table(const struct unit *unit, size_t number, struct text *out)
 {
     const struct table *table =
         table_of(unit->graph, node_at(unit->graph, unit->tables.items[number]));
     const char *real = real_type_name(unit->target.f64);
-    text_printf(out, "constant %s %s_table%zu[%u] = {", table->whole ? "int" : real, unit->prefix,
-                number + 1, table->size);
+    text_printf(out, "constant %s ", table->whole ? "int" : real);
+    add_table_number(unit, number + 1, out);
+    text_printf(out, "[%u] = {", table->size);
     for (uint32_t i = 0; i < table->size; i++) {
         text_add(out, i % TABLE_COLUMNS ? " " : "\n    ");
         if (table->whole)
@@ -59,6 +65,15 @@ void emit_shared(struct unit *unit, struct text *out)
         emit_table(unit, i, out);
     unit->graph->failed |= routines.failed || out->failed;
     text_free(&routines);
+}
+
+void emit_shared_by_both(struct unit *first, struct unit *second, struct text *out)
+{
+    for (size_t i = 0; i < second->routines.count; i++)
+        out->failed |= !LIST_PUSH(&first->routines, second->routines.items[i]);
+    second->routines.count = 0;
+    emit_shared(first, out);
+    emit_shared(second, out);
 }
 
 void unit_free(struct unit *unit)

@@ -12,4 +12,17 @@ static inline int optimizer_planes(enum optimizer optimizer)
     return optimizer == OPTIMIZER_ADAM ? 2 : optimizer == OPTIMIZER_MOMENTUM;
 }
 
+/* The elements of INPUT_VARIABLES. */
+enum update_input { UPDATE_WEIGHT, UPDATE_FIRST, UPDATE_SECOND, UPDATE_GRADIENT, UPDATE_INPUTS };
+
+/* The elements of INPUT_PARAMS, which differ from step to step. */
+enum update_setting { UPDATE_RATE, UPDATE_MOMENTUM, UPDATE_CORRECTION, UPDATE_SETTINGS };
+
+/* Gives the new weight, and then each plane's new value. */
+void build_update_rule(struct graph *graph, enum optimizer optimizer, node_id out[3]);
+
+/* `step` counts from 1. Adam takes `momentum` as its first beta. */
+void update_settings(enum optimizer optimizer, double rate, double momentum, uint64_t step,
+                     double out[UPDATE_SETTINGS]);
+
 #endif

@@ -28,24 +28,30 @@ void text_add(struct text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
-void text_printf(struct text *text, const char *format, ...)
+void text_vprintf(struct text *text, const char *format, va_list arguments)
 {
     char brief[256];
-    va_list arguments;
-    va_start(arguments, format);
+    va_list again;
+    va_copy(again, arguments);
     int count = vsnprintf(brief, sizeof brief, format, arguments);
-    va_end(arguments);
 
     if (count < 0) {
         text->failed = true;
     } else if ((size_t)count < sizeof brief) {
         text_add_bytes(text, brief, (size_t)count);
     } else if (make_room(text, (size_t)count)) {
-        va_start(arguments, format);
-        (void)vsnprintf(text->bytes + text->length, (size_t)count + 1, format, arguments);
-        va_end(arguments);
+        (void)vsnprintf(text->bytes + text->length, (size_t)count + 1, format, again);
         text->length += (size_t)count;
     }
+    va_end(again);
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(text, format, arguments);
+    va_end(arguments);
 }
 
 const char *text_string(const struct text *text)

@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 
 struct text {
@@ -15,6 +16,7 @@ struct text {
 void text_add(struct text *text, const char *string);
 void text_add_bytes(struct text *text, const char *bytes, size_t count);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_vprintf(struct text *text, const char *format, va_list arguments);
 
 /* Never NULL. Valid until the text changes. */
 const char *text_string(const struct text *text);

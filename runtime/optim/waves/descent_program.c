@@ -66,7 +66,7 @@ bool descent_program_build(struct descent_program *out, struct search_goal *goal
                            const struct plan *plan, struct device *device, int lanes,
                            struct error *error)
 {
-    static const char *const skeletons[] = { "kernels/optim/wave.cl",    "kernels/optim/random.cl",
+    static const char *const skeletons[] = { "kernels/optim/wave.cl",    "kernels/math/threefry.cl", "kernels/optim/random.cl",
                                              "kernels/optim/measure.cl", "kernels/optim/bounds.cl",
                                              "kernels/optim/step.cl",    "kernels/optim/descend.cl",
                                              "kernels/optim/tally.cl" };

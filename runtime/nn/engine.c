@@ -1,0 +1,162 @@
+/* Plans an engine, builds its kernels and makes its buffers. */
+#include "codegen/pipeline.h"
+#include "nn/running.h"
+#include "nn/source.h"
+#include "optim/launch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define LEAST_GPU_GROUP 256
+#define LEAST_GPU_LOCAL_BYTES 32768
+
+static bool try_style(struct engine *engine, enum style style, uint32_t squads, struct error *error)
+{
+    network_layout_free(&engine->layout);
+    return geometry_begin(&engine->geometry, engine->device, &engine->request, style, squads,
+                          error) &&
+           network_layout_make(&engine->layout, &engine->request, &engine->geometry, error);
+}
+
+static bool choose_style(struct engine *engine, struct error *error)
+{
+    const struct device_info *info = device_describe(engine->device);
+    if ((info->kind == DEVICE_CPU && !engine->request.as_gpu) ||
+        info->max_group_size < LEAST_GPU_GROUP || info->local_bytes < LEAST_GPU_LOCAL_BYTES)
+        return try_style(engine, STYLE_VECTOR, 0, error);
+    for (uint32_t squads = 4; squads <= 8 && !engine->request.layer_by_layer; squads *= 2) {
+        if (!try_style(engine, STYLE_CHIP, squads, error))
+            return false;
+        if (fits_on_chip(&engine->layout, &engine->geometry))
+            return true;
+    }
+    return try_style(engine, STYLE_STAGED, 0, error);
+}
+
+static bool check_constants(const struct engine_request *request, struct error *error)
+{
+    const struct network *network = &request->network->network;
+    for (size_t i = 0; i < network->layers.count; i++)
+        if (!problem_fits_float(request->network, network->layers.items[i].activation, error))
+            return false;
+    if (!request->loss || problem_fits_float(request->loss, request->loss->objective, error))
+        return true;
+    if (request->loss != request->network)
+        error->span = (struct span){ 0, 0 }; /* which would be taken for a place in the network */
+    return false;
+}
+
+static bool build(struct engine *engine, struct error *error)
+{
+    struct text source = { 0 };
+    write_network_source(&engine->request, &engine->geometry, &engine->layout, &engine->launches,
+                         &source);
+    if (getenv("NN_DUMP")) { FILE *f = fopen(getenv("NN_DUMP"), "w"); fputs(text_string(&source), f); fclose(f); }
+    bool ok = source.failed ? fail_memory(error)
+                            : program_build_flushing(&engine->program, engine->device,
+                                                     text_string(&source), error);
+    text_free(&source);
+    for (size_t i = 0; ok && i < engine->launches.count; i++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "launch%zu", i);
+        ok = program_kernel(&engine->launches.items[i].kernel, engine->program, name, error);
+    }
+    return ok;
+}
+
+static bool upload_all_params(struct engine *engine, struct error *error)
+{
+    const struct engine_request *request = &engine->request;
+    const struct problem *last = request->loss ? request->loss : request->network;
+    size_t first = first_loss_param(request);
+    size_t count = last->param_names.count;
+    return buffer_create(&engine->params, engine->device, (first + count) * real_size(request->f64),
+                         error) &&
+           buffer_write_reals(engine->params, request->f64, 0, first, request->network->params,
+                              error) &&
+           buffer_write_reals(engine->params, request->f64, first, count, last->params, error);
+}
+
+static bool create_training_buffers(struct engine *engine, struct error *error)
+{
+    const struct geometry *g = &engine->geometry;
+    size_t real = real_size(g->target.f64);
+    size_t plane = engine->layout.weights * real;
+    size_t partials = has_partials(g) ? count_partials(g, g->blocks) : 0;
+    size_t tallies = (size_t)2 * count_homed_blocks(g, g->blocks) * g->block;
+    for (int i = 1; i <= optimizer_planes(engine->request.optimizer); i++)
+        if (!create_cleared(&engine->planes[i], engine->device, plane, error))
+            return false;
+    return create_cleared(&engine->partials, engine->device, partials * plane, error) &&
+           buffer_create(&engine->tallies, engine->device, tallies * real, error) &&
+           buffer_create(&engine->outputs, engine->device, real * 2 * MAX_QUEUED_STEPS, error);
+}
+
+static bool create_buffers(struct engine *engine, struct error *error)
+{
+    const struct geometry *g = &engine->geometry;
+    size_t real = real_size(g->target.f64);
+    size_t rows = g->style == STYLE_CHIP ? 0 : (size_t)count_homed_blocks(g, g->blocks) * g->block;
+    if (!create_cleared(&engine->planes[0], engine->device, engine->layout.weights * real, error) ||
+        !upload_all_params(engine, error))
+        return false;
+    if (!create_cleared(&engine->slots, engine->device, rows * engine->layout.lines * real, error)) {
+        error_hint(error, "that is for one batch's activations, so try a smaller batch");
+        return false;
+    }
+    if (engine->request.loss)
+        return create_training_buffers(engine, error);
+    size_t outputs = g->batch_rows * network_output(&engine->request.network->network)->size;
+    return buffer_create(&engine->outputs, engine->device, outputs * real, error);
+}
+
+static bool prepare(struct engine *engine, struct error *error)
+{
+    const struct engine_request *request = &engine->request;
+    if (request->batch_rows > INT32_MAX)
+        return fail_input(error, "a batch of %zu rows is too large: the limit is %d",
+                          request->batch_rows, INT32_MAX);
+    if ((!request->f64 && !check_constants(request, error)) || !choose_style(engine, error))
+        return false;
+    if (request->loss && !engine->layout.parameters.count)
+        return fail_input(error, "the network has no weights to train");
+    geometry_finish(&engine->geometry, request, engine->layout.lines, engine->layout.weights);
+    return create_buffers(engine, error) && build(engine, error);
+}
+
+bool engine_create(struct engine **out, struct device *device, const struct engine_request *request,
+                   struct error *error)
+{
+    *out = NULL;
+    struct engine *engine = ALLOCATE(struct engine, 1);
+    if (!engine)
+        return fail_memory(error);
+    engine->device = device;
+    engine->request = *request;
+    if (!prepare(engine, error)) {
+        engine_free(engine);
+        return false;
+    }
+    *out = engine;
+    return true;
+}
+
+void engine_free(struct engine *engine)
+{
+    if (!engine)
+        return;
+    struct buffer *buffers[] = { engine->planes[0], engine->planes[1], engine->planes[2],
+                                 engine->slots,     engine->partials,  engine->tallies,
+                                 engine->params,    engine->outputs };
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_free(buffers[i]);
+    program_free(engine->program);
+    free(engine->launches.items);
+    network_layout_free(&engine->layout);
+    free(engine);
+}
+
+enum math_mode engine_math(const struct engine *engine)
+{
+    return engine->geometry.math;
+}

@@ -1,0 +1,121 @@
+#include "nn/geometry.h"
+
+#include "optim/launch.h"
+
+#define GPU_LANES 4
+#define GPU_PACKS 8
+#define STAGED_SQUADS 8
+#define CPU_PACKS 2
+
+#define PREDICTED_BYTES (32 << 20) /* of activations, in a batch that scree chooses */
+#define MAX_PREDICTED_ROWS 65536
+
+#define CPU_SPAN_ROWS 64         /* keeps a wide layer's input in the second cache */
+#define CPU_REVISIT_BYTES (256 << 10) /* of weights, whose gradient then stays there too */
+#define CPU_REVISITORS 8         /* for each core, so that a slow one can be given less */
+#define CPU_SPLIT_WEIGHTS 100000 /* from here on, a layer is worth a launch of its own */
+#define CHIP_REVISITORS 2        /* for each compute unit */
+#define SLICE_WEIGHTS 4096       /* a group's share of a partial gradient */
+#define LEAST_SLICE_BLOCKS 8
+
+bool geometry_begin(struct geometry *geometry, const struct device *device,
+                    const struct engine_request *request, enum style style, uint32_t squads,
+                    struct error *error)
+{
+    const struct device_info *info = device_describe(device);
+    struct target target;
+    if (!choose_target(&target, device, request->f64, 0, error))
+        return false;
+    bool is_vector = style == STYLE_VECTOR;
+    if (!is_vector || target.lanes < 2)
+        target.lanes = GPU_LANES;
+    bool has_tensor_cores = !is_vector && !request->f64 && info->nvidia_capability >= 80;
+    *geometry = (struct geometry){ .style = style,
+                                   .target = target,
+                                   .math = has_tensor_cores ? request->math : MATH_F32,
+                                   .workers = info->compute_units ? info->compute_units : 1,
+                                   .local_bytes = info->local_bytes,
+                                   .group = SQUAD_SIZE * (style == STYLE_CHIP ? squads : STAGED_SQUADS),
+                                   .packs = is_vector ? CPU_PACKS : GPU_PACKS,
+                                   .tile_rows = UNIT_ROWS,
+                                   .span = 1,
+                                   .parts = 1,
+                                   .joins = !request->layer_by_layer };
+    geometry->reads_f64 = request->f64 || (info->kind == DEVICE_CPU && info->has_f64);
+    geometry->block = geometry->packs * (uint32_t)target.lanes;
+    if (is_vector) {
+        geometry->group = 1;
+        /* There are 32 registers of 64 bytes, but only 16 of 32. */
+        geometry->tile_rows = pack_bytes(geometry) == 64 ? 8 : 6;
+    }
+    return true;
+}
+
+size_t pack_bytes(const struct geometry *geometry)
+{
+    return (size_t)geometry->target.lanes * real_size(geometry->target.f64);
+}
+
+static void finish_vector(struct geometry *g, bool trains, size_t weights)
+{
+    uint32_t usual = (uint32_t)divide_up(CPU_SPAN_ROWS, g->block);
+    g->span = (uint32_t)lesser(usual, divide_up(g->blocks, g->workers));
+    bool cores_idle = 2 * g->blocks <= g->workers;
+    if (!g->joins || (cores_idle && weights >= CPU_SPLIT_WEIGHTS)) {
+        g->joins = false;
+        g->parts = g->workers;
+        return;
+    }
+    uint32_t spans = (uint32_t)divide_up(g->blocks, g->span);
+    bool is_small = weights * real_size(g->target.f64) <= CPU_REVISIT_BYTES;
+    if (!trains || (is_small && spans >= 4 * g->workers))
+        g->revisitors = (uint32_t)lesser(spans, (size_t)CPU_REVISITORS * g->workers);
+}
+
+/* A long batch and few weights would leave most of a GPU idle, so the batch is sliced. */
+static void finish_staged(struct geometry *g, size_t weights)
+{
+    size_t slices = lesser(g->blocks / LEAST_SLICE_BLOCKS,
+                           (size_t)4 * g->workers / divide_up(weights, SLICE_WEIGHTS));
+    if (slices >= 4)
+        g->gradient_span = (uint32_t)divide_up(g->blocks, slices);
+}
+
+void geometry_finish(struct geometry *geometry, const struct engine_request *request, size_t lines,
+                     size_t weights)
+{
+    size_t rows = request->batch_rows;
+    if (!rows) {
+        rows = lesser(PREDICTED_BYTES / (lines * real_size(request->f64)), MAX_PREDICTED_ROWS);
+        rows = round_up(rows ? rows : 1, geometry->block);
+    }
+    geometry->batch_rows = rows;
+    geometry->blocks = geometry->gradient_span = (uint32_t)divide_up(rows, geometry->block);
+    if (geometry->style == STYLE_VECTOR)
+        finish_vector(geometry, request->loss != NULL, weights);
+    else if (geometry->style == STYLE_STAGED)
+        finish_staged(geometry, weights);
+    else
+        geometry->revisitors =
+            (uint32_t)lesser(geometry->blocks, (size_t)CHIP_REVISITORS * geometry->workers);
+    if (geometry->revisitors)
+        geometry->gradient_span = geometry->span;
+}
+
+bool has_partials(const struct geometry *geometry)
+{
+    return geometry->revisitors || geometry->gradient_span < geometry->blocks;
+}
+
+uint32_t count_partials(const struct geometry *geometry, uint32_t blocks)
+{
+    size_t spans = divide_up(blocks, geometry->gradient_span);
+    return (uint32_t)(geometry->revisitors ? lesser(spans, geometry->revisitors) : spans);
+}
+
+uint32_t count_homed_blocks(const struct geometry *geometry, uint32_t blocks)
+{
+    return geometry->revisitors
+               ? (uint32_t)lesser(blocks, (size_t)geometry->revisitors * geometry->span)
+               : blocks;
+}

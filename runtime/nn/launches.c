@@ -1,0 +1,92 @@
+#include "nn/launches.h"
+
+/* A launch that is being filled. */
+struct draft {
+    struct launch launch;
+    size_t scratch;
+    struct text calls, closing;
+};
+
+static void write_draft(struct author *author, struct draft *draft, launch_list *launches)
+{
+    if (!draft->launch.parts)
+        return;
+    bool holds = draft->launch.revisits && author->layout->held;
+    define_text(author, "STAGE", "launch%zu", launches->count);
+    define_text(author, "STAGES", "%s", text_string(&draft->calls));
+    define_text(author, "CLOSING", "%s", text_string(&draft->closing));
+    define(author, "SPAN", draft->launch.span);
+    define(author, "PARTS", draft->launch.parts);
+    define(author, "SCRATCH", (int64_t)draft->scratch);
+    define(author, "HELD", holds ? author->layout->held : 1);
+    define(author, "REVISITS", draft->launch.revisits);
+    copy_template(author, "launch");
+    author->body.failed |=
+        draft->calls.failed || draft->closing.failed || !LIST_PUSH(launches, draft->launch);
+    text_free(&draft->calls);
+    text_free(&draft->closing);
+    *draft = (struct draft){ 0 };
+}
+
+static void add_call(struct draft *draft, const struct stage *stage, size_t number,
+                     uint32_t first_part)
+{
+    struct launch *launch = &draft->launch;
+    bool scores = stage->phase == PHASE_FORWARD || stage->phase == PHASE_TALLY;
+    uint32_t end = first_part + stage->parts;
+    launch->span = stage->span;
+    launch->parts = end > launch->parts ? end : launch->parts;
+    if (scores)
+        launch->scoring_parts = end;
+    draft->scratch = stage->scratch > draft->scratch ? stage->scratch : draft->scratch;
+    text_printf(&draft->calls, " \\\n    %s(stage%zu, %uu, %uu)", scores ? "RUN" : "TRAIN", number,
+                first_part, stage->parts);
+    if (stage->closes)
+        text_printf(&draft->closing, " if (job.training) stage%zu_close(c, held);", number);
+}
+
+/* One group takes a span through stage after stage, for as long as none is cut into parts. */
+static void write_chains(struct author *author, enum phase last, launch_list *launches)
+{
+    const struct geometry *g = author->geometry;
+    struct draft draft = { 0 };
+    for (size_t i = 0; i < author->stages.count; i++) {
+        const struct stage *stage = &author->stages.items[i];
+        if (stage->phase > last)
+            continue;
+        if (!g->joins || stage->parts > 1 || draft.launch.parts > 1 ||
+            stage->span != draft.launch.span)
+            write_draft(author, &draft, launches);
+        if (draft.launch.parts)
+            text_add(&draft.calls, " SYNC;");
+        draft.launch.revisits = g->revisitors > 0;
+        add_call(&draft, stage, i, 0);
+    }
+    if (draft.launch.revisits)
+        text_add(&draft.calls, " SYNC;");
+    write_draft(author, &draft, launches);
+}
+
+/* Stages that do not depend on each other. On a CPU each item takes a part of every one, since a
+ * driver may deal the items out in halves. */
+static void add_side_by_side(const struct author *author, enum phase phase, struct draft *draft)
+{
+    bool overlaid = author->geometry->style == STYLE_VECTOR;
+    for (size_t i = 0; i < author->stages.count; i++)
+        if (author->stages.items[i].phase == phase)
+            add_call(draft, &author->stages.items[i], i, overlaid ? 0 : draft->launch.parts);
+}
+
+void write_launches(struct author *author, launch_list *launches)
+{
+    const struct geometry *g = author->geometry;
+    struct draft draft = { 0 };
+    write_chains(author, g->revisitors ? PHASE_GRADIENT : PHASE_BACKWARD, launches);
+    if (has_partials(g) && !g->revisitors) {
+        add_side_by_side(author, PHASE_GRADIENT, &draft);
+        write_draft(author, &draft, launches);
+    }
+    add_side_by_side(author, PHASE_TALLY, &draft);
+    add_side_by_side(author, has_partials(g) ? PHASE_REDUCE : PHASE_GRADIENT, &draft);
+    write_draft(author, &draft, launches);
+}

@@ -1,0 +1,19 @@
+/* Gathers a network's stages into as few kernels as their order allows. */
+#ifndef SCREE_NN_LAUNCHES_H
+#define SCREE_NN_LAUNCHES_H
+
+#include "nn/stage.h"
+
+/* Launch n is the kernel named launchN. */
+struct launch {
+    uint32_t span, parts;
+    uint32_t scoring_parts; /* those that scoring needs, which may be none */
+    bool revisits;
+    struct kernel *kernel;
+};
+
+typedef LIST(struct launch) launch_list;
+
+void write_launches(struct author *author, launch_list *launches);
+
+#endif

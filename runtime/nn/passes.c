@@ -1,0 +1,161 @@
+/* Runs batches through an engine: to train, to score and to predict. */
+#include "nn/running.h"
+#include "optim/launch.h"
+#include "support/scramble.h"
+
+#include <stdlib.h>
+
+/* Keep the seed's uses apart. */
+enum { ORDER_STREAM = 0x6f72, MASK_STREAM = 0x6d61 };
+
+#define NARROW(name) narrow.name = (float)settings->name;
+
+static bool queue_batch(struct engine *engine, const struct resident *data, struct job_counts job,
+                        const struct job_settings *settings, struct error *error)
+{
+    const struct geometry *g = &engine->geometry;
+    if (job.rows == 0 || job.rows > g->batch_rows || engine->queued == MAX_QUEUED_STEPS ||
+        (size_t)job.first_row + job.rows > (size_t)job.samples * job.steps)
+        return fail_system(error, "a batch of %u rows from row %u cannot be queued", job.rows,
+                           job.first_row);
+    uint32_t blocks = (uint32_t)divide_up(job.rows, g->block);
+    job.tallies = count_homed_blocks(g, blocks) * g->packs;
+    job.partials = count_partials(g, blocks);
+    job.entry = (uint32_t)engine->queued;
+    struct job_settings_f32 narrow;
+    JOB_SETTINGS(NARROW)
+    const struct argument arguments[] = {
+        BUFFER_ARGUMENT(engine->slots),
+        BUFFER_ARGUMENT(engine->planes[0]),
+        BUFFER_ARGUMENT(engine->planes[1]),
+        BUFFER_ARGUMENT(engine->planes[2]),
+        BUFFER_ARGUMENT(engine->partials),
+        BUFFER_ARGUMENT(engine->outputs),
+        BUFFER_ARGUMENT(engine->tallies),
+        BUFFER_ARGUMENT(engine->params),
+        BUFFER_ARGUMENT(data->x),
+        BUFFER_ARGUMENT(data->t),
+        VALUE_ARGUMENT(job),
+        g->target.f64 ? VALUE_ARGUMENT(*settings) : VALUE_ARGUMENT(narrow),
+    };
+    for (size_t i = 0; i < engine->launches.count; i++) {
+        const struct launch *launch = &engine->launches.items[i];
+        job.items = (uint32_t)divide_up(blocks, launch->span) *
+                    (job.training ? launch->parts : launch->scoring_parts);
+        size_t groups = launch->revisits ? job.partials : job.items;
+        if (groups && !kernel_launch(launch->kernel, arguments, COUNT_OF(arguments),
+                                     groups * g->group, g->group, error))
+            return false;
+    }
+    engine->queued += engine->request.loss != NULL;
+    return true;
+}
+
+bool queue_forward(struct engine *engine, const struct resident *data, size_t first_row,
+                   size_t rows, struct error *error)
+{
+    struct job_counts job = data->job;
+    job.first_row = (uint32_t)first_row;
+    job.rows = (uint32_t)rows;
+    return queue_batch(engine, data, job, &data->settings, error);
+}
+
+static void make_key(uint64_t seed, uint64_t stream, uint64_t counter, uint32_t *low, uint32_t *high)
+{
+    uint64_t key = scramble(scramble(scramble(seed) + stream) + counter);
+    *low = (uint32_t)key;
+    *high = (uint32_t)(key >> 32);
+}
+
+bool engine_step(struct engine *engine, const struct resident *data,
+                 const struct step_request *step, struct error *error)
+{
+    struct job_counts job = data->job;
+    job.training = true;
+    job.first_row = (uint32_t)step->first * job.steps;
+    job.rows = (uint32_t)step->samples * job.steps;
+    while (step->shuffle && (uint64_t)1 << job.order_bits < job.samples)
+        job.order_bits++;
+    make_key(step->seed, ORDER_STREAM, step->epoch, &job.order_key, &job.order_key_high);
+    make_key(step->seed, MASK_STREAM, step->number, &job.mask_key, &job.mask_key_high);
+
+    double update[UPDATE_SETTINGS];
+    update_settings(engine->request.optimizer, step->rate, step->momentum, step->number, update);
+    struct job_settings settings = data->settings;
+    settings.share = 1 / (double)step->samples;
+    settings.rate = update[UPDATE_RATE];
+    settings.momentum = update[UPDATE_MOMENTUM];
+    settings.correction = update[UPDATE_CORRECTION];
+    return queue_batch(engine, data, job, &settings, error);
+}
+
+/* Gives a loss and hits for each queued batch. The caller frees them. */
+static bool read_queued(struct engine *engine, double **pairs, size_t *count, struct error *error)
+{
+    *count = engine->queued;
+    engine->queued = 0;
+    *pairs = ALLOCATE(double, 2 * *count);
+    return *pairs ? buffer_read_reals(engine->outputs, engine->request.f64, 0, 2 * *count, *pairs,
+                                      error)
+                  : fail_memory(error);
+}
+
+bool engine_collect(struct engine *engine, double *losses, struct error *error)
+{
+    double *pairs = NULL;
+    size_t count = 0;
+    bool ok = read_queued(engine, &pairs, &count, error);
+    for (size_t i = 0; ok && i < count; i++)
+        losses[i] = pairs[2 * i];
+    free(pairs);
+    return ok;
+}
+
+static bool add_scores(struct engine *engine, double *loss, double *hits, struct error *error)
+{
+    double *pairs = NULL;
+    size_t count = 0;
+    bool ok = read_queued(engine, &pairs, &count, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        *loss += pairs[2 * i];
+        *hits += pairs[2 * i + 1];
+    }
+    free(pairs);
+    return ok;
+}
+
+bool engine_score(struct engine *engine, const struct resident *data, size_t first_row, size_t rows,
+                  double *loss, double *hits, struct error *error)
+{
+    size_t batch = engine->geometry.batch_rows;
+    for (size_t done = 0; done < rows; done += batch)
+        if (!queue_forward(engine, data, first_row + done, lesser(batch, rows - done), error) ||
+            (engine->queued == MAX_QUEUED_STEPS && !add_scores(engine, loss, hits, error)))
+            return false;
+    return add_scores(engine, loss, hits, error);
+}
+
+bool engine_predict(struct engine *engine, const struct examples *examples, size_t first_row,
+                    size_t rows, void *out, struct error *error)
+{
+    const struct network *network = &engine->request.network->network;
+    size_t in_bytes = network->input.size * element_bytes(examples->x->type);
+    size_t out_bytes = network_output(network)->size * real_size(engine->request.f64);
+    size_t batch = engine->geometry.batch_rows;
+    bool ok = true;
+    for (size_t done = 0; ok && done < rows; done += batch) {
+        size_t count = lesser(batch, rows - done);
+        struct tensor x = { .type = examples->x->type,
+                            .rank = 2,
+                            .shape = { count, network->input.size },
+                            .count = count * network->input.size,
+                            .data = (const char *)examples->x->data + (first_row + done) * in_bytes };
+        struct examples part = { &x, .x_scale = examples->x_scale, .samples = count, .steps = 1 };
+        struct resident *data = NULL;
+        ok = resident_create(&data, engine, &part, error) &&
+             queue_forward(engine, data, 0, count, error) &&
+             buffer_read(engine->outputs, 0, count * out_bytes, (char *)out + done * out_bytes, error);
+        resident_free(data);
+    }
+    return ok;
+}

@@ -1,0 +1,34 @@
+/* The three products of a matrix of weights, in the form that suits the device.
+ *
+ * The templates in kernels/nn/product take these parameters:
+ *   WEIGHTS, PITCH  where the matrix begins, and how far apart its rows are
+ *   BIAS            where the biases begin, or -1
+ *   SOURCE          the first line of the second operand
+ *   CORRELATES      0 to apply the matrix, and 1 to take its gradient
+ * To apply it:
+ *   ROWS, DEPTH     of the matrix, after any transposition
+ *   TRANSPOSED      1 on the way back
+ *   PUT             the function that stores a result; IS_PUT_SHORT if it is worth unrolling
+ * For its gradient:
+ *   ROWS, COLUMNS   of the matrix
+ *   DELTA           the first line of the first operand */
+#ifndef SCREE_NN_PRODUCT_H
+#define SCREE_NN_PRODUCT_H
+
+#include "nn/stage.h"
+
+struct product {
+    const struct placement *matrix, *bias;
+    const struct value *input, *output;
+};
+
+enum product_kind { PRODUCT_FORWARD, PRODUCT_BACKWARD, PRODUCT_GRADIENT };
+
+/* The gradient includes that of the biases. */
+void add_product(struct author *author, struct product product, enum product_kind kind);
+
+/* How many packs of registers each work-item holds, on chip. */
+size_t held_for_gradient(const struct geometry *geometry, const struct placement *matrix);
+size_t held_for_slopes(const struct geometry *geometry, uint32_t size);
+
+#endif

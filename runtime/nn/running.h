@@ -1,0 +1,34 @@
+/* What the files behind engine.h share. */
+#ifndef SCREE_NN_RUNNING_H
+#define SCREE_NN_RUNNING_H
+
+#include "nn/job.h"
+#include "nn/launches.h"
+
+#define MAX_PLANES 3
+
+struct engine {
+    struct device *device;
+    struct engine_request request;
+    struct geometry geometry;
+    struct network_layout layout;
+    struct program *program;
+    launch_list launches;
+    struct buffer *planes[MAX_PLANES];
+    struct buffer *slots, *partials, *tallies, *params;
+    struct buffer *outputs; /* a loss and hits for each queued batch, or one batch's predictions */
+    size_t queued;
+};
+
+struct resident {
+    struct device *device;
+    struct buffer *x, *t;
+    struct job_counts job; /* with only what describes the data */
+    struct job_settings settings;
+};
+
+/* Queues the forward pass of at most a batch. */
+bool queue_forward(struct engine *engine, const struct resident *data, size_t first_row,
+                   size_t rows, struct error *error);
+
+#endif

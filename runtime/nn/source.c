@@ -1,0 +1,207 @@
+#include "nn/source.h"
+
+#include "codegen/layer_functions.h"
+#include "codegen/prelude.h"
+#include "nn/job.h"
+#include "nn/layer.h"
+#include "optim/launch.h"
+
+#include <stdlib.h>
+
+#define REDUCED_BY_MEMBER 8 /* partial gradients */
+
+static bool has_own_loss_source(const struct engine_request *request)
+{
+    return request->loss && request->loss != request->network;
+}
+
+size_t first_loss_param(const struct engine_request *request)
+{
+    return has_own_loss_source(request) ? request->network->param_names.count : 0;
+}
+
+static const struct layer *layer_at(const struct author *author, size_t number)
+{
+    return &author->request->network->network.layers.items[number];
+}
+
+static const struct value *output_of(const struct network_layout *layout)
+{
+    return &layout->values.items[layout->values.count - 1];
+}
+
+static void write_value(struct author *author, size_t number)
+{
+    const struct value *value = &author->layout->values.items[number];
+    struct text masks = { 0 };
+    for (size_t i = value->first_layer; value->is_masked && i < value->end_layer; i++)
+        if (class_of(layer_at(author, i))->mask)
+            class_of(layer_at(author, i))->mask(author, layer_at(author, i), i, &masks);
+    define_text(author, "STAGE", "value%zu", number);
+    define_text(author, "DROPOUTS", "%s", text_string(&masks));
+    define(author, "VALUE", value->lines);
+    define(author, "DELTA", value->delta);
+    define(author, "SLOPE", value->slope);
+    define(author, "ACTIVATED", value->is_activated);
+    if (value->is_activated)
+        emit_activation(&author->unit, layer_at(author, value->first_layer)->activation,
+                        &author->body);
+    copy_template(author, "value");
+    author->body.failed |= masks.failed;
+    text_free(&masks);
+}
+
+static void add_gather(struct author *author)
+{
+    const struct geometry *g = author->geometry;
+    const struct value *input = &author->layout->values.items[0];
+    uint32_t targets = author->request->loss ? output_of(author->layout)->size : 0;
+    begin_stage(author, PHASE_FORWARD);
+    if (g->style == STYLE_STAGED) {
+        size_t at_once = (size_t)(g->group / g->packs) * (size_t)g->target.lanes;
+        author->stage.parts =
+            (uint32_t)lesser(divide_up(input->size > targets ? input->size : targets, at_once),
+                             divide_up((size_t)2 * g->workers, g->blocks));
+    }
+    define(author, "INPUTS", input->size);
+    define(author, "TARGETS", targets);
+    define(author, "TARGET", author->layout->targets);
+    define_put(author, input, false);
+    end_stage(author, "gather");
+}
+
+/* The layer that makes value `number`, which is not the input. */
+static struct placed_layer place_layer(const struct author *author, size_t number)
+{
+    const struct network_layout *layout = author->layout;
+    const struct value *output = &layout->values.items[number];
+    struct placed_layer placed = { layer_at(author, output->first_layer), output - 1, output, NULL };
+    for (size_t i = 0; !placed.parameters && i < layout->parameters.count; i++)
+        if (layout->parameters.items[i].layer == output->first_layer)
+            placed.parameters = &layout->placements.items[i];
+    return placed;
+}
+
+static void add_scatter(struct author *author)
+{
+    begin_stage(author, PHASE_FORWARD);
+    define(author, "VALUE", output_of(author->layout)->lines);
+    share_rows(author, output_of(author->layout)->size);
+    end_stage(author, "scatter");
+}
+
+static void add_loss(struct author *author)
+{
+    const struct problem *loss = author->request->loss;
+    const struct value *output = output_of(author->layout);
+    struct unit *unit = has_own_loss_source(author->request) ? &author->loss_unit : &author->unit;
+    begin_stage(author, PHASE_FORWARD);
+    (loss->loss_by_row ? emit_row_loss : emit_element_loss)(unit, loss->objective, &author->body);
+    define(author, "BY_ROW", loss->loss_by_row);
+    define(author, "VALUE", output->lines);
+    define(author, "DELTA", output->delta);
+    define(author, "TARGET", author->layout->targets);
+    define(author, "PARAMS", (int64_t)first_loss_param(author->request));
+    define_put(author, output, true);
+    share_rows(author, output->size);
+    end_stage(author, "loss");
+
+    begin_stage(author, PHASE_TALLY);
+    author->stage.parts = 1;
+    end_stage(author, "tally");
+}
+
+static void add_reduction(struct author *author)
+{
+    const struct geometry *g = author->geometry;
+    uint32_t side = g->group;
+    while (side > g->packs && g->group / side * REDUCED_BY_MEMBER < count_partials(g, g->blocks))
+        side /= 2;
+    begin_stage(author, PHASE_REDUCE);
+    if (g->style != STYLE_VECTOR)
+        author->stage.parts = author->layout->weights / (uint32_t)g->target.lanes / side;
+    define(author, "SIDE", side);
+    end_stage(author, "reduce");
+}
+
+static void add_stages(struct author *author)
+{
+    const struct network_layout *layout = author->layout;
+    add_gather(author);
+    for (size_t i = 1; i < layout->values.count; i++) {
+        struct placed_layer placed = place_layer(author, i);
+        class_of(placed.layer)->forward(author, &placed);
+    }
+    if (!author->request->loss) {
+        add_scatter(author);
+        return;
+    }
+    add_loss(author);
+    for (size_t i = layout->values.count - 1; layout->values.items[i].has_delta; i--) {
+        struct placed_layer placed = place_layer(author, i);
+        if (class_of(placed.layer)->gradient)
+            class_of(placed.layer)->gradient(author, &placed);
+        if (placed.input->has_delta)
+            class_of(placed.layer)->backward(author, &placed);
+    }
+    if (has_partials(author->geometry))
+        add_reduction(author);
+}
+
+#define AS_UINT_TEXT(name) "uint " #name "; "
+#define AS_REAL_TEXT(name) "real " #name "; "
+
+static void write_common(const struct author *author, struct text *out)
+{
+    const struct geometry *g = author->geometry;
+    const struct named_value names[] = {
+        { "PACKS", g->packs },
+        { "GROUP", g->group },
+        { "TILE_ROWS", g->tile_rows },
+        { "ON_CHIP", g->style == STYLE_CHIP },
+        { "PARTIAL", has_partials(g) },
+        { "MATH", g->math },
+        { "HAS_F64", g->reads_f64 },
+        { "LINES", author->layout->lines },
+        { "WEIGHT_COUNT", author->layout->weights },
+        { "PLANES", (size_t)optimizer_planes(author->request->optimizer) },
+        NAMED(MATH_F32) NAMED(MATH_TF32) STORED_TYPES(NAMED)
+    };
+    add_defines(out, names, COUNT_OF(names));
+    text_printf(out, "#define NO_SLOPE %d\n#define SLOPE_HELD %d\n", NO_SLOPE, SLOPE_HELD);
+    text_add(out, "typedef struct { " JOB_COUNTS(AS_UINT_TEXT) "} job_counts;\n");
+    text_add(out, "typedef struct { " JOB_SETTINGS(AS_REAL_TEXT) "} job_settings;\n");
+    add_skeleton(out, "kernels/math/threefry.cl");
+    add_template_file(out, "common");
+    add_template_file(out, "team");
+    add_template_file(out, g->style == STYLE_VECTOR ? "product/vector_tile" : "product/unit");
+}
+
+void write_network_source(const struct engine_request *request, const struct geometry *geometry,
+                          const struct network_layout *layout, launch_list *launches, struct text *out)
+{
+    struct unit unit = { .graph = &request->network->graph,
+                         .target = geometry->target,
+                         .prefix = "scree" };
+    struct author author = { request, geometry, layout, .unit = unit, .loss_unit = unit };
+    author.loss_unit.is_second = true;
+    if (request->loss) {
+        author.loss_unit.graph = &request->loss->graph;
+        emit_update_rule(&author.unit, request->optimizer, &author.body);
+        add_template_file(&author.body, "update");
+    }
+    for (size_t i = 0; i < layout->values.count; i++)
+        write_value(&author, i);
+    add_stages(&author);
+    write_launches(&author, launches);
+
+    emit_prelude(out, &geometry->target);
+    emit_shared_by_both(&author.unit, &author.loss_unit, out);
+    write_common(&author, out);
+    text_add(out, text_string(&author.body));
+    out->failed |= author.body.failed || author.unit.graph->failed || author.loss_unit.graph->failed;
+    text_free(&author.body);
+    free(author.stages.items);
+    unit_free(&author.unit);
+    unit_free(&author.loss_unit);
+}

@@ -1,0 +1,20 @@
+/* The generated half of a network's kernels: the functions that the templates in kernels/nn call. */
+#ifndef SCREE_CODEGEN_LAYER_FUNCTIONS_H
+#define SCREE_CODEGEN_LAYER_FUNCTIONS_H
+
+#include "codegen/emit.h"
+#include "ir/update_rule.h"
+
+/* OWN(activation), or OWN(element) for a loss: `value` at y and t, and its slope in y. */
+void emit_activation(struct unit *unit, node_id value, struct text *out);
+void emit_element_loss(struct unit *unit, node_id value, struct text *out);
+
+/* OWN(row), a function of the rows INPUT_VARIABLES and INPUT_TARGETS that a team shares. It fills
+ * a row with `array`, or with the gradient of `value`, and returns `value`. */
+void emit_row_map(struct unit *unit, node_id array, struct text *out);
+void emit_row_loss(struct unit *unit, node_id value, struct text *out);
+
+/* update_rule. */
+void emit_update_rule(struct unit *unit, enum optimizer optimizer, struct text *out);
+
+#endif

@@ -1,0 +1,17 @@
+/* How a team of work-items shares one function of a row.
+ *
+ * The function has a `team`, as kernels/nn/team.cl defines it, and one output: an array as long as
+ * the row. A member writes only the elements that it owns. The members share out each outermost
+ * loop that allows this, and then combine its reductions. Any other loop, each runs in full. */
+#ifndef SCREE_CODEGEN_TEAMWORK_H
+#define SCREE_CODEGEN_TEAMWORK_H
+
+#include "ir/schedule.h"
+
+/* For the loop that step `opening` opens. */
+bool can_share_loop(const struct graph *graph, const schedule *steps, size_t opening);
+
+/* The function that combines the members' parts. */
+const char *team_reduction(enum op reduction);
+
+#endif

@@ -28,7 +28,7 @@
 #define WORK_ITEM (GROUP > 1 ? (uint)get_local_id(0) : 0u)
 
 /* A launch's call of a stage, which takes `count` of its parts. Scoring leaves out the second kind. */
-#define RUN(stage, first, count) if (part - first < count) stage(c, part - first, held);
+#define RUN(stage, first, count) if (count == PARTS || part - first < count) stage(c, part - first, held);
 #define TRAIN(stage, first, count) if (job.training) RUN(stage, first, count)
 
 #if HAS_CPU_BUILTIN(__builtin_prefetch)

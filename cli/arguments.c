@@ -16,6 +16,12 @@ enum role {
     ROLE_AT,
     ROLE_POINTS,
     ROLE_DATA,
+    ROLE_INPUTS,
+    ROLE_Y,
+    ROLE_VAL_X,
+    ROLE_VAL_Y,
+    ROLE_WEIGHTS,
+    ROLE_LOSS,
     ROLE_OUTPUT,
     ROLE_PLOT,
     ROLE_NAME,
@@ -89,10 +95,38 @@ static const struct flag flags[] = {
     { "--top", NULL, "N", FOR_SOLVE, ROLE_TOP, "top",
       "the most roots to list (default 1000; 100 of a continuum)" },
 
+    { "--x", NULL, "FILE", FOR_TRAIN, ROLE_DATA, NULL, "the inputs" },
+    { "--x", NULL, "FILE...", FOR_PREDICT, ROLE_INPUTS, NULL, "the inputs: .npy, CSV or IDX" },
+    { "--y", NULL, "FILE", FOR_TRAIN, ROLE_Y, NULL, "the targets, or labels" },
+    { "--val-x", NULL, "FILE", FOR_TRAIN, ROLE_VAL_X, NULL, "inputs to score after each epoch" },
+    { "--val-y", NULL, "FILE", FOR_TRAIN, ROLE_VAL_Y, NULL, "and their targets" },
+    { "--output", "-o", "FILE", FOR_TRAIN, ROLE_OUTPUT, "output", "the model file to write" },
+    { "--output", "-o", "OUT", FOR_PREDICT, ROLE_OUTPUT, "output", "a .npy, a .csv or a folder" },
+    { "--loss", NULL, "FILE|NAME", FOR_TRAIN, ROLE_LOSS, "loss",
+      "in place of the network's, such as cross_entropy or mse" },
+    { "--optimizer", NULL, "NAME", FOR_TRAIN, ROLE_NONE, "optimizer",
+      "adam (default), momentum or sgd" },
+    { "--lr", NULL, "X", FOR_TRAIN, ROLE_NONE, "lr",
+      "the step size (default 0.001 for adam, else 0.01)" },
+    { "--momentum", NULL, "X", FOR_TRAIN, ROLE_NONE, "momentum",
+      "of momentum, or adam's first beta (default 0.9)" },
+    { "--batch", NULL, "N", FOR_TRAIN, ROLE_NONE, "batch", "samples in a step (default 64)" },
+    { "--epochs", NULL, "N", FOR_TRAIN, ROLE_NONE, "epochs", "passes over the data (default 10)" },
+    { "--no-shuffle", NULL, NULL, FOR_TRAIN, ROLE_NONE, "shuffle", "keep the samples' order" },
+    { "--init", NULL, "FILE", FOR_TRAIN, ROLE_WEIGHTS, NULL,
+      "take the first weights from a safetensors file" },
+    { "--weights", NULL, "FILE", FOR_PREDICT, ROLE_WEIGHTS, NULL,
+      "take the weights from a safetensors file" },
+    { "--resume", NULL, NULL, FOR_TRAIN, ROLE_NONE, "resume",
+      "go on from the output's last checkpoint" },
+    { "--math", NULL, "MODE", FOR_NETWORKS, ROLE_NONE, "math",
+      "f32 (default); or tf32 or bf16, on tensor cores" },
+    { "--plot", NULL, "FILE.svg", FOR_TRAIN, ROLE_PLOT, NULL, "draw the loss and the accuracy" },
+
     { "--device", NULL, "DEVICE", FOR_ALL, ROLE_DEVICE, NULL,
       "cpu, gpu, an index or a name (also SCREE_DEVICE)" },
     { "--precision", NULL, "P", FOR_ALL, ROLE_NONE, "precision", "auto (default), f32 or f64" },
-    { "--seed", NULL, "N", FOR_ALL, ROLE_NONE, "seed", "of the random starts (default 0)" },
+    { "--seed", NULL, "N", FOR_ALL, ROLE_NONE, "seed", "of the random numbers (default 0)" },
     { "--json", NULL, NULL, FOR_ALL, ROLE_JSON, NULL, "print one JSON object" },
     { "--quiet", NULL, NULL, FOR_ALL, ROLE_QUIET, NULL, "no warnings, notes or progress bar" },
     { "--help", "-h", NULL, FOR_ALL, ROLE_HELP, NULL, "print this help" },
@@ -174,7 +208,18 @@ static bool play_role(struct job *job, const struct flag *flag, const char *valu
     case ROLE_POINTS:
         return set_once(job, flag, &job->points_path, value);
     case ROLE_DATA:
+    case ROLE_INPUTS:
         return add_data(job, (struct data_argument){ value, false });
+    case ROLE_Y:
+        return set_once(job, flag, &job->y_path, value);
+    case ROLE_VAL_X:
+        return set_once(job, flag, &job->val_x_path, value);
+    case ROLE_VAL_Y:
+        return set_once(job, flag, &job->val_y_path, value);
+    case ROLE_WEIGHTS:
+        return set_once(job, flag, &job->weights_path, value);
+    case ROLE_LOSS:
+        return set_once(job, flag, &job->loss, value);
     case ROLE_OUTPUT:
         return set_once(job, flag, &job->output, value);
     case ROLE_PLOT:
@@ -218,7 +263,7 @@ static const struct flag *split_flag(unsigned command, const char *text, const c
     return find_flag(command, text, length);
 }
 
-/* Moves `*at` on to the flag's value, if that is an argument of its own. */
+/* Moves `*at` on to the flag's last value, if that is an argument of its own. */
 static bool read_flag(struct job *job, char *const **at)
 {
     const char *value = NULL;
@@ -236,7 +281,10 @@ static bool read_flag(struct job *job, char *const **at)
     }
     if (flag->role == ROLE_OUTPUT && value && strcmp(value, "-") == 0)
         value = STANDARD_OUTPUT;
-    return (!flag->option || set_option(job, flag, value)) && play_role(job, flag, value);
+    bool ok = (!flag->option || set_option(job, flag, value)) && play_role(job, flag, value);
+    while (ok && flag->role == ROLE_INPUTS && (*at)[1] && (*at)[1][0] != '-')
+        ok = play_role(job, flag, *++*at);
+    return ok;
 }
 
 static bool read_operand(struct job *job, const char *text)
@@ -257,6 +305,15 @@ static bool is_dash(const char *text)
     return text && strcmp(text, "-") == 0;
 }
 
+static bool check_network_input(struct job *job)
+{
+    size_t readers = is_dash(job->path) + is_dash(job->weights_path) + is_dash(job->y_path) +
+                     is_dash(job->val_x_path) + is_dash(job->val_y_path);
+    for (size_t i = 0; i < job->data_count; i++)
+        readers += is_dash(job->data[i].text);
+    return readers <= 1 || fail_usage(job, "standard input can stand for only one file");
+}
+
 static bool check_combination(struct job *job)
 {
     if (job->path && job->expression && job->command->bit == FOR_FIT && job->data_count == 0) {
@@ -275,6 +332,8 @@ static bool check_combination(struct job *job)
     for (size_t i = 0; i < job->data_count; i++)
         if (is_dash(job->data[i].text) && (is_dash(job->path) || is_dash(job->points_path)))
             return fail_usage(job, "standard input cannot hold the data and something else too");
+    if ((job->command->bit & FOR_NETWORKS) && !check_network_input(job))
+        return false;
     if (job->json && job_output_is_stdout(job))
         return fail_usage(job, "--json and --output cannot both go to standard output");
     return true;

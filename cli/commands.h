@@ -13,9 +13,12 @@ enum command_bit {
     FOR_SOLVE = 32,
     FOR_FIT = 64,
     FOR_INSPECT = 128,
+    FOR_TRAIN = 256,
+    FOR_PREDICT = 512,
+    FOR_NETWORKS = FOR_TRAIN | FOR_PREDICT,
     FOR_SEARCHES = FOR_MINIMIZE | FOR_SOLVE | FOR_FIT,
     FOR_DATA = FOR_EVAL | FOR_SEARCHES,
-    FOR_SOURCES = FOR_DIFF | FOR_EVAL | FOR_COMPILE | FOR_SEARCHES,
+    FOR_SOURCES = FOR_DIFF | FOR_EVAL | FOR_COMPILE | FOR_SEARCHES | FOR_NETWORKS,
     FOR_ALL = FOR_DEVICES | FOR_INSPECT | FOR_SOURCES
 };
 
@@ -28,6 +31,6 @@ struct command {
 };
 
 extern const struct command devices_command, diff_command, eval_command, compile_command,
-    minimize_command, solve_command, fit_command, inspect_command;
+    minimize_command, solve_command, fit_command, train_command, predict_command, inspect_command;
 
 #endif

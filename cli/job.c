@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include "interrupt.h"
 #include "messages.h"
 
 #include <errno.h>
@@ -28,6 +29,14 @@ bool job_check(struct job *job, scree_status status)
     return false;
 }
 
+/* Ctrl-C also reaches the driver's compiler, whose failure is then no news. */
+bool job_check_long_call(struct job *job, scree_status status)
+{
+    if (status == SCREE_SYSTEM_FAILURE && was_interrupted())
+        return fail_with(job, EXIT_INTERRUPTED, "interrupted before there was a result");
+    return job_check(job, status);
+}
+
 /* NULL on failure, with errno set. */
 static char *read_standard_input(size_t *length)
 {
@@ -48,26 +57,20 @@ static char *read_standard_input(size_t *length)
     return NULL;
 }
 
-static bool parse(struct job *job, const char *name, const char *source, size_t length)
-{
-    return job_check(
-        job, scree_problem_parse(&job->problem, name, source, length, job->options, &job->error));
-}
-
-static bool load_standard_input(struct job *job)
+static bool load_standard_input(struct job *job, source_parser *parse)
 {
     size_t length = 0;
     char *source = read_standard_input(&length);
     if (!source)
         return fail_with(job, EXIT_SYSTEM, "cannot read standard input: %s", strerror(errno));
-    bool ok = parse(job, "<stdin>", source, length);
+    bool ok = job_check(job, parse(job, "<stdin>", source, length));
     free(source);
     return ok;
 }
 
-static bool load_file(struct job *job)
+static bool load_file(struct job *job, source_parser *parse)
 {
-    if (job_check(job, scree_problem_read(&job->problem, job->path, job->options, &job->error)))
+    if (job_check(job, parse(job, job->path, NULL, 0)))
         return true;
     if (strpbrk(job->path, "^*+(=") && access(job->path, F_OK) != 0)
         print_hint("to give a formula in place of a file, write -e '%s'", job->path);
@@ -101,15 +104,23 @@ void job_show_data_notes(struct job *job)
     job->notes_shown = strlen(notes);
 }
 
+bool job_load_source(struct job *job, source_parser *parse)
+{
+    if (job->expression)
+        return job_check(job, parse(job, "<expression>", job->expression, strlen(job->expression)));
+    return (strcmp(job->path, "-") == 0 ? load_standard_input : load_file)(job, parse);
+}
+
+static scree_status parse_problem(struct job *job, const char *name, const char *text,
+                                  size_t length)
+{
+    return text ? scree_problem_parse(&job->problem, name, text, length, job->options, &job->error)
+                : scree_problem_read(&job->problem, name, job->options, &job->error);
+}
+
 bool job_load_problem(struct job *job)
 {
-    bool ok = false;
-    if (job->expression)
-        ok = parse(job, "<expression>", job->expression, strlen(job->expression));
-    else if (strcmp(job->path, "-") == 0)
-        ok = load_standard_input(job);
-    else
-        ok = load_file(job);
+    bool ok = job_load_source(job, parse_problem);
     if (ok && !job->quiet)
         print_diagnostics(scree_problem_warnings(job->problem));
     for (size_t i = 0; ok && i < job->data_count; i++)
@@ -152,6 +163,7 @@ void job_free(struct job *job)
     scree_device_free(job->device);
     scree_points_free(job->points);
     scree_problem_free(job->problem);
+    scree_model_free(job->model);
     scree_options_free(job->options);
     scree_error_free(job->error);
 }

@@ -26,12 +26,14 @@ struct job {
     /* The arguments that the program needs itself. Each is NULL where it was not given. */
     const char *path, *expression, *device_choice;
     const char *at, *points_path, *output, *plot_path, *name, *top;
-    struct data_argument *data;
+    const char *y_path, *val_x_path, *val_y_path, *weights_path, *loss;
+    struct data_argument *data; /* of a problem; or a network's inputs */
     size_t data_count;
     bool json, quiet, help, version;
     scree_options *options; /* all the others */
 
     scree_problem *problem;
+    scree_model *model;
     scree_points *points;
     scree_device *device;
     scree_file *plot;
@@ -49,7 +51,15 @@ const char *input_path(const char *path);
 /* Whether a call succeeded. If not, this reports job->error and sets the exit code. */
 bool job_check(struct job *job, scree_status status);
 
+/* The same, for a call that Ctrl-C may have made fail. */
+bool job_check_long_call(struct job *job, scree_status status);
+
+/* Takes `length` bytes of text or, if `text` is NULL, the file `name`. */
+typedef scree_status source_parser(struct job *job, const char *name, const char *text,
+                                   size_t length);
+
 /* These report their own failures too. */
+bool job_load_source(struct job *job, source_parser *parse);
 bool job_load_problem(struct job *job); /* and its data */
 bool job_read_points(struct job *job);
 bool job_open_device(struct job *job);

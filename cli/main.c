@@ -9,16 +9,17 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &minimize_command, &solve_command,   &fit_command,     &eval_command, &diff_command,
-    &compile_command,  &inspect_command, &devices_command, NULL,
+    &minimize_command, &solve_command,   &fit_command,  &train_command,
+    &predict_command,  &eval_command,    &diff_command, &compile_command,
+    &inspect_command,  &devices_command, NULL,
 };
 
 static void print_overview(FILE *to)
 {
-    (void)fputs(
-        "usage: scree COMMAND [FILE] [FLAG...]\n\n"
-        "Compiles a formula to OpenCL kernels, and searches it from many starts at once.\n\n",
-        to);
+    (void)fputs("usage: scree COMMAND [FILE] [FLAG...]\n\n"
+                "Compiles formulas to OpenCL kernels, to search from many starts or to train a "
+                "network.\n\n",
+                to);
     for (const struct command *const *command = commands; *command; command++)
         (void)fprintf(to, "  %-10s %s\n", (*command)->name, (*command)->summary);
     (void)fputs(

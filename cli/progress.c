@@ -13,11 +13,13 @@
 
 static void draw(struct progress_bar *bar, const scree_progress *progress)
 {
+    static const char *const units[] = { "starts", "steps", "rows" };
+    const uint64_t counts[] = { progress->starts, progress->steps, progress->rows };
     double fraction = fmin(fmax(progress->fraction, 0), 1);
     char filled[BAR_WIDTH + 1] = { 0 };
     memset(filled, '#', (size_t)(fraction * BAR_WIDTH));
-    (void)fprintf(stderr, "\r[%-*s] %3.0f%%  %" PRIu64 " starts  %.1f s\033[K", BAR_WIDTH, filled,
-                  floor(100 * fraction), progress->starts, progress->seconds);
+    (void)fprintf(stderr, "\r[%-*s] %3.0f%%  %" PRIu64 " %s  %.1f s\033[K", BAR_WIDTH, filled,
+                  floor(100 * fraction), counts[bar->count], units[bar->count], progress->seconds);
     bar->visible = true;
     bar->drawn_at = progress->seconds;
 }
@@ -25,14 +27,21 @@ static void draw(struct progress_bar *bar, const scree_progress *progress)
 static bool on_progress(void *context, const scree_progress *progress)
 {
     struct progress_bar *bar = context;
+    if (progress->epoch && bar->print_epoch) {
+        progress_end(bar);
+        bar->print_epoch(progress->epoch, !bar->has_printed);
+        bar->has_printed = true;
+    }
     if (bar->enabled && progress->seconds - bar->drawn_at >= REDRAW_SECONDS)
         draw(bar, progress);
-    return !was_interrupted();
+    bar->cancelled = was_interrupted();
+    return !bar->cancelled;
 }
 
-void progress_begin(struct progress_bar *bar, scree_options *options, bool quiet)
+void progress_begin(struct progress_bar *bar, scree_options *options, enum progress_count count,
+                    bool quiet)
 {
-    *bar = (struct progress_bar){ .enabled = !quiet && stderr_is_terminal() };
+    *bar = (struct progress_bar){ .count = count, .enabled = !quiet && stderr_is_terminal() };
     scree_options_set_progress(options, on_progress, bar);
     note_first_interrupt();
 }

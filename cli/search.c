@@ -1,6 +1,5 @@
 #include "search.h"
 
-#include "interrupt.h"
 #include "messages.h"
 #include "plot/findings_plot.h"
 #include "progress.h"
@@ -50,7 +49,7 @@ void run_search(struct job *job, enum quarry quarry)
         return;
     struct progress_bar bar;
     scree_result *result = NULL;
-    progress_begin(&bar, job->options, job->quiet);
+    progress_begin(&bar, job->options, COUNT_STARTS, job->quiet);
     scree_status status = (quarry == ROOTS  ? scree_solve
                            : quarry == FITS ? scree_fit
                                             : scree_minimize)(&result, job->problem, job->device,
@@ -58,10 +57,7 @@ void run_search(struct job *job, enum quarry quarry)
     progress_end(&bar);
     job_show_data_notes(job);
 
-    /* Ctrl-C also reaches the driver's compiler, whose failure is then no news. */
-    if (status == SCREE_SYSTEM_FAILURE && was_interrupted()) {
-        (void)fail_with(job, EXIT_INTERRUPTED, "interrupted before there was a result");
-    } else if (job_check(job, status)) {
+    if (job_check_long_call(job, status)) {
         struct findings found = { job, quarry, result, scree_problem_variable_count(job->problem) };
         if (!job->plot || (quarry == FITS ? plot_fit : plot_findings)(job, &found)) {
             print_result(&found);

@@ -43,6 +43,15 @@ double range_at(struct range range, double fraction)
     return fraction == 1 ? range.high : range.low + fraction * range_width(range);
 }
 
+struct axis logarithmic_axis(struct range range, bool has_zero, const char *title)
+{
+    double low = floor(log10(fmax(range.low, 1 / PLOT_LIMIT)) - 0.01);
+    double high = fmax(ceil(log10(range.high) + 0.01), low + 1);
+    if (has_zero)
+        low -= ceil((high - low) / 10);
+    return (struct axis){ { pow(10, fmax(low, -307)), pow(10, high) }, title, true, has_zero };
+}
+
 double axis_fraction(const struct axis *axis, double value)
 {
     struct range range = axis->range;

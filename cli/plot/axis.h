@@ -8,6 +8,7 @@
 
 #define MAX_TICKS 16
 #define PLOT_LIMIT 1e300 /* within this, sums and differences stay finite */
+#define WIDE_RATIO 100.0 /* beyond which a linear axis hides the later steps */
 
 struct range {
     double low, high;
@@ -39,6 +40,9 @@ struct range range_padded(struct range range, double fraction);
 
 double range_width(struct range range);
 double range_at(struct range range, double fraction);
+
+/* Whole powers of 10 round some positive numbers, with room below them for 0 if need be. */
+struct axis logarithmic_axis(struct range range, bool has_zero, const char *title);
 
 /* 0 at the low end, and 1 at the high end. */
 double axis_fraction(const struct axis *axis, double value);

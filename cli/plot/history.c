@@ -6,7 +6,6 @@
 
 #define HISTORY_WIDTH 640.0
 #define HISTORY_HEIGHT 400.0
-#define WIDE_RATIO 100.0 /* beyond which a linear axis hides the later steps */
 
 struct history {
     struct point *steps; /* evaluations and value */
@@ -42,16 +41,6 @@ static bool read_history(struct history *history, const struct findings *found)
             history, found,
             (scree_milestone){ scree_result_summary(found->result)->evaluations, best->value, 0 });
     return true;
-}
-
-/* Whole powers of 10 round some positive numbers, with room below them for 0 if need be. */
-static struct axis logarithmic_axis(struct range range, bool has_zero, const char *title)
-{
-    double low = floor(log10(fmax(range.low, 1 / PLOT_LIMIT)) - 0.01);
-    double high = fmax(ceil(log10(range.high) + 0.01), low + 1);
-    if (has_zero)
-        low -= ceil((high - low) / 10);
-    return (struct axis){ { pow(10, fmax(low, -307)), pow(10, high) }, title, true, has_zero };
 }
 
 static struct axis work_axis(const struct history *history)

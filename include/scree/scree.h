@@ -1,4 +1,5 @@
-/* scree: compiles formulas to OpenCL kernels, and searches them for minima, roots and fits.
+/* scree: compiles formulas to OpenCL kernels, to find minima, roots and fits, and to train
+ * networks.
  *
  * A call that can fail returns a status, and takes its output first and `error` last. On success
  * the caller owns the output. On failure the output is NULL and, unless `error` is NULL, the caller
@@ -55,14 +56,20 @@ SCREE_API void scree_error_free(scree_error *error);
  *   define, param   NAME=VALUE, for a `const` or a `param`; these two accumulate
  *   precision       auto, f32 or f64
  *   hessian         true or false
- *   output          a file for the source, the evaluations, the search's end points or a
- *                   batch's table
+ *   output          a file for the source, the evaluations, the search's end points, a batch's
+ *                   table, a model or its predictions
  *   by, decimal     of a table: the column that names each row's data set; and . or ,
  *   name, language  of compiled code: an identifier, by default f; and opencl
  *   method          auto, momentum, nesterov, adam, bfgs or lm
  *   polish          true or false
  *   start-in        LO,HI
  *   seed, starts, steps, top, lr, momentum, tol, time, target
+ *
+ *   loss            a file, or a name in the standard library
+ *   optimizer       sgd, momentum or adam
+ *   math            f32, tf32 or bf16
+ *   shuffle, resume true or false
+ *   batch, epochs
  */
 
 typedef struct scree_options scree_options;
@@ -71,6 +78,8 @@ typedef struct scree_progress {
     double fraction; /* from 0 to 1 */
     uint64_t starts; /* finished */
     double seconds;
+    uint64_t steps, rows;            /* trained, and predicted */
+    const struct scree_epoch *epoch; /* that has just ended, or NULL; it lasts for this call */
 } scree_progress;
 
 /* Runs in the calling thread, between launches. Returning false interrupts the call. */
@@ -442,6 +451,100 @@ SCREE_API const scree_tensor_info *scree_listing_tensor(const scree_listing *lis
 SCREE_API const char *scree_listing_key(const scree_listing *listing, size_t index);
 SCREE_API const char *scree_listing_value(const scree_listing *listing, size_t index);
 SCREE_API void scree_listing_free(scree_listing *listing);
+
+/* ---- Models: a network, its loss and its weights ---- */
+
+typedef struct scree_model scree_model;
+
+typedef struct scree_model_info {
+    const char *warnings; /* whole lines, as in an error's report, or "" */
+    size_t weight_count;
+    bool is_untrained; /* its weights are still those that the seed drew */
+} scree_model_info;
+
+/* From a network's source, as for a problem. Options: define, param, loss, seed. */
+SCREE_API scree_status scree_model_parse(scree_model **out, const char *name, const char *source,
+                                         size_t length, const scree_options *options,
+                                         scree_error **error);
+
+/* From a source or a model file, whose values the options override. A file of weights may be
+ * mapped, so it must not be changed in place while the model lives. */
+SCREE_API scree_status scree_model_read(scree_model **out, const char *path,
+                                        const scree_options *options, scree_error **error);
+
+/* From safetensors, with PyTorch's names and shapes. A failure leaves the model as it was. */
+SCREE_API scree_status scree_model_read_weights(scree_model *model, const char *path,
+                                                scree_error **error);
+SCREE_API scree_status scree_model_write(scree_model *model, const char *path, scree_error **error);
+SCREE_API const scree_model_info *scree_model_describe(const scree_model *model);
+SCREE_API void scree_model_free(scree_model *model);
+
+/* ---- Training ---- */
+
+/* After a model file's path, this names the file that its run resumes from. */
+#define SCREE_STATE_SUFFIX ".state"
+
+typedef struct scree_training scree_training;
+
+typedef enum scree_training_end {
+    SCREE_TRAINING_FINISHED = 0,
+    SCREE_TRAINING_INTERRUPTED = 1,
+    SCREE_TRAINING_DIVERGED = 2 /* the loss or a weight became NaN or infinite */
+} scree_training_end;
+
+typedef struct scree_epoch {
+    size_t number;  /* from 1 */
+    double loss;    /* the mean over the samples, as each was trained on */
+    double seconds; /* of its steps alone */
+    bool is_validated;
+    double val_loss, val_accuracy; /* else NaN; so is the accuracy, if the targets are no classes */
+} scree_epoch;
+
+/* A resumed run counts from the start of the first. */
+typedef struct scree_training_summary {
+    scree_training_end end;
+    size_t epoch_count;
+    uint64_t steps;      /* a divergence was found at the last */
+    uint64_t kept_steps; /* those that the model's weights have had */
+    const char *math;    /* that was really used */
+    const char *cause;   /* of a divergence, or "" */
+    const char *notes;   /* whole lines for the user, or "" */
+} scree_training_summary;
+
+/* Goes on from the model's weights, and leaves it the last good ones: those of the interruption, or
+ * else of a whole epoch. `output` gets each such checkpoint. `val_x` and `val_y` may be NULL.
+ * Options: optimizer, lr, momentum, batch, epochs, shuffle, seed, precision, math, output, resume,
+ * and the progress callback. */
+SCREE_API scree_status scree_train(scree_training **out, scree_model *model, scree_device *device,
+                                   const scree_tensor *x, const scree_tensor *y,
+                                   const scree_tensor *val_x, const scree_tensor *val_y,
+                                   const scree_options *options, scree_error **error);
+SCREE_API const scree_training_summary *scree_training_describe(const scree_training *training);
+
+/* NULL past the last. */
+SCREE_API const scree_epoch *scree_training_epoch(const scree_training *training, size_t index);
+SCREE_API void scree_training_free(scree_training *training);
+
+/* ---- Predictors: a model's weights on a device ---- */
+
+typedef struct scree_predictor scree_predictor;
+
+typedef struct scree_predictor_info {
+    const char *math, *notes; /* as in a training's summary */
+} scree_predictor_info;
+
+/* Copies the weights. The model and the device must outlive it. Options: precision, math. */
+SCREE_API scree_status scree_predictor_create(scree_predictor **out, scree_model *model,
+                                              scree_device *device, const scree_options *options,
+                                              scree_error **error);
+SCREE_API const scree_predictor_info *scree_predictor_describe(const scree_predictor *predictor);
+
+/* With `out` NULL the outputs go only to `output`, and are never all in memory. An interrupted call
+ * succeeds, with no tensor and no file. Options: output, and the progress callback. */
+SCREE_API scree_status scree_predict(scree_tensor **out, scree_predictor *predictor,
+                                     const scree_tensor *x, const scree_options *options,
+                                     scree_error **error);
+SCREE_API void scree_predictor_free(scree_predictor *predictor);
 
 /* ---- Files that appear only when complete ---- */
 

@@ -8,6 +8,7 @@
 #include "ir/lower/lower.h"
 #include "optim/search.h"
 #include "scree/scree.h"
+#include "train/settings.h"
 
 struct scree_problem {
     struct source source;
@@ -54,6 +55,10 @@ struct scree_options {
     bool hessian;
     char *name, *output, *by;
     char decimal;
+
+    struct settings training; /* but for the rate, momentum and precision, which `search` has */
+    char *loss;
+    bool resume;
 
     const double *init;
     size_t init_rows, init_columns;

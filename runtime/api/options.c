@@ -197,7 +197,10 @@ static enum verdict set_start_in(scree_options *options, const char *text)
 
 static enum verdict set_seed(scree_options *options, const char *text)
 {
-    return read_whole(&options->search.seed, text, 0, UINT64_MAX);
+    if (read_whole(&options->search.seed, text, 0, UINT64_MAX) != ACCEPTED)
+        return REFUSED;
+    settings_put_whole(&options->training, SETTING_SEED, options->search.seed);
+    return ACCEPTED;
 }
 
 static enum verdict set_starts(scree_options *options, const char *text)
@@ -248,6 +251,49 @@ static enum verdict set_target(scree_options *options, const char *text)
     return read_real(&options->search.target, text, -DBL_MAX, DBL_MAX);
 }
 
+static enum verdict set_loss(scree_options *options, const char *text)
+{
+    return *text ? replace_string(&options->loss, text) : REFUSED;
+}
+
+static enum verdict set_resume(scree_options *options, const char *text)
+{
+    return read_switch(&options->resume, text);
+}
+
+static enum verdict set_optimizer(scree_options *options, const char *text)
+{
+    return settings_put(&options->training, SETTING_OPTIMIZER, text) ? ACCEPTED : REFUSED;
+}
+
+static enum verdict set_math(scree_options *options, const char *text)
+{
+    return settings_put(&options->training, SETTING_MATH, text) ? ACCEPTED : REFUSED;
+}
+
+static enum verdict set_shuffle(scree_options *options, const char *text)
+{
+    return settings_put(&options->training, SETTING_SHUFFLE, text) ? ACCEPTED : REFUSED;
+}
+
+static enum verdict set_batch(scree_options *options, const char *text)
+{
+    uint64_t batch = 0;
+    if (read_whole(&batch, text, 1, MAX_BATCH) != ACCEPTED)
+        return REFUSED;
+    settings_put_whole(&options->training, SETTING_BATCH, batch);
+    return ACCEPTED;
+}
+
+static enum verdict set_epochs(scree_options *options, const char *text)
+{
+    uint64_t epochs = 0;
+    if (read_whole(&epochs, text, 0, MAX_EPOCHS) != ACCEPTED)
+        return REFUSED;
+    settings_put_whole(&options->training, SETTING_EPOCHS, epochs);
+    return ACCEPTED;
+}
+
 static const struct option {
     const char *name;
     enum verdict (*set)(scree_options *options, const char *text);
@@ -274,6 +320,13 @@ static const struct option {
     { "tol", set_tol, "a finite number that is at least 0" },
     { "time", set_time, "a finite number of seconds above 0" },
     { "target", set_target, "a finite number" },
+    { "loss", set_loss, "a file, or the name of a loss" },
+    { "resume", set_resume, "true or false" },
+    { "optimizer", set_optimizer, "sgd, momentum or adam" },
+    { "math", set_math, "f32, tf32 or bf16" },
+    { "shuffle", set_shuffle, "true or false" },
+    { "batch", set_batch, "a whole number from 1 to 1e9" },
+    { "epochs", set_epochs, "a whole number from 0 to 1e9" },
 };
 
 static bool set_option(scree_options *options, const char *name, const char *value,
@@ -368,5 +421,6 @@ void scree_options_free(scree_options *options)
     free(options->name);
     free(options->output);
     free(options->by);
+    free(options->loss);
     free(options);
 }

@@ -27,7 +27,9 @@ struct listener {
 static bool on_progress(void *context, const struct search_progress *progress)
 {
     const scree_options *options = ((const struct listener *)context)->options;
-    scree_progress view = { progress->fraction, progress->starts, progress->seconds };
+    scree_progress view = { .fraction = progress->fraction,
+                            .starts = progress->starts,
+                            .seconds = progress->seconds };
     return options->progress(options->progress_context, &view);
 }
 

@@ -1,0 +1,55 @@
+#include "network.h"
+
+#include "messages.h"
+
+#include <sys/stat.h>
+
+static scree_status parse_model(struct job *job, const char *name, const char *text, size_t length)
+{
+    return text ? scree_model_parse(&job->model, name, text, length, job->options, &job->error)
+                : scree_model_read(&job->model, name, job->options, &job->error);
+}
+
+bool job_load_model(struct job *job)
+{
+    if (!job_load_source(job, parse_model))
+        return false;
+    if (!job->quiet)
+        print_diagnostics(scree_model_describe(job->model)->warnings);
+    return !job->weights_path ||
+           job_check(job, scree_model_read_weights(job->model, input_path(job->weights_path),
+                                                   &job->error));
+}
+
+bool job_read_tensor(struct job *job, const char *path, scree_tensor **out)
+{
+    return job_check(job, scree_tensor_read(out, input_path(path), NULL, &job->error));
+}
+
+static bool check_spares(struct job *job, const char *input, const char *output,
+                         const struct stat *target)
+{
+    struct stat source;
+    if (!input || stat(input_path(input), &source) != 0 || source.st_dev != target->st_dev ||
+        source.st_ino != target->st_ino)
+        return true;
+    print_error("writing %s would destroy the input %s", output, input);
+    print_hint("give the output another name");
+    return set_failure(job, EXIT_BAD_INPUT);
+}
+
+bool check_spares_inputs(struct job *job, const char *output)
+{
+    struct stat target;
+    if (stat(output, &target) != 0 || !S_ISREG(target.st_mode))
+        return true;
+    const char *const inputs[] = { job->path,   job->weights_path, job->loss,
+                                   job->y_path, job->val_x_path,   job->val_y_path };
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
+        if (!check_spares(job, inputs[i], output, &target))
+            return false;
+    for (size_t i = 0; i < job->data_count; i++)
+        if (!check_spares(job, job->data[i].text, output, &target))
+            return false;
+    return true;
+}

@@ -1,0 +1,31 @@
+/* A long call's clock: sizes its slices, reports its progress, and hears when it is to stop. */
+#ifndef SCREE_TRAIN_PACE_H
+#define SCREE_TRAIN_PACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct epoch_record;
+
+struct network_progress {
+    double fraction, seconds;
+    uint64_t steps, rows;
+    const struct epoch_record *epoch; /* that has just ended; or NULL */
+    size_t epochs;
+};
+
+struct pace {
+    bool (*progress)(void *context, const struct network_progress *progress); /* may be NULL */
+    void *context;
+    double began;
+    bool interrupted;
+};
+
+/* Sets the progress's seconds. */
+void pace_report(struct pace *pace, struct network_progress progress);
+
+/* How many steps or rows to take next, from 1 to `most`, after `done` took `seconds`. */
+size_t next_slice(size_t done, double seconds, size_t most);
+
+#endif

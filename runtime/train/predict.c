@@ -1,0 +1,67 @@
+#include "train/predict.h"
+
+#include "support/clock.h"
+
+#include <stdlib.h>
+
+enum { SLICE_BYTES = 1 << 24, FIRST_SLICE_ROWS = 256 };
+
+bool prediction_lay_out(struct prediction *prediction, struct error *error)
+{
+    const struct network *network = prediction->network;
+    const struct examples *examples = &prediction->examples;
+    if (!examples_from_inputs(&prediction->examples, network, &prediction->x, error))
+        return false;
+    const struct row_shape *output = network_output(network);
+    size_t shape[2 + COUNT_OF(output->extent)];
+    size_t rank = 0;
+    if (!network->is_sequence || examples->x->rank > 2)
+        shape[rank++] = examples->samples;
+    if (network->is_sequence)
+        shape[rank++] = examples->steps;
+    for (int i = 0; i < output->rank; i++)
+        shape[rank++] = output->extent[i];
+    prediction->layout = (struct tensor){ .type = prediction->f64 ? ELEMENT_F64 : ELEMENT_F32 };
+    return tensor_set_shape(&prediction->layout, rank, shape, "the output", error);
+}
+
+static bool run_slice(const struct prediction *prediction, size_t first, size_t rows, void *out,
+                      struct error *error)
+{
+    const struct given_tensor *x = &prediction->x;
+    size_t width = prediction->network->input.size;
+    if (!check_finite_rows(&prediction->examples, x, first, rows, prediction->f64, error) ||
+        !engine_predict(prediction->engine, &prediction->examples, first, rows, out, error))
+        return false;
+    tensor_file_drop_pages(x->file, x->tensor, first * width, rows * width);
+    return true;
+}
+
+bool prediction_run(const struct prediction *prediction, void *out, struct tensor_writer *writer,
+                    struct pace *pace, struct error *error)
+{
+    const struct network *network = prediction->network;
+    size_t rows = prediction->examples.samples * prediction->examples.steps;
+    size_t row_bytes = network_output(network)->size * element_bytes(prediction->layout.type);
+    size_t input_bytes = network->input.size * element_bytes(prediction->x.tensor->type);
+    size_t most = 1 + SLICE_BYTES / (row_bytes + input_bytes);
+    char *buffer = out ? NULL : allocate(rows < most ? rows : most, row_bytes);
+    bool ok = out || buffer || fail_memory(error);
+
+    size_t count = most < FIRST_SLICE_ROWS ? most : FIRST_SLICE_ROWS;
+    for (size_t first = 0; ok && first < rows;) {
+        pace_report(pace, (struct network_progress){ .fraction = (double)first / (double)rows,
+                                                     .rows = first });
+        if (pace->interrupted)
+            break;
+        double began = clock_seconds();
+        char *outputs = out ? (char *)out + first * row_bytes : buffer;
+        count = rows - first < count ? rows - first : count;
+        ok = run_slice(prediction, first, count, outputs, error) &&
+             (!writer || tensor_writer_add(writer, outputs, count * row_bytes, error));
+        first += count;
+        count = next_slice(count, clock_seconds() - began, most);
+    }
+    free(buffer);
+    return ok;
+}

@@ -1,0 +1,31 @@
+/* What train.c sets up, and epochs.c works with. */
+#ifndef SCREE_TRAIN_RUN_H
+#define SCREE_TRAIN_RUN_H
+
+#include "train/keeper.h"
+#include "train/train.h"
+
+struct run {
+    const struct train_request *request;
+    struct train_result *result;
+    struct train_plan plan;
+    struct run_identity identity;
+    struct pace pace;
+
+    struct examples data, validation;
+    bool has_accuracy;
+    size_t batch; /* in samples; no more than there are */
+    uint64_t steps_per_epoch;
+
+    struct engine *engine;
+    struct resident *resident_data, *resident_validation; /* the latter may be NULL */
+    struct keeper keeper;
+
+    struct run_position position;
+    size_t slice; /* of steps */
+};
+
+/* Goes on from the position until the run ends, in any of its ways. */
+bool run_epochs(struct run *run, struct error *error);
+
+#endif

@@ -1,0 +1,153 @@
+/* Readies a run, cheapest checks first, and clears up after it. */
+#include "support/clock.h"
+#include "train/run.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+static bool read_data(struct run *run, struct error *error)
+{
+    const struct train_request *request = run->request;
+    const struct network *network = &request->network->network;
+    if (!examples_from_pair(&run->data, network, &request->data, NULL, run->plan.f64, error))
+        return false;
+    note_scaling(&run->result->notes, &run->data, &request->data);
+    run->batch = run->plan.batch < run->data.samples ? run->plan.batch : run->data.samples;
+    run->steps_per_epoch = (run->data.samples + run->batch - 1) / run->batch;
+    if (!request->validation.x.tensor)
+        return true;
+    if (!examples_from_pair(&run->validation, network, &request->validation, &run->data,
+                            run->plan.f64, error))
+        return false;
+    run->has_accuracy = examples_are_classes(&run->validation, request->loss);
+    if (run->validation.x_scale != run->data.x_scale)
+        text_printf(&run->result->notes, "only one of %s and %s is uint8, and so divided by 255\n",
+                    request->data.x.name, request->validation.x.name);
+    return true;
+}
+
+static uint64_t params_hash(const struct problem *problem, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(problem->params,
+                                problem->param_names.count * sizeof *problem->params, seed);
+}
+
+static void hash_ingredients(struct run *run)
+{
+    const struct train_request *request = run->request;
+    const struct recipe *recipe = request->recipe;
+    uint64_t *hashes = run->identity.hashes;
+    hashes[INGREDIENT_NETWORK] = source_hash(recipe->source);
+    hashes[INGREDIENT_LOSS] = source_hash(recipe->loss);
+    hashes[INGREDIENT_DEFINES] = XXH3_64bits(recipe->defines, strlen(recipe->defines));
+    hashes[INGREDIENT_PARAMS] = params_hash(request->loss, params_hash(request->network, 0));
+    hashes[INGREDIENT_X] = examples_hash(&run->data, run->data.x);
+    hashes[INGREDIENT_Y] = examples_hash(&run->data, run->data.t);
+}
+
+static bool find_position(struct run *run, struct tensor_file *state, struct error *error)
+{
+    if (!state_check_ingredients(state, &run->identity, error) ||
+        !state_read_position(&run->position, &run->result->epochs, state, run->steps_per_epoch,
+                             error))
+        return false;
+    uint64_t reached = (run->position.steps + run->steps_per_epoch - 1) / run->steps_per_epoch;
+    if (run->position.epochs == run->plan.epochs && reached == run->plan.epochs)
+        text_printf(&run->result->notes,
+                    "the run had ended already; to go on, give --epochs more than %" PRIu64 "\n",
+                    reached);
+    if (reached <= run->plan.epochs)
+        return true;
+    (void)fail_input(error,
+                     "cannot resume: epochs is %" PRIu64 ", but the run in %s has reached epoch "
+                     "%" PRIu64,
+                     run->plan.epochs, state->path, reached);
+    error_hint(error, "--epochs counts from the start of the run");
+    return false;
+}
+
+static bool start_engine(struct run *run, struct tensor_file *state, struct error *error)
+{
+    const struct train_request *request = run->request;
+    const struct train_plan *plan = &run->plan;
+    struct engine_request wanted = { .network = request->network,
+                                     .loss = request->loss,
+                                     .optimizer = plan->optimizer,
+                                     .math = plan->math,
+                                     .f64 = plan->f64,
+                                     .batch_rows = run->batch * run->data.steps };
+    if (!engine_create(&run->engine, request->device, &wanted, error))
+        return false;
+    run->result->math = engine_math(run->engine);
+    note_math(&run->result->notes, run->engine, plan->math);
+
+    int planes = 1 + optimizer_planes(plan->optimizer);
+    struct keeper *keeper = &run->keeper;
+    keeper->snapshot = (struct snapshot){ .engine = run->engine,
+                                          .weights = request->weights,
+                                          .type = plan->f64 ? ELEMENT_F64 : ELEMENT_F32,
+                                          .planes = planes };
+    keeper->checkpoint.recipe = request->recipe;
+    keeper->checkpoint.identity = &run->identity;
+    keeper->checkpoint.epochs = &run->result->epochs;
+    return (request->resume
+                ? state_send(state, run->engine, &request->weights->parameters, planes, error)
+                : weights_send(request->weights, run->engine, plan->f64, error)) &&
+           keeper_start(keeper, error) &&
+           resident_create(&run->resident_data, run->engine, &run->data, error) &&
+           (!run->validation.x ||
+            resident_create(&run->resident_validation, run->engine, &run->validation, error));
+}
+
+static bool start_run(struct run *run, struct tensor_file *state, struct error *error)
+{
+    const struct train_request *request = run->request;
+    struct settings *settings = &run->identity.settings;
+    if (request->weights->count == 0)
+        return fail_input(error, "the network has no weights to train");
+    if (!keeper_open(&run->keeper, request->output, request->state_path, error))
+        return false;
+    if (request->resume && !run->keeper.checkpoints)
+        return fail_input(error, "cannot resume unless the output is the model file of a run");
+    if ((request->resume && !state_open(state, request->state_path, settings, error)) ||
+        !settings_resolve(&run->plan, settings, error) || !read_data(run, error))
+        return false;
+    if (run->keeper.checkpoints)
+        hash_ingredients(run);
+    return (!request->resume || find_position(run, state, error)) &&
+           start_engine(run, state, error);
+}
+
+bool train(struct train_result *result, const struct train_request *request, struct error *error)
+{
+    *result = (struct train_result){ 0 };
+    struct run run = { .request = request,
+                       .result = result,
+                       .identity.settings = request->settings,
+                       .pace = request->pace };
+    struct tensor_file state = { 0 };
+    bool ok = start_run(&run, &state, error);
+    tensor_file_free(&state);
+    run.pace.began = clock_seconds();
+    ok = ok && run_epochs(&run, error);
+    resident_free(run.resident_data);
+    resident_free(run.resident_validation);
+    engine_free(run.engine);
+
+    /* What was kept before a failure is still worth saving. */
+    struct error later;
+    ok = keeper_finish(&run.keeper, request->weights, ok ? error : &later) && ok;
+    result->steps = run.position.steps;
+    result->kept_steps = run.keeper.checkpoint.position.steps;
+    keeper_free(&run.keeper);
+    return ok && ((!result->cause.failed && !result->notes.failed) || fail_memory(error));
+}
+
+void train_result_free(struct train_result *result)
+{
+    free(result->epochs.items);
+    text_free(&result->cause);
+    text_free(&result->notes);
+}

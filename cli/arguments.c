@@ -22,6 +22,7 @@ enum role {
     ROLE_VAL_Y,
     ROLE_WEIGHTS,
     ROLE_LOSS,
+    ROLE_RESUME,
     ROLE_OUTPUT,
     ROLE_PLOT,
     ROLE_NAME,
@@ -117,7 +118,7 @@ static const struct flag flags[] = {
       "take the first weights from a safetensors file" },
     { "--weights", NULL, "FILE", FOR_PREDICT, ROLE_WEIGHTS, NULL,
       "take the weights from a safetensors file" },
-    { "--resume", NULL, NULL, FOR_TRAIN, ROLE_NONE, "resume",
+    { "--resume", NULL, NULL, FOR_TRAIN, ROLE_RESUME, "resume",
       "go on from the output's last checkpoint" },
     { "--math", NULL, "MODE", FOR_NETWORKS, ROLE_NONE, "math",
       "f32 (default); or tf32 or bf16, on tensor cores" },
@@ -232,6 +233,9 @@ static bool play_role(struct job *job, const struct flag *flag, const char *valu
         break;
     case ROLE_TOP:
         job->top = value;
+        break;
+    case ROLE_RESUME:
+        job->resume = true;
         break;
     case ROLE_JSON:
         job->json = true;

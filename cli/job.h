@@ -29,7 +29,7 @@ struct job {
     const char *y_path, *val_x_path, *val_y_path, *weights_path, *loss;
     struct data_argument *data; /* of a problem; or a network's inputs */
     size_t data_count;
-    bool json, quiet, help, version;
+    bool resume, json, quiet, help, version;
     scree_options *options; /* all the others */
 
     scree_problem *problem;

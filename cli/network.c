@@ -2,6 +2,7 @@
 
 #include "messages.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 static scree_status parse_model(struct job *job, const char *name, const char *text, size_t length)
@@ -43,7 +44,9 @@ bool check_spares_inputs(struct job *job, const char *output)
     struct stat target;
     if (stat(output, &target) != 0 || !S_ISREG(target.st_mode))
         return true;
-    const char *const inputs[] = { job->path,   job->weights_path, job->loss,
+    /* A run may resume from its own model file, since its state has all that the file has. */
+    const char *source = job->resume && strcmp(output, job->output) == 0 ? NULL : job->path;
+    const char *const inputs[] = { source,      job->weights_path, job->loss,
                                    job->y_path, job->val_x_path,   job->val_y_path };
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
         if (!check_spares(job, inputs[i], output, &target))

@@ -23,7 +23,8 @@ class Resume(ModelTest):
         self.put("net.expr", f"# Comments change nothing.\n\n{CLASSIFIER}")
         self.scree(*RESUME, *VALIDATE, "--epochs=3", "--lr=3e-2", "--param=slope=0.25")
         self.put("net.expr", CLASSIFIER)
-        resumed = self.json(*RESUME, *VALIDATE, "--epochs=5")
+        self.scree(*RESUME, *VALIDATE, "--epochs=4")
+        resumed = self.json("train", "model", *RESUME[2:], *VALIDATE, "--epochs=5")
         self.assertEqual((scores(resumed), resumed["steps"]), (scores(whole), 25))
         self.assertEqual(self.bytes_of("model"), expected)
 

@@ -99,7 +99,7 @@ class ScreeSteps:
         files = [*examples.files, *examples.batch_files]
         self.command = train_command(bench, network, files, "--math", math, "--epochs", epochs + 1)
         self.steps = examples.steps
-        self.math = math
+        self.math = math  # then the one that it really used
         self.batch_loss = np.nan
 
     def time(self) -> float:
@@ -110,5 +110,6 @@ class ScreeSteps:
             raise BenchError(f"scree took {result['steps']} steps, not {self.steps} an epoch")
         if not float(epochs[-1]["loss"]) < float(first["loss"]):
             raise BenchError(f"scree's loss went from {first['loss']} to {epochs[-1]['loss']}")
+        self.math = result["math"]
         self.batch_loss = float(epochs[-1]["val_loss"])
         return min(float(epoch["seconds"]) for epoch in epochs) / self.steps

@@ -77,6 +77,8 @@ def time_steps(
     times = best_times(timers, bench.repeats if bench.on_cpu else 1)
     if bench.peers:
         check_same_loss(bench, network, examples, scree)
+    if scree.math != math:
+        show(f"{math}: scree's real mode", scree.math, "it finds no tensor cores")
     for who, seconds in times.items():
         replayed = who != "scree" and not bench.on_cpu
         remark = "as a CUDA graph" if replayed else "eager" if who == "PyTorch" else ""

@@ -71,6 +71,7 @@ class TrainingTest(ProgramTest):
             *(("--init", "old.safetensors") if init else ()),
         )
         self.assertEqual(result["steps"], epochs * -(-len(self.x) // self.batch))
+        self.math = result["math"]  # f32, whatever was asked, where there are no tensor cores
         return read_safetensors(self.folder / "new.safetensors"), result["epochs"]
 
     def check(self, *flags, optimizer="sgd", rate=1, epochs=1, math=None, masks=None):
@@ -80,7 +81,7 @@ class TrainingTest(ProgramTest):
         wanted, losses = self.network.train(
             self.weights, self.x, self.t, self.batch, optimizer, rate, epochs, masks
         )
-        tolerance = TOLERANCES[math or self.precision]
+        tolerance = TOLERANCES[self.math if math else self.precision]
         np.testing.assert_allclose([each["loss"] for each in reports], losses, rtol=tolerance)
         for name, old in self.weights.items():
             self.assertEqual((got[name].dtype, got[name].shape), (old.dtype, old.shape))

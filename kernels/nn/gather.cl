@@ -27,7 +27,7 @@ INLINE vuint shuffle_samples(const context *c, vuint place)
 /* Lanes past the batch's end repeat its last row. */
 INLINE vuint find_rows(const context *c, uint pack)
 {
-    const vuint row = c->job.first_row + min(rows_of(c, pack), c->job.rows - 1);
+    const vuint row = c->job.first_row + min(rows_of(c, pack), (vuint)(c->job.rows - 1));
     if (!c->job.order_bits)
         return row;
     const uint steps = c->job.steps;

@@ -1,7 +1,6 @@
 /* Counter-based random numbers. */
 
-#define ROTATE(x, bits) ((x) << (bits) | (x) >> (32 - (bits)))
-#define MIX(bits) (a += b, b = ROTATE(b, bits) ^ a)
+#define MIX(bits) (a += b, b = rotate(b, (vuint)bits) ^ a)
 
 /* Threefry-2x32 (Salmon et al., 2011), with the 13 rounds at which it passes BigCrush. */
 INLINE vuint threefry(vuint a, vuint b, uint key0, uint key1, vuint *second)

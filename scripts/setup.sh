@@ -55,6 +55,7 @@ can_make_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
 need_test_packages() {
     need_build_packages
     need check has_library check
+    need oclgrind has_program oclgrind
     need python3-venv can_make_venv
 }
 

@@ -32,7 +32,7 @@ set(TESTS_ON_WHOLE_POCL test_api test_cache test_choice test_device)
 
 # These start first, so that no core waits for one of them at the end.
 set(LONG_TESTS test_cli_published.py test_search test_cli_census.py test_edges test_kernels
-               test_cli_fit.py)
+               test_cli_fit.py test_cli_gradients.py)
 
 function(add_scree_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
@@ -57,6 +57,16 @@ foreach(name test_api test_model_api test_tensor_api)
   target_link_libraries(${name} PRIVATE scree)
   set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 endforeach()
+
+# A simulator runs the GPU's kernels. It reports a bad access or a race, but still exits with 0.
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND)
+  add_scree_test(test_engine_simulated ${OCLGRIND} --data-races --local-mem-size 49152
+                 $<TARGET_FILE:test_engine>)
+  set_tests_properties(test_engine_simulated PROPERTIES FAIL_REGULAR_EXPRESSION
+                       "Invalid|data race|divergence|FATAL")
+  set_property(TEST test_engine_simulated APPEND PROPERTY ENVIRONMENT SCREE_DEVICE=Oclgrind)
+endif()
 
 # Each test_*.py is a unittest module.
 file(GLOB PYTHON_TESTS CONFIGURE_DEPENDS test_*.py)

@@ -17,10 +17,10 @@ static const struct case_ {
       "loss(y[k], t[k]) = sum(t[i]*(logsumexp(y) - y[i]) for i in 0..k-1) + y[0]*y[k - 1]\n"
       "    + sum((y[i] - y[i - 1])^2 for i in 1..k-1)/sum(i + 1 for i in 0..k-1)",
       .batch = 1100, .samples = 1167, .f64 = true },
-    { "input 150\nlayer a = dense(290, relu)\nlayer b = dense(301)\nloss = cross_entropy",
-      .batch = 67, .samples = 70 },
     { "input 13\nlayer a = dense(37, tanh)\nlayer b = dense(5)\nlayer s = softmax()", .batch = 67,
       .samples = 150, .predicts = true },
+    { "input 150\nlayer a = dense(290, relu)\nlayer b = dense(301)\nloss = cross_entropy",
+      .batch = 67, .samples = 70 },
 };
 
 typedef LIST(double) number_list;
@@ -52,7 +52,7 @@ static void write_weights(struct engine *engine)
         const struct parameter *parameter = &engine->layout.parameters.items[i];
         double *weights = random_numbers(parameter->count, pow((double)parameter->fan_in, -0.5), i);
         struct tensor tensor = as_tensor(weights, parameter->count);
-        MUST(engine_write(engine, i, 0, &tensor, &error));
+        MUST(engine_write(engine, i, 0, 0, &tensor, &error));
         free(weights);
     }
 }
@@ -91,7 +91,7 @@ static number_list run(struct device *device, const struct case_ *c, bool as_gpu
     number_list found = { 0 };
     load_problem(&problem, c->text);
     struct engine_request request = { &problem, c->predicts ? NULL : &problem, OPTIMIZER_MOMENTUM,
-                                      MATH_F32, c->f64, c->batch, as_gpu, apart };
+                                      MATH_F32, c->f64, c->batch, as_gpu ? KERNELS_OF_GPU : KERNELS_OF_CPU, apart };
     MUST(engine_create(&engine, device, &request, &error));
     write_weights(engine);
     size_t inputs = c->samples * problem.network.input.size;
@@ -131,14 +131,18 @@ START_TEST(all_ways_agree)
 {
     struct error error;
     struct device *device = NULL;
-    const struct case_ *c = &cases[_i];
+    struct case_ c = cases[_i];
     MUST(device_open(&device, NULL, &error));
-    double tolerance = c->f64 ? 1e-12 : 2e-5;
-    number_list usual = run(device, c, false, false);
-    check_same("apart", run(device, c, false, true), usual, tolerance);
-    if (device_describe(device)->kind == DEVICE_CPU) {
-        check_same("as a GPU", run(device, c, true, false), usual, tolerance);
-        check_same("as a GPU, apart", run(device, c, true, true), usual, tolerance);
+    const char *platform = device_describe(device)->platform;
+    if (starts_with(platform, "Oclgrind")) /* which interprets every instruction */
+        c.batch = 35, c.samples = 38;
+    double tolerance = c.f64 ? 1e-12 : 2e-5;
+    number_list usual = run(device, &c, false, false);
+    check_same("apart", run(device, &c, false, true), usual, tolerance);
+    /* PoCL 3.1 takes minutes over kernels with so many barriers, and then runs them wrongly. */
+    if (!starts_with(platform, "Portable")) {
+        check_same("as a GPU", run(device, &c, true, false), usual, tolerance);
+        check_same("as a GPU, apart", run(device, &c, true, true), usual, tolerance);
     }
     free(usual.items);
     device_close(device);
@@ -147,5 +151,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, all_ways_agree, 0, COUNT_OF(cases));
+    /* The last case is too large to simulate. */
+    tcase_add_loop_test(tests, all_ways_agree, 0, COUNT_OF(cases) - (getenv("OCLGRIND_DATA_RACES") != NULL));
 }

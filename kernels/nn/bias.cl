@@ -1,6 +1,6 @@
 /* The gradient of the biases at BIAS: the sum over the span of each of ROWS lines from DELTA on. */
 
-INLINE void STAGE(const context *c, uint part, vreal *held)
+DEFINE_STAGE
 {
     const crew team = form_teams(c, SIDE);
     for (uint next = part * SIDE * LANES; next < ROWS; next += PARTS * SIDE * LANES) {

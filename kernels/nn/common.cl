@@ -27,6 +27,16 @@
 #define BLOCK_STEP ((size_t)LINES * LINE_STEP)
 #define WORK_ITEM (GROUP > 1 ? (uint)get_local_id(0) : 0u)
 
+/* PoCL compiles a kernel three times over, but what it calls only once. */
+#if GROUP == 1
+#define ONCE static __attribute__((noinline))
+#define UNSHARED restrict
+#else
+#define ONCE INLINE
+#define UNSHARED
+#endif
+#define DEFINE_STAGE ONCE void STAGE(const context *UNSHARED c, uint part, vreal *held)
+
 /* A launch's call of a stage, which takes `count` of its parts. Scoring leaves out the second kind. */
 #define RUN(stage, first, count) if (count == PARTS || part - first < count) stage(c, part - first, held);
 #define TRAIN(stage, first, count) if (job.training) RUN(stage, first, count)
@@ -35,6 +45,13 @@
 #define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
 #else
 #define PREFETCH(address)
+#endif
+
+/* A CPU folds constant offsets into its addresses only if the sums cannot wrap. */
+#if GROUP == 1
+typedef size_t ordinal;
+#else
+typedef uint ordinal;
 #endif
 
 typedef struct {
@@ -49,11 +66,10 @@ typedef struct {
 
     uint first_row, blocks; /* of the span */
     uint home;              /* which of the partial gradients is the span's */
-    uint first_tally;
     bool is_revisit; /* an earlier span has left its sums in that home */
 } context;
 
-INLINE SLOT vreal *slot(const context *c, uint line, uint pack)
+INLINE SLOT vreal *slot(const context *c, ordinal line, ordinal pack)
 {
 #if ON_CHIP
     return c->slots + (line * LINE_STEP + pack);
@@ -67,7 +83,7 @@ INLINE vuint rows_of(const context *c, uint pack)
     return c->first_row + pack * LANES + LANE_NUMBERS;
 }
 
-INLINE vreal biased(const context *c, int bias, uint feature, vreal sum)
+INLINE vreal biased(const context *c, int bias, ordinal feature, vreal sum)
 {
     return bias < 0 ? sum : sum + c->weights[bias + feature];
 }

@@ -37,26 +37,33 @@ INLINE vuint find_rows(const context *c, uint pack)
 
 #if HAS_F64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#define FOR_STORED_TYPE(type, action) \
-    if (type == STORED_F32) { action(float) } else if (type == STORED_U8) { action(uchar) } else { action(double) }
+#define IF_F64(action) action(double, LOAD_LANES, LOAD_ONE)
 #else
-#define FOR_STORED_TYPE(type, action) if (type == STORED_F32) { action(float) } else { action(uchar) }
+#define IF_F64(action)
 #endif
+#define LOAD_ONE(from) *(from)
+#define LOAD_HALF(from) vload_half(0, from)
+#define LOAD_HALVES(from) JOIN(vload_half, LANES)(0, from)
+#define FOR_STORED_TYPE(type, action)                                     \
+    if (type == STORED_F32) { action(float, LOAD_LANES, LOAD_ONE) }       \
+    else if (type == STORED_U8) { action(uchar, LOAD_LANES, LOAD_ONE) }   \
+    else if (type == STORED_F16) { action(half, LOAD_HALVES, LOAD_HALF) } \
+    else { IF_F64(action) }
 
 /* Gives LANES features from `first` on, of which those past `size` are undefined. */
 INLINE void read_features(vreal square[LANES], global const uchar *data, uint type,
                           const uint rows[LANES], uint first, uint size)
 {
 #define ROW_START(stored) ((global const stored *)data + (size_t)rows[lane] * size + first)
-#define READ_WHOLE(stored)                             \
+#define READ_WHOLE(stored, load_lanes, load_one)       \
     UNROLL for (int lane = 0; lane < LANES; lane++)    \
-        square[lane] = TO_VREAL(LOAD_LANES(ROW_START(stored)));
-#define READ_REST(stored)                              \
+        square[lane] = TO_VREAL(load_lanes(ROW_START(stored)));
+#define READ_REST(stored, load_lanes, load_one)        \
     UNROLL for (int lane = 0; lane < LANES; lane++) {  \
         real rest[LANES] = { 0 };                      \
         UNROLL for (int i = 0; i < LANES - 1; i++)     \
             if (i < size % LANES)                      \
-                rest[i] = ROW_START(stored)[i];        \
+                rest[i] = load_one(ROW_START(stored) + i); \
         square[lane] = LOAD_LANES(rest);               \
     }
     if (size % LANES == 0 || first + LANES <= size) {
@@ -90,9 +97,36 @@ INLINE void OWN(targets)(const context *c, uint part, crew team, uint pack, cons
     }
 }
 
-INLINE void STAGE(const context *c, uint part, vreal *held)
+INLINE void prefetch_row(global const uchar *data, uint type, uint row, uint size)
+{
+    const uint each = type == STORED_U8 ? 1 : type == STORED_F16 ? 2 : type == STORED_F64 ? 8 : 4;
+    const uint bytes = type == STORED_LABELS ? each : size * each;
+    global const uchar *start = data + (size_t)row * bytes;
+    for (uint at = 0; at < min(bytes, 256u); at += 64)
+        PREFETCH(start + at);
+    PREFETCH(start + bytes - 1);
+}
+
+/* A shuffled row is far from the last, so each stage asks for a share of the group's next span. */
+ONCE void look_ahead(const context *c, uint turn, uint turns)
+{
+    const uint next = get_num_groups(0) * SPAN * PACKS;
+    for (uint pack = turn; pack < SPAN * PACKS && c->job.order_bits; pack += turns) {
+        uint rows[LANES];
+        STORE_LANES(find_rows(c, next + pack), rows);
+        _Pragma("unroll 1")
+        for (int lane = 0; lane < LANES; lane++) {
+            prefetch_row(c->x, c->job.x_type, rows[lane], INPUTS);
+            prefetch_row(c->t, c->job.t_type, rows[lane], TARGETS);
+        }
+    }
+}
+
+DEFINE_STAGE
 {
     const crew team = form_teams(c, GROUP > 1 ? PACKS : 1);
+    crew reversed = team; /* so that other members wait for the targets */
+    reversed.member = team.size - 1 - team.member;
     for (uint pack = team.number; pack < c->blocks * PACKS; pack += team.side) {
         uint rows[LANES];
         STORE_LANES(find_rows(c, pack), rows);
@@ -104,6 +138,6 @@ INLINE void STAGE(const context *c, uint part, vreal *held)
                     PUT(c, first + i, pack, square[i] * c->settings.x_scale, 0);
         }
         if (TARGETS)
-            OWN(targets)(c, part, team, pack, rows);
+            OWN(targets)(c, part, reversed, pack, rows);
     }
 }

@@ -15,7 +15,7 @@ void STAGE(global vreal *slots, global real *weights, global real *first_moments
     UNROLL for (int i = 0; i < HELD; i++)
         held[i] = 0;
     context here = { 0, scratch, weights, first_moments, second_moments, partials, outputs,
-                     tallies, params, x, t, job, settings, 0, 0, 0, 0, false };
+                     tallies, params, x, t, job, settings, 0, 0, 0, false };
     const context *c = &here;
 #if ON_CHIP && REVISITS
     /* The products read the lines that pad each layer. */
@@ -36,7 +36,6 @@ void STAGE(global vreal *slots, global real *weights, global real *first_moments
         here.first_row = span * SPAN * BLOCK;
         here.blocks = SPAN == 1 ? 1 : min((uint)SPAN, blocks - span * SPAN);
         here.home = REVISITS ? get_group_id(0) : span;
-        here.first_tally = here.home * SPAN * PACKS;
 #if !ON_CHIP
         here.slots = slots + here.home * SPAN * BLOCK_STEP;
 #endif

@@ -50,14 +50,16 @@ INLINE vmask OWN(is_hit)(const context *c, crew team, uint pack)
 #endif
 }
 
-INLINE void STAGE(const context *c, uint part, vreal *held)
+/* held[0] sums the work-item's losses in its first lane, and its hits in the second. */
+DEFINE_STAGE
 {
     const crew team = form_teams(c, SIDE);
     FOR_PACKS(pack) {
         const vmask is_real = TO_VMASK(rows_of(c, pack) < c->job.rows);
-        vreal loss = 0, hits = 0;
+        const vmask counts = team.member == 0 ? is_real : (vmask)0;
+        vreal loss = 0;
         if (!c->job.training)
-            hits = is_real && OWN(is_hit)(c, team, pack) ? (vreal)1 : (vreal)0;
+            held[0].s1 += sum_lanes(counts && OWN(is_hit)(c, team, pack) ? (vreal)1 : (vreal)0);
 #if BY_ROW
         loss = OWN(row)(slot(c, VALUE, pack), slot(c, TARGET, pack), c->params + PARAMS,
                         slot(c, DELTA, pack), SIZE, team);
@@ -72,13 +74,14 @@ INLINE void STAGE(const context *c, uint part, vreal *held)
 #endif
             PUT(c, feature, pack, is_real ? delta * c->settings.share : (vreal)0, 0);
         }
-#if !BY_ROW
-        loss = team_sum(team, loss);
-#endif
-        if (team.member == 0) {
-            global vreal *tally = c->tallies + 2 * (size_t)(c->first_tally + pack);
-            tally[0] = (is_real ? loss : (vreal)0) + (c->is_revisit ? tally[0] : (vreal)0);
-            tally[1] = hits + (c->is_revisit ? tally[1] : (vreal)0);
-        }
+        held[0].s0 += sum_lanes((BY_ROW ? counts : is_real) ? loss : (vreal)0);
     }
+}
+
+INLINE void OWN(close)(const context *c, vreal *held)
+{
+    SYNC;
+    const vreal total = team_sum(form_teams(c, 1), held[0]);
+    if (WORK_ITEM == 0)
+        c->tallies[get_group_id(0)] = total;
 }

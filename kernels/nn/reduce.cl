@@ -1,6 +1,6 @@
 /* Adds up the partial gradients, in a fixed order, and updates the weights. */
 
-INLINE void STAGE(const context *c, uint part, vreal *held)
+DEFINE_STAGE
 {
     const crew team = form_teams(c, SIDE);
     const uint squares = WEIGHT_COUNT / LANES / SIDE;

@@ -4,7 +4,7 @@
  *   FIRST, SECOND  the first lines of its arguments
  *   OUT, PUT       the first line of its result, and the function that stores that for good */
 
-INLINE void STAGE(const context *c, uint part, vreal *held)
+DEFINE_STAGE
 {
     const crew team = form_teams(c, SIDE);
     FOR_PACKS(pack) {

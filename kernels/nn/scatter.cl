@@ -1,6 +1,6 @@
 /* Writes the SIZE lines from VALUE on as rows of the outputs. */
 
-INLINE void STAGE(const context *c, uint part, vreal *held)
+DEFINE_STAGE
 {
     const crew team = form_teams(c, SIDE);
     FOR_PACKS(pack) {

@@ -3,7 +3,7 @@
 
 #define PACK_AT(array, at) (*(global vreal *)((array) + (at)))
 
-INLINE void update(const context *c, uint at, vreal gradient)
+INLINE void update(const context *c, ordinal at, vreal gradient)
 {
     vreal state[3] = { PACK_AT(c->weights, at), 0, 0 };
     if (PLANES > 0)
@@ -23,7 +23,7 @@ INLINE global real *partial_gradient(const context *c)
     return c->partials + (size_t)c->home * WEIGHT_COUNT;
 }
 
-INLINE void deposit(const context *c, uint at, vreal gradient)
+INLINE void deposit(const context *c, ordinal at, vreal gradient)
 {
 #if PARTIAL
     global vreal *to = &PACK_AT(partial_gradient(c), at);
@@ -33,7 +33,7 @@ INLINE void deposit(const context *c, uint at, vreal gradient)
 #endif
 }
 
-INLINE void prepare_deposit(const context *c, uint at)
+INLINE void prepare_deposit(const context *c, ordinal at)
 {
 #if !PARTIAL
     PREFETCH(c->weights + at);

@@ -5,7 +5,7 @@
  *   ACTIVATED     whether there is an OWN(activation)
  *   DROPOUTS      a call of drop() for each dropout layer that follows */
 
-INLINE void OWN(put)(const context *c, uint feature, uint pack, vreal y, vreal *held)
+INLINE void OWN(put)(const context *c, ordinal feature, ordinal pack, vreal y, vreal *held)
 {
     vreal slope = 1;
 #if ACTIVATED
@@ -20,7 +20,7 @@ INLINE void OWN(put)(const context *c, uint feature, uint pack, vreal y, vreal *
 #endif
 }
 
-INLINE void OWN(put_delta)(const context *c, uint feature, uint pack, vreal delta, vreal *held)
+INLINE void OWN(put_delta)(const context *c, ordinal feature, ordinal pack, vreal delta, vreal *held)
 {
 #if SLOPE == SLOPE_HELD
     delta = delta == 0 ? (vreal)0 : delta * *held;

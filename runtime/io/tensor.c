@@ -172,3 +172,11 @@ void tensor_copy(const struct tensor *tensor, size_t first, size_t count, enum e
     else
         copiers[tensor->type](from, count, to, out);
 }
+
+struct tensor tensor_piece(const struct tensor *tensor, size_t first, size_t most)
+{
+    size_t count = tensor->count - first < most ? tensor->count - first : most;
+    const char *data = tensor->data;
+    return (struct tensor){ tensor->type, 1, { count }, count,
+                            data ? data + first * element_bytes(tensor->type) : NULL };
+}

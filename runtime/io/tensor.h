@@ -55,6 +55,9 @@ size_t tensor_bytes(const struct tensor *tensor);
 /* The elements for each first index; 1 for a scalar. */
 size_t tensor_row_size(const struct tensor *tensor);
 
+/* A vector of at most `most` elements, from element `first` on. */
+struct tensor tensor_piece(const struct tensor *tensor, size_t first, size_t most);
+
 /* Such as "[256, 784]". */
 struct shape_text {
     char text[MAX_TENSOR_RANK * 22 + 1];

@@ -21,10 +21,11 @@ static bool try_style(struct engine *engine, enum style style, uint32_t squads, 
 static bool choose_style(struct engine *engine, struct error *error)
 {
     const struct device_info *info = device_describe(engine->device);
-    if ((info->kind == DEVICE_CPU && !engine->request.as_gpu) ||
+    bool as_cpu = engine->request.kernels == KERNELS_OF_DEVICE ? info->kind == DEVICE_CPU : engine->request.kernels == KERNELS_OF_CPU;
+    if (as_cpu ||
         info->max_group_size < LEAST_GPU_GROUP || info->local_bytes < LEAST_GPU_LOCAL_BYTES)
         return try_style(engine, STYLE_VECTOR, 0, error);
-    for (uint32_t squads = 4; squads <= 8 && !engine->request.layer_by_layer; squads *= 2) {
+    for (uint32_t squads = KNOB("SQ", 4); squads <= 8 && !engine->request.layer_by_layer; squads *= 2) {
         if (!try_style(engine, STYLE_CHIP, squads, error))
             return false;
         if (fits_on_chip(&engine->layout, &engine->geometry))
@@ -52,6 +53,7 @@ static bool build(struct engine *engine, struct error *error)
     write_network_source(&engine->request, &engine->geometry, &engine->layout, &engine->launches,
                          &source);
     if (getenv("NN_DUMP")) { FILE *f = fopen(getenv("NN_DUMP"), "w"); fputs(text_string(&source), f); fclose(f); }
+    if (getenv("NN_SED")) { char cmd[2000]; snprintf(cmd, sizeof cmd, "sed -i -E '%s' %s", getenv("NN_SED"), getenv("NN_DUMP")); if (system(cmd)) abort(); FILE *f = fopen(getenv("NN_DUMP"), "r"); source.length = 0; while (fgets(cmd, sizeof cmd, f)) text_add(&source, cmd); fclose(f); } // KNOB
     bool ok = source.failed ? fail_memory(error)
                             : program_build_flushing(&engine->program, engine->device,
                                                      text_string(&source), error);
@@ -83,12 +85,15 @@ static bool create_training_buffers(struct engine *engine, struct error *error)
     size_t real = real_size(g->target.f64);
     size_t plane = engine->layout.weights * real;
     size_t partials = has_partials(g) ? count_partials(g, g->blocks) : 0;
-    size_t tallies = (size_t)2 * count_homed_blocks(g, g->blocks) * g->block;
+    size_t tallies = 0;
+    for (size_t i = 0; i < engine->launches.count; i++)
+        if (engine->launches.items[i].tallies)
+            tallies = count_groups(&engine->launches.items[i], g, g->blocks);
     for (int i = 1; i <= optimizer_planes(engine->request.optimizer); i++)
         if (!create_cleared(&engine->planes[i], engine->device, plane, error))
             return false;
     return create_cleared(&engine->partials, engine->device, partials * plane, error) &&
-           buffer_create(&engine->tallies, engine->device, tallies * real, error) &&
+           buffer_create(&engine->tallies, engine->device, tallies * pack_bytes(g), error) &&
            buffer_create(&engine->outputs, engine->device, real * 2 * MAX_QUEUED_STEPS, error);
 }
 
@@ -121,7 +126,7 @@ static bool prepare(struct engine *engine, struct error *error)
     if (request->loss && !engine->layout.parameters.count)
         return fail_input(error, "the network has no weights to train");
     geometry_finish(&engine->geometry, request, engine->layout.lines, engine->layout.weights);
-    return create_buffers(engine, error) && build(engine, error);
+    return build(engine, error) && create_buffers(engine, error);
 }
 
 bool engine_create(struct engine **out, struct device *device, const struct engine_request *request,

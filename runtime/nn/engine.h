@@ -21,8 +21,9 @@ struct engine_request {
     bool f64;
     size_t batch_rows; /* the most that a step takes; 0 lets an engine that predicts choose */
 
-    /* For tests: a GPU's kernels on any device; and no layers joined in one launch. */
-    bool as_gpu, layer_by_layer;
+    /* For tests. */
+    enum { KERNELS_OF_DEVICE, KERNELS_OF_CPU, KERNELS_OF_GPU } kernels;
+    bool layer_by_layer; /* no launch joins two stages */
 };
 
 struct engine;
@@ -38,8 +39,8 @@ enum math_mode engine_math(const struct engine *engine);
 /* ---- Weights. Plane 0 holds them, and planes 1 to optimizer_planes() the optimiser's state.
  * `parameter` counts as in parameters_list. ---- */
 
-/* `values` has the parameter's count of elements, of any type. */
-bool engine_write(struct engine *engine, size_t parameter, int plane, const struct tensor *values,
+/* Elements from `first` on, of any type. */
+bool engine_write(struct engine *engine, size_t parameter, int plane, size_t first, const struct tensor *values,
                   struct error *error);
 
 /* Elements from `first` on, as floats or doubles, whichever the engine computes in. */

@@ -10,11 +10,11 @@
 #define PREDICTED_BYTES (32 << 20) /* of activations, in a batch that scree chooses */
 #define MAX_PREDICTED_ROWS 65536
 
-#define CPU_SPAN_ROWS 64         /* keeps a wide layer's input in the second cache */
+#define CPU_SPAN_ROWS KNOB("SPANROWS", 64)         /* keeps a wide layer's input in the second cache */
 #define CPU_REVISIT_BYTES (256 << 10) /* of weights, whose gradient then stays there too */
 #define CPU_REVISITORS 8         /* for each core, so that a slow one can be given less */
 #define CPU_SPLIT_WEIGHTS 100000 /* from here on, a layer is worth a launch of its own */
-#define CHIP_REVISITORS 2        /* for each compute unit */
+#define CHIP_REVISITORS KNOB("REV", 2)        /* for each compute unit */
 #define SLICE_WEIGHTS 4096       /* a group's share of a partial gradient */
 #define LEAST_SLICE_BLOCKS 8
 

@@ -5,6 +5,8 @@
 #include "codegen/target.h"
 #include "nn/engine.h"
 
+#include <stdlib.h> // KNOB
+#define KNOB(n, d) (getenv(n) ? (uint32_t)atoi(getenv(n)) : (d))
 #define SQUAD_SIZE 32
 #define UNIT_ROWS 16
 
@@ -51,7 +53,7 @@ bool has_partials(const struct geometry *geometry);
 /* How many partial gradients a batch of this many blocks fills. */
 uint32_t count_partials(const struct geometry *geometry, uint32_t blocks);
 
-/* How many of its blocks have their own lines and tallies. */
+/* How many of its blocks have their own lines. */
 uint32_t count_homed_blocks(const struct geometry *geometry, uint32_t blocks);
 
 size_t pack_bytes(const struct geometry *geometry);

@@ -20,7 +20,7 @@
     X(share)              /* of each sample in the batch's loss */ \
     X(rate) X(momentum) X(correction)
 
-#define STORED_TYPES(X) X(STORED_F32) X(STORED_U8) X(STORED_F64) X(STORED_LABELS)
+#define STORED_TYPES(X) X(STORED_F32) X(STORED_U8) X(STORED_F16) X(STORED_F64) X(STORED_LABELS)
 /* clang-format on */
 
 #define AS_ENUMERATOR(name) name,

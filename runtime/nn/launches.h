@@ -9,11 +9,14 @@ struct launch {
     uint32_t span, parts;
     uint32_t scoring_parts; /* those that scoring needs, which may be none */
     bool revisits;
+    bool tallies; /* each group leaves the sum of its losses */
     struct kernel *kernel;
 };
 
 typedef LIST(struct launch) launch_list;
 
 void write_launches(struct author *author, launch_list *launches);
+
+size_t count_groups(const struct launch *launch, const struct geometry *geometry, uint32_t blocks);
 
 #endif

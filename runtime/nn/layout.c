@@ -8,7 +8,7 @@
 
 #define WEIGHTS_MULTIPLE 1024 /* a pack for each work-item of a group */
 #define ALIASED_BYTES 1024    /* rows this far apart compete for a few sets of a CPU's cache */
-#define HELD_BYTES 640        /* of a work-item's registers; the products need the rest */
+#define HELD_BYTES 656        /* of a work-item's registers; the products need the rest */
 
 /* Counts that may yet be too great for a kernel's 32 bits. */
 struct cursor {
@@ -30,6 +30,8 @@ static struct placement place_parameter(const struct parameter *parameter,
     size_t pitch = round_up(round_up(columns, rows > 1 ? 1 : g->tile_rows), g->block);
     if (g->style == STYLE_VECTOR && pitch * real_size(g->target.f64) % ALIASED_BYTES == 0)
         pitch += g->block;
+    if (g->style == STYLE_CHIP)
+        pitch += KNOB("PAD", 1) * (size_t)g->target.lanes; /* which spreads the rows over the cache's banks */
     struct placement placed = { .rows = (uint32_t)rows,
                                 .columns = (uint32_t)columns,
                                 .pitch = (uint32_t)pitch };
@@ -96,7 +98,7 @@ bool network_layout_make(struct network_layout *layout, const struct engine_requ
 {
     const struct network *network = &request->network->network;
     bool trains = request->loss != NULL;
-    struct cursor next = { 0 };
+    struct cursor next = { .held = 1 }; /* for the loss */
     *layout = (struct network_layout){ 0 };
     if (!parameters_list(&layout->parameters, network, error))
         return false;

@@ -19,7 +19,6 @@ static bool queue_batch(struct engine *engine, const struct resident *data, stru
         return fail_system(error, "a batch of %u rows from row %u cannot be queued", job.rows,
                            job.first_row);
     uint32_t blocks = (uint32_t)divide_up(job.rows, g->block);
-    job.tallies = count_homed_blocks(g, blocks) * g->packs;
     job.partials = count_partials(g, blocks);
     job.entry = (uint32_t)engine->queued;
     struct job_settings_f32 narrow;
@@ -43,6 +42,8 @@ static bool queue_batch(struct engine *engine, const struct resident *data, stru
         job.items = (uint32_t)divide_up(blocks, launch->span) *
                     (job.training ? launch->parts : launch->scoring_parts);
         size_t groups = launch->revisits ? job.partials : job.items;
+        if (launch->tallies)
+            job.tallies = (uint32_t)groups;
         if (groups && !kernel_launch(launch->kernel, arguments, COUNT_OF(arguments),
                                      groups * g->group, g->group, error))
             return false;
@@ -139,17 +140,13 @@ bool engine_predict(struct engine *engine, const struct examples *examples, size
                     size_t rows, void *out, struct error *error)
 {
     const struct network *network = &engine->request.network->network;
-    size_t in_bytes = network->input.size * element_bytes(examples->x->type);
+    size_t inputs = network->input.size;
     size_t out_bytes = network_output(network)->size * real_size(engine->request.f64);
     size_t batch = engine->geometry.batch_rows;
     bool ok = true;
     for (size_t done = 0; ok && done < rows; done += batch) {
         size_t count = lesser(batch, rows - done);
-        struct tensor x = { .type = examples->x->type,
-                            .rank = 2,
-                            .shape = { count, network->input.size },
-                            .count = count * network->input.size,
-                            .data = (const char *)examples->x->data + (first_row + done) * in_bytes };
+        struct tensor x = tensor_piece(examples->x, (first_row + done) * inputs, count * inputs);
         struct examples part = { &x, .x_scale = examples->x_scale, .samples = count, .steps = 1 };
         struct resident *data = NULL;
         ok = resident_create(&data, engine, &part, error) &&

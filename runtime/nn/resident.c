@@ -38,6 +38,8 @@ static bool upload(struct buffer **out, uint32_t *stored, const struct engine *e
         as_it_is = tensor->type == ELEMENT_U32 || tensor->type == ELEMENT_I32;
     } else if (tensor->type == ELEMENT_U8) {
         *stored = STORED_U8;
+    } else if (tensor->type == ELEMENT_F16) {
+        *stored = STORED_F16;
     } else if (tensor->type == ELEMENT_F32) {
         *stored = STORED_F32;
     } else {

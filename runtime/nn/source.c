@@ -104,6 +104,7 @@ static void add_loss(struct author *author)
     define(author, "PARAMS", (int64_t)first_loss_param(author->request));
     define_put(author, output, true);
     share_rows(author, output->size);
+    author->stage.closes = true;
     end_stage(author, "loss");
 
     begin_stage(author, PHASE_TALLY);

@@ -32,7 +32,7 @@ static char *allocate_piece(const struct placement *placed, size_t real)
     return allocate(lesser((size_t)placed->rows * placed->pitch, PIECE_REALS), real);
 }
 
-bool engine_write(struct engine *engine, size_t parameter, int plane, const struct tensor *values,
+bool engine_write(struct engine *engine, size_t parameter, int plane, size_t first, const struct tensor *values,
                   struct error *error)
 {
     const struct placement *placed = &engine->layout.placements.items[parameter];
@@ -40,7 +40,7 @@ bool engine_write(struct engine *engine, size_t parameter, int plane, const stru
     char *staged = allocate_piece(placed, real);
     bool ok = staged || fail_memory(error);
     for (size_t done = 0; ok && done < values->count;) {
-        struct piece piece = next_piece(placed, done, values->count - done);
+        struct piece piece = next_piece(placed, first + done, values->count - done);
         for (size_t row = 0; row < piece.rows; row++, done += piece.columns)
             tensor_copy(values, done, piece.columns, engine->request.f64 ? ELEMENT_F64 : ELEMENT_F32,
                         staged + row * placed->pitch * real);

@@ -242,10 +242,12 @@ bool state_send(struct tensor_file *state, struct engine *engine, const paramete
             struct tensor values;
             add_plane_name(&name, &parameters->items[i], plane);
             ok = (!name.failed || fail_memory(error)) &&
-                 load_parameter(&values, state, text_string(&name), &parameters->items[i], error) &&
-                 engine_write(engine, i, plane, &values, error);
-            if (ok)
-                tensor_file_drop_pages(state, &values, 0, values.count);
+                 load_parameter(&values, state, text_string(&name), &parameters->items[i], error);
+            for (size_t first = 0; ok && first < values.count; first += WEIGHTS_PIECE) {
+                struct tensor piece = tensor_piece(&values, first, WEIGHTS_PIECE);
+                ok = engine_write(engine, i, plane, first, &piece, error);
+                tensor_file_drop_pages(state, &values, first, piece.count);
+            }
             text_free(&name);
         }
     }

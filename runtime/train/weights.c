@@ -148,14 +148,13 @@ void weights_take_memory(struct weights *weights, void *held, enum element_type 
 }
 
 /* Uniform within 1/sqrt(fan in), as in PyTorch. Floats, so that both precisions start alike. */
-static float *draw(const struct parameter *parameter, size_t index, uint64_t seed)
+static void draw(const struct parameter *parameter, size_t index, uint64_t seed, size_t first,
+                 size_t count, float *out)
 {
-    float *values = allocate_to_fill(parameter->count, sizeof *values);
-    uint64_t key = scramble(scramble(seed) + index);
+    uint64_t key = scramble(scramble(seed) + index) + first;
     double bound = 1 / sqrt((double)parameter->fan_in);
-    for (size_t i = 0; values && i < parameter->count; i++)
-        values[i] = (float)((2 * scrambled_fraction(key + i) - 1) * bound);
-    return values;
+    for (size_t i = 0; i < count; i++)
+        out[i] = (float)((2 * scrambled_fraction(key + i) - 1) * bound);
 }
 
 static enum element_type type_of(const struct weights *weights, size_t index)
@@ -165,36 +164,36 @@ static enum element_type type_of(const struct weights *weights, size_t index)
     return weights->held ? weights->held_type : ELEMENT_F32;
 }
 
-typedef bool weights_visitor(void *context, size_t index, const struct tensor *values,
+typedef bool weights_visitor(void *context, size_t index, size_t first, const struct tensor *values,
                              struct error *error);
 
-/* Only one parameter at a time is in memory. */
+/* Only one piece of a parameter at a time is in memory. */
 static bool visit(struct weights *weights, weights_visitor *visitor, void *context,
                   struct error *error)
 {
     size_t offset = 0;
-    bool ok = true;
+    float *drawn = ALLOCATE(float, WEIGHTS_PIECE);
+    bool ok = drawn || fail_memory(error);
     for (size_t i = 0; ok && i < weights->parameters.count; i++) {
         const struct parameter *parameter = &weights->parameters.items[i];
         struct tensor values = parameter_layout(parameter, type_of(weights, i));
-        float *drawn = NULL;
-        if (weights->held) {
+        if (weights->held)
             values.data = (char *)weights->held + offset;
-        } else if (weights->file.path) {
-            if (!tensor_file_load(&values, &weights->file, parameter->name, error))
-                return false;
-        } else {
-            values.data = drawn = draw(parameter, i, weights->seed);
-            if (!drawn)
-                return fail_system(error, "out of memory for '%s', which is %s", parameter->name,
-                                   tensor_shape_text(&values).text);
+        else if (weights->file.path)
+            ok = tensor_file_load(&values, &weights->file, parameter->name, error);
+        for (size_t first = 0; ok && first < values.count; first += WEIGHTS_PIECE) {
+            struct tensor piece = tensor_piece(&values, first, WEIGHTS_PIECE);
+            if (!piece.data) {
+                draw(parameter, i, weights->seed, first, piece.count, drawn);
+                piece.data = drawn;
+            }
+            ok = visitor(context, i, first, &piece, error);
+            if (weights->file.path)
+                tensor_file_drop_pages(&weights->file, &values, first, piece.count);
         }
-        ok = visitor(context, i, &values, error);
-        if (weights->file.path)
-            tensor_file_drop_pages(&weights->file, &values, 0, values.count);
         offset += tensor_bytes(&values);
-        free(drawn);
     }
+    free(drawn);
     return ok;
 }
 
@@ -204,7 +203,7 @@ struct delivery {
     bool f64;
 };
 
-static bool send_one(void *context, size_t index, const struct tensor *values, struct error *error)
+static bool send_one(void *context, size_t index, size_t first, const struct tensor *values, struct error *error)
 {
     const struct delivery *delivery = context;
     const struct weights *weights = delivery->weights;
@@ -213,7 +212,7 @@ static bool send_one(void *context, size_t index, const struct tensor *values, s
                           weights->parameters.items[index].name,
                           weights->file.path ? weights->file.path : "the model",
                           delivery->f64 ? "f64" : "f32");
-    return engine_write(delivery->engine, index, 0, values, error);
+    return engine_write(delivery->engine, index, 0, first, values, error);
 }
 
 bool weights_send(struct weights *weights, struct engine *engine, bool f64, struct error *error)
@@ -221,9 +220,9 @@ bool weights_send(struct weights *weights, struct engine *engine, bool f64, stru
     return visit(weights, send_one, &(struct delivery){ weights, engine, f64 }, error);
 }
 
-static bool write_one(void *writer, size_t index, const struct tensor *values, struct error *error)
+static bool write_one(void *writer, size_t index, size_t first, const struct tensor *values, struct error *error)
 {
-    (void)index;
+    (void)index, (void)first;
     return tensor_writer_add(writer, values->data, tensor_bytes(values), error);
 }
 

@@ -6,6 +6,8 @@
 #include "nn/engine.h"
 #include "train/recipe.h"
 
+#define WEIGHTS_PIECE (1 << 20) /* the elements that are read or drawn at a time */
+
 struct weights {
     parameter_list parameters;
     size_t count; /* of numbers */

@@ -17,7 +17,7 @@ from pathlib import Path
 
 UNUSED_NAMES = re.compile(
     r"convert_\w+_(sat|rt[enpz])|convert_(char|u?short|half)\d*|convert_[a-z]+3"
-    r"|v(load|store)a?_half\w*|half_\w+|async_\w+|\w+_image\w*|shuffle2?|atomic_\w+_explicit"
+    r"|v(loada|storea?)_half\w*|half_\w+|async_\w+|\w+_image\w*|shuffle2?|atomic_\w+_explicit"
     r"|\w+_sat|r?hadd|abs_diff|mad_hi|ctz|remquo|remainder|rootn|lgamma_r|(max|min)mag"
     r"|(tan|asin|acos|atan2?)pi|(fast_)?(length|distance|normalize)|cross|smoothstep"
 )

@@ -2,7 +2,7 @@
  * parameters. A work-item gets the same elements going back as going forward, so it can keep their
  * slopes in the registers from FIRST_HELD on. */
 
-INLINE void STAGE(const context *c, uint part, vreal *held)
+DEFINE_STAGE
 {
     const uint squad = WORK_ITEM / SQUAD, down = squad * UNITS_DOWN * UNIT_ROWS;
     if (squad < SQUADS_DOWN) {

@@ -7,7 +7,7 @@
     const uint across = squad / SQUADS_DOWN * UNITS_ACROSS * BLOCK
 #define BIAS_HELD held[FIRST_HELD + UNITS_DOWN * UNITS_ACROSS * 4].x
 
-INLINE void STAGE(const context *c, uint part, vreal *held)
+DEFINE_STAGE
 {
     SQUAD_ORIGIN;
     if (squad < SQUADS_DOWN * SQUADS_ACROSS)

@@ -46,7 +46,7 @@ INLINE void OWN(finish)(const context *c, uint row, uint pack, vreal sum)
 #endif
 }
 
-INLINE void STAGE(const context *c, uint part, vreal *held)
+DEFINE_STAGE
 {
     const uint tiles_down = (ROWS - 1) / TILE_DOWN + 1;
     const uint row = part % tiles_down * TILE_DOWN, column = part / tiles_down * TILE_ACROSS;

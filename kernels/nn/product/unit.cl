@@ -24,6 +24,9 @@ INLINE uint unit_pack(uint i, bool along_depth)
     return MEMBER / 2 % 8;
 }
 
+#define first_depth() 0
+#define loaded_pack(along_depth) unit_pack(0, along_depth)
+
 #else
 
 /* mma.sync fixes which member holds what, but rows, columns and depths may be renumbered. These
@@ -45,19 +48,16 @@ INLINE uint unit_pack(uint i, bool along_depth)
     return pack_of_column(MEMBER % 4 * 2 + i % 2, along_depth);
 }
 
+#define first_depth() (MEMBER % 4 * 2)
+#define loaded_pack(along_depth) pack_of_column(MEMBER / 4, along_depth)
+
 #if MATH == MATH_TF32
 
-#if NVIDIA_CAPABILITY >= 90
-#define TO_TF32 "cvt.rn.tf32.f32"
-#else
-#define TO_TF32 "cvt.rna.tf32.f32"
-#endif
-
+/* The tensor cores drop the low bits. This factor adds half of the last place on average, keeps what
+ * is exact, and moves the number to the register that they need, all in one instruction. */
 INLINE uint to_tf32(float x)
 {
-    uint bits;
-    asm(TO_TF32 " %0, %1;" : "=r"(bits) : "f"(x));
-    return bits;
+    return as_uint(x * (1 + 0x1.7p-12f));
 }
 
 #define MMA "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"

@@ -1,7 +1,8 @@
 /* A CPU's tile of a product: TILE_ROWS by PACKS vectors, in registers. One operand is broadcast
  * where it lies, so weights need no second copy in another order. */
 
-#define FOR_TILE(i, j) UNROLL for (int i = 0; i < TILE_ROWS; i++) UNROLL for (int j = 0; j < PACKS; j++)
+/* Of the tile's rows, only the first `height` count. */
+#define FOR_TILE(i, j) UNROLL for (int i = 0; i < TILE_ROWS; i++) if (i < height) UNROLL for (int j = 0; j < PACKS; j++)
 
 #define ADD_OUTER_PRODUCT(sum, scalars, stride, vectors) \
     FOR_TILE(i, j) sum[i][j] = FMA((scalars)[i * (stride)], (vectors)[j], sum[i][j])

@@ -73,7 +73,8 @@ static bool measure(struct device *device, enum math_mode math, size_t n, double
               engine_create(&engine, device, &request, error) &&
               engine_write(engine, 0, 0, 0, &tensor, error) &&
               resident_create(&data, engine, &examples, error) &&
-              time_product(engine, data, n, seconds, error) && check_product(engine, matrix, n, error);
+              time_product(engine, data, n, seconds, error) &&
+              check_product(engine, matrix, n, error);
     resident_free(data);
     engine_free(engine);
     problem_free(&problem);

@@ -90,8 +90,14 @@ static number_list run(struct device *device, const struct case_ *c, bool as_gpu
     struct engine *engine = NULL;
     number_list found = { 0 };
     load_problem(&problem, c->text);
-    struct engine_request request = { &problem, c->predicts ? NULL : &problem, OPTIMIZER_MOMENTUM,
-                                      MATH_F32, c->f64, c->batch, as_gpu ? KERNELS_OF_GPU : KERNELS_OF_CPU, apart };
+    struct engine_request request = { &problem,
+                                      c->predicts ? NULL : &problem,
+                                      OPTIMIZER_MOMENTUM,
+                                      MATH_F32,
+                                      c->f64,
+                                      c->batch,
+                                      as_gpu ? KERNELS_OF_GPU : KERNELS_OF_CPU,
+                                      apart };
     MUST(engine_create(&engine, device, &request, &error));
     write_weights(engine);
     size_t inputs = c->samples * problem.network.input.size;
@@ -152,5 +158,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     /* The last case is too large to simulate. */
-    tcase_add_loop_test(tests, all_ways_agree, 0, COUNT_OF(cases) - (getenv("OCLGRIND_DATA_RACES") != NULL));
+    tcase_add_loop_test(tests, all_ways_agree, 0,
+                        COUNT_OF(cases) - (getenv("OCLGRIND_DATA_RACES") != NULL));
 }

@@ -20,7 +20,8 @@ static bool create(struct buffer **out, struct device *device, size_t bytes, con
 
     cl_int status = CL_SUCCESS;
     cl_mem_flags flags = lent ? CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE;
-    buffer->handle = clCreateBuffer(device->context, flags, bytes ? bytes : 1, (void *)lent, &status);
+    buffer->handle =
+        clCreateBuffer(device->context, flags, bytes ? bytes : 1, (void *)lent, &status);
     if (status != CL_SUCCESS) {
         free(buffer);
         return fail_opencl(error, status, "allocate %zu bytes on %s", bytes, device->info.name);

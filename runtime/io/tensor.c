@@ -177,6 +177,7 @@ struct tensor tensor_piece(const struct tensor *tensor, size_t first, size_t mos
 {
     size_t count = tensor->count - first < most ? tensor->count - first : most;
     const char *data = tensor->data;
-    return (struct tensor){ tensor->type, 1, { count }, count,
-                            data ? data + first * element_bytes(tensor->type) : NULL };
+    return (struct tensor){
+        tensor->type, 1, { count }, count, data ? data + first * element_bytes(tensor->type) : NULL
+    };
 }

@@ -1,5 +1,4 @@
 /* Plans an engine, builds its kernels and makes its buffers. */
-#include "codegen/pipeline.h"
 #include "nn/running.h"
 #include "nn/source.h"
 #include "optim/launch.h"
@@ -21,11 +20,13 @@ static bool try_style(struct engine *engine, enum style style, uint32_t squads, 
 static bool choose_style(struct engine *engine, struct error *error)
 {
     const struct device_info *info = device_describe(engine->device);
-    bool as_cpu = engine->request.kernels == KERNELS_OF_DEVICE ? info->kind == DEVICE_CPU : engine->request.kernels == KERNELS_OF_CPU;
-    if (as_cpu ||
-        info->max_group_size < LEAST_GPU_GROUP || info->local_bytes < LEAST_GPU_LOCAL_BYTES)
+    bool as_cpu = engine->request.kernels == KERNELS_OF_DEVICE
+                      ? info->kind == DEVICE_CPU
+                      : engine->request.kernels == KERNELS_OF_CPU;
+    if (as_cpu || info->max_group_size < LEAST_GPU_GROUP ||
+        info->local_bytes < LEAST_GPU_LOCAL_BYTES)
         return try_style(engine, STYLE_VECTOR, 0, error);
-    for (uint32_t squads = KNOB("SQ", 4); squads <= 8 && !engine->request.layer_by_layer; squads *= 2) {
+    for (uint32_t squads = 4; squads <= 8 && !engine->request.layer_by_layer; squads *= 2) {
         if (!try_style(engine, STYLE_CHIP, squads, error))
             return false;
         if (fits_on_chip(&engine->layout, &engine->geometry))
@@ -52,8 +53,6 @@ static bool build(struct engine *engine, struct error *error)
     struct text source = { 0 };
     write_network_source(&engine->request, &engine->geometry, &engine->layout, &engine->launches,
                          &source);
-    if (getenv("NN_DUMP")) { FILE *f = fopen(getenv("NN_DUMP"), "w"); fputs(text_string(&source), f); fclose(f); }
-    if (getenv("NN_SED")) { char cmd[2000]; snprintf(cmd, sizeof cmd, "sed -i -E '%s' %s", getenv("NN_SED"), getenv("NN_DUMP")); if (system(cmd)) abort(); FILE *f = fopen(getenv("NN_DUMP"), "r"); source.length = 0; while (fgets(cmd, sizeof cmd, f)) text_add(&source, cmd); fclose(f); } // KNOB
     bool ok = source.failed ? fail_memory(error)
                             : program_build_flushing(&engine->program, engine->device,
                                                      text_string(&source), error);
@@ -86,9 +85,12 @@ static bool create_training_buffers(struct engine *engine, struct error *error)
     size_t plane = engine->layout.weights * real;
     size_t partials = has_partials(g) ? count_partials(g, g->blocks) : 0;
     size_t tallies = 0;
-    for (size_t i = 0; i < engine->launches.count; i++)
-        if (engine->launches.items[i].tallies)
-            tallies = count_groups(&engine->launches.items[i], g, g->blocks);
+    for (size_t i = 0; i < engine->launches.count; i++) {
+        const struct launch *launch = &engine->launches.items[i];
+        if (launch->tallies)
+            tallies =
+                launch->revisits ? partials : divide_up(g->blocks, launch->span) * launch->parts;
+    }
     for (int i = 1; i <= optimizer_planes(engine->request.optimizer); i++)
         if (!create_cleared(&engine->planes[i], engine->device, plane, error))
             return false;
@@ -105,7 +107,8 @@ static bool create_buffers(struct engine *engine, struct error *error)
     if (!create_cleared(&engine->planes[0], engine->device, engine->layout.weights * real, error) ||
         !upload_all_params(engine, error))
         return false;
-    if (!create_cleared(&engine->slots, engine->device, rows * engine->layout.lines * real, error)) {
+    if (!create_cleared(&engine->slots, engine->device, rows * engine->layout.lines * real,
+                        error)) {
         error_hint(error, "that is for one batch's activations, so try a smaller batch");
         return false;
     }

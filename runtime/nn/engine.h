@@ -40,8 +40,8 @@ enum math_mode engine_math(const struct engine *engine);
  * `parameter` counts as in parameters_list. ---- */
 
 /* Elements from `first` on, of any type. */
-bool engine_write(struct engine *engine, size_t parameter, int plane, size_t first, const struct tensor *values,
-                  struct error *error);
+bool engine_write(struct engine *engine, size_t parameter, int plane, size_t first,
+                  const struct tensor *values, struct error *error);
 
 /* Elements from `first` on, as floats or doubles, whichever the engine computes in. */
 bool engine_read(struct engine *engine, size_t parameter, int plane, size_t first, size_t count,

@@ -10,12 +10,12 @@
 #define PREDICTED_BYTES (32 << 20) /* of activations, in a batch that scree chooses */
 #define MAX_PREDICTED_ROWS 65536
 
-#define CPU_SPAN_ROWS KNOB("SPANROWS", 64)         /* keeps a wide layer's input in the second cache */
+#define CPU_SPAN_ROWS 64              /* keeps a wide layer's input in the second cache */
 #define CPU_REVISIT_BYTES (256 << 10) /* of weights, whose gradient then stays there too */
-#define CPU_REVISITORS 8         /* for each core, so that a slow one can be given less */
-#define CPU_SPLIT_WEIGHTS 100000 /* from here on, a layer is worth a launch of its own */
-#define CHIP_REVISITORS KNOB("REV", 2)        /* for each compute unit */
-#define SLICE_WEIGHTS 4096       /* a group's share of a partial gradient */
+#define CPU_REVISITORS 8              /* for each core, so that a slow one can be given less */
+#define CPU_SPLIT_WEIGHTS 1000000     /* from here on, a layer is worth a launch of its own */
+#define CHIP_REVISITORS 2             /* for each compute unit */
+#define SLICE_WEIGHTS 4096            /* a group's share of a partial gradient */
 #define LEAST_SLICE_BLOCKS 8
 
 bool geometry_begin(struct geometry *geometry, const struct device *device,
@@ -30,17 +30,18 @@ bool geometry_begin(struct geometry *geometry, const struct device *device,
     if (!is_vector || target.lanes < 2)
         target.lanes = GPU_LANES;
     bool has_tensor_cores = !is_vector && !request->f64 && info->nvidia_capability >= 80;
-    *geometry = (struct geometry){ .style = style,
-                                   .target = target,
-                                   .math = has_tensor_cores ? request->math : MATH_F32,
-                                   .workers = info->compute_units ? info->compute_units : 1,
-                                   .local_bytes = info->local_bytes,
-                                   .group = SQUAD_SIZE * (style == STYLE_CHIP ? squads : STAGED_SQUADS),
-                                   .packs = is_vector ? CPU_PACKS : GPU_PACKS,
-                                   .tile_rows = UNIT_ROWS,
-                                   .span = 1,
-                                   .parts = 1,
-                                   .joins = !request->layer_by_layer };
+    *geometry =
+        (struct geometry){ .style = style,
+                           .target = target,
+                           .math = has_tensor_cores ? request->math : MATH_F32,
+                           .workers = info->compute_units ? info->compute_units : 1,
+                           .local_bytes = info->local_bytes,
+                           .group = SQUAD_SIZE * (style == STYLE_CHIP ? squads : STAGED_SQUADS),
+                           .packs = is_vector ? CPU_PACKS : GPU_PACKS,
+                           .tile_rows = UNIT_ROWS,
+                           .span = 1,
+                           .parts = 1,
+                           .joins = !request->layer_by_layer };
     geometry->reads_f64 = request->f64 || (info->kind == DEVICE_CPU && info->has_f64);
     geometry->block = geometry->packs * (uint32_t)target.lanes;
     if (is_vector) {

@@ -5,8 +5,6 @@
 #include "codegen/target.h"
 #include "nn/engine.h"
 
-#include <stdlib.h> // KNOB
-#define KNOB(n, d) (getenv(n) ? (uint32_t)atoi(getenv(n)) : (d))
 #define SQUAD_SIZE 32
 #define UNIT_ROWS 16
 

@@ -1,6 +1,6 @@
 #include "nn/launches.h"
 
-#include "optim/launch.h"
+#define LOOKS_AHEAD 4 /* A network that trains has at least this many stages. */
 
 /* A launch that is being filled. */
 struct draft {
@@ -43,7 +43,8 @@ static void add_call(struct draft *draft, const struct stage *stage, size_t numb
     text_printf(&draft->calls, " \\\n    %s(stage%zu, %uu, %uu)", scores ? "RUN" : "TRAIN", number,
                 first_part, stage->parts);
     if (stage->closes)
-        text_printf(&draft->closing, "%s stage%zu_close(c, held);", scores ? "" : " if (job.training)", number);
+        text_printf(&draft->closing, "%s stage%zu_close(c, held);",
+                    scores ? "" : " if (job.training)", number);
     launch->tallies |= stage->closes && scores;
 }
 
@@ -54,7 +55,6 @@ static void write_chains(struct author *author, enum phase last, launch_list *la
     struct draft draft = { 0 };
     bool looks_ahead = g->style == STYLE_VECTOR && g->revisitors && author->request->loss;
     uint32_t turn = 0;
-    uint32_t turns = KNOB("TURNS", 4); /* A network that trains has at least this many stages. */
     for (size_t i = 0; i < author->stages.count; i++) {
         const struct stage *stage = &author->stages.items[i];
         if (stage->phase > last)
@@ -66,8 +66,8 @@ static void write_chains(struct author *author, enum phase last, launch_list *la
             text_add(&draft.calls, " SYNC;");
         draft.launch.revisits = g->revisitors > 0;
         add_call(&draft, stage, i, 0);
-        if (looks_ahead && stage->phase != PHASE_BACKWARD && turn < turns)
-            text_printf(&draft.calls, " look_ahead(c, %u, %u);", turn++, turns);
+        if (looks_ahead && turn < LOOKS_AHEAD)
+            text_printf(&draft.calls, " look_ahead(c, %u, %d);", turn++, LOOKS_AHEAD);
     }
     if (draft.launch.revisits)
         text_add(&draft.calls, " SYNC;");
@@ -96,10 +96,4 @@ void write_launches(struct author *author, launch_list *launches)
     add_side_by_side(author, PHASE_TALLY, &draft);
     add_side_by_side(author, has_partials(g) ? PHASE_REDUCE : PHASE_GRADIENT, &draft);
     write_draft(author, &draft, launches);
-}
-
-size_t count_groups(const struct launch *launch, const struct geometry *geometry, uint32_t blocks)
-{
-    return launch->revisits ? count_partials(geometry, blocks)
-                            : divide_up(blocks, launch->span) * launch->parts;
 }

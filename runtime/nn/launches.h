@@ -17,6 +17,4 @@ typedef LIST(struct launch) launch_list;
 
 void write_launches(struct author *author, launch_list *launches);
 
-size_t count_groups(const struct launch *launch, const struct geometry *geometry, uint32_t blocks);
-
 #endif

@@ -22,8 +22,8 @@ static uint32_t take(size_t *cursor, size_t count)
     return (uint32_t)first;
 }
 
-static struct placement place_parameter(const struct parameter *parameter,
-                                        const struct geometry *g, bool trains, struct cursor *next)
+static struct placement place_parameter(const struct parameter *parameter, const struct geometry *g,
+                                        bool trains, struct cursor *next)
 {
     size_t rows = parameter->rank > 1 ? parameter->shape[0] : 1;
     size_t columns = parameter->count / rows;
@@ -31,7 +31,7 @@ static struct placement place_parameter(const struct parameter *parameter,
     if (g->style == STYLE_VECTOR && pitch * real_size(g->target.f64) % ALIASED_BYTES == 0)
         pitch += g->block;
     if (g->style == STYLE_CHIP)
-        pitch += KNOB("PAD", 1) * (size_t)g->target.lanes; /* which spreads the rows over the cache's banks */
+        pitch += (size_t)g->target.lanes; /* which spreads the rows over the cache's banks */
     struct placement placed = { .rows = (uint32_t)rows,
                                 .columns = (uint32_t)columns,
                                 .pitch = (uint32_t)pitch };
@@ -70,7 +70,8 @@ static void place_value(struct value *value, bool is_input, const struct engine_
 {
     const struct network *network = &request->network->network;
     bool is_output = value->end_layer == network->layers.count;
-    bool from_product = !is_input && class_of(&network->layers.items[value->first_layer])->multiplies;
+    bool from_product =
+        !is_input && class_of(&network->layers.items[value->first_layer])->multiplies;
     bool to_product = !is_output && class_of(&network->layers.items[value->end_layer])->multiplies;
     bool has_slope = value->has_delta && (value->is_activated || value->is_masked);
     value->lines = take(&next->lines, round_up(value->size, to_product ? g->block : 1));
@@ -88,13 +89,13 @@ static void place_value(struct value *value, bool is_input, const struct engine_
     }
     value->delta = take(&next->lines, round_up(value->size, from_product ? g->tile_rows : 1));
     /* A function of rows writes into the delta's lines before the slope is read. */
-    bool to_rows = is_output ? request->loss->loss_by_row : !to_product;
+    bool to_rows = is_output ? request->loss && request->loss->loss_by_row : !to_product;
     if (has_slope)
         value->slope = (int32_t)(to_rows ? take(&next->lines, value->size) : value->delta);
 }
 
 bool network_layout_make(struct network_layout *layout, const struct engine_request *request,
-                    const struct geometry *geometry, struct error *error)
+                         const struct geometry *geometry, struct error *error)
 {
     const struct network *network = &request->network->network;
     bool trains = request->loss != NULL;

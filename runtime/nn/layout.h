@@ -35,7 +35,7 @@ struct network_layout {
 
 /* Free the layout even after a failure. */
 bool network_layout_make(struct network_layout *layout, const struct engine_request *request,
-                    const struct geometry *geometry, struct error *error);
+                         const struct geometry *geometry, struct error *error);
 void network_layout_free(struct network_layout *layout);
 
 bool fits_on_chip(const struct network_layout *layout, const struct geometry *geometry);

@@ -61,7 +61,8 @@ bool queue_forward(struct engine *engine, const struct resident *data, size_t fi
     return queue_batch(engine, data, job, &data->settings, error);
 }
 
-static void make_key(uint64_t seed, uint64_t stream, uint64_t counter, uint32_t *low, uint32_t *high)
+static void make_key(uint64_t seed, uint64_t stream, uint64_t counter, uint32_t *low,
+                     uint32_t *high)
 {
     uint64_t key = scramble(scramble(scramble(seed) + stream) + counter);
     *low = (uint32_t)key;
@@ -151,7 +152,8 @@ bool engine_predict(struct engine *engine, const struct examples *examples, size
         struct resident *data = NULL;
         ok = resident_create(&data, engine, &part, error) &&
              queue_forward(engine, data, 0, count, error) &&
-             buffer_read(engine->outputs, 0, count * out_bytes, (char *)out + done * out_bytes, error);
+             buffer_read(engine->outputs, 0, count * out_bytes, (char *)out + done * out_bytes,
+                         error);
         resident_free(data);
     }
     return ok;

@@ -64,7 +64,8 @@ static void end_on_chip(struct author *author, struct extent extent, uint32_t we
 
 static bool is_put_short(struct author *author, const struct value *value)
 {
-    node_id activation = author->request->network->network.layers.items[value->first_layer].activation;
+    node_id activation =
+        author->request->network->network.layers.items[value->first_layer].activation;
     return !value->is_masked &&
            (!activation || estimate_work(author->unit.graph, &activation, 1) <= SHORT_PUT_WORK);
 }

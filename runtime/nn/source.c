@@ -75,7 +75,8 @@ static struct placed_layer place_layer(const struct author *author, size_t numbe
 {
     const struct network_layout *layout = author->layout;
     const struct value *output = &layout->values.items[number];
-    struct placed_layer placed = { layer_at(author, output->first_layer), output - 1, output, NULL };
+    struct placed_layer placed = { layer_at(author, output->first_layer), output - 1, output,
+                                   NULL };
     for (size_t i = 0; !placed.parameters && i < layout->parameters.count; i++)
         if (layout->parameters.items[i].layer == output->first_layer)
             placed.parameters = &layout->placements.items[i];
@@ -155,19 +156,18 @@ static void add_stages(struct author *author)
 static void write_common(const struct author *author, struct text *out)
 {
     const struct geometry *g = author->geometry;
-    const struct named_value names[] = {
-        { "PACKS", g->packs },
-        { "GROUP", g->group },
-        { "TILE_ROWS", g->tile_rows },
-        { "ON_CHIP", g->style == STYLE_CHIP },
-        { "PARTIAL", has_partials(g) },
-        { "MATH", g->math },
-        { "HAS_F64", g->reads_f64 },
-        { "LINES", author->layout->lines },
-        { "WEIGHT_COUNT", author->layout->weights },
-        { "PLANES", (size_t)optimizer_planes(author->request->optimizer) },
-        NAMED(MATH_F32) NAMED(MATH_TF32) STORED_TYPES(NAMED)
-    };
+    const struct named_value names[] = { { "PACKS", g->packs },
+                                         { "GROUP", g->group },
+                                         { "TILE_ROWS", g->tile_rows },
+                                         { "ON_CHIP", g->style == STYLE_CHIP },
+                                         { "PARTIAL", has_partials(g) },
+                                         { "MATH", g->math },
+                                         { "HAS_F64", g->reads_f64 },
+                                         { "LINES", author->layout->lines },
+                                         { "WEIGHT_COUNT", author->layout->weights },
+                                         { "PLANES",
+                                           (size_t)optimizer_planes(author->request->optimizer) },
+                                         NAMED(MATH_F32) NAMED(MATH_TF32) STORED_TYPES(NAMED) };
     add_defines(out, names, COUNT_OF(names));
     text_printf(out, "#define NO_SLOPE %d\n#define SLOPE_HELD %d\n", NO_SLOPE, SLOPE_HELD);
     text_add(out, "typedef struct { " JOB_COUNTS(AS_UINT_TEXT) "} job_counts;\n");
@@ -179,7 +179,8 @@ static void write_common(const struct author *author, struct text *out)
 }
 
 void write_network_source(const struct engine_request *request, const struct geometry *geometry,
-                          const struct network_layout *layout, launch_list *launches, struct text *out)
+                          const struct network_layout *layout, launch_list *launches,
+                          struct text *out)
 {
     struct unit unit = { .graph = &request->network->graph,
                          .target = geometry->target,
@@ -200,7 +201,8 @@ void write_network_source(const struct engine_request *request, const struct geo
     emit_shared_by_both(&author.unit, &author.loss_unit, out);
     write_common(&author, out);
     text_add(out, text_string(&author.body));
-    out->failed |= author.body.failed || author.unit.graph->failed || author.loss_unit.graph->failed;
+    out->failed |=
+        author.body.failed || author.unit.graph->failed || author.loss_unit.graph->failed;
     text_free(&author.body);
     free(author.stages.items);
     unit_free(&author.unit);

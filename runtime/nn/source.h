@@ -6,7 +6,8 @@
 
 /* Running out of memory sets out->failed. */
 void write_network_source(const struct engine_request *request, const struct geometry *geometry,
-                          const struct network_layout *layout, launch_list *launches, struct text *out);
+                          const struct network_layout *layout, launch_list *launches,
+                          struct text *out);
 
 /* The kernels' params are the network's, and then those of a loss from another source. */
 size_t first_loss_param(const struct engine_request *request);

@@ -5,8 +5,8 @@
 #include <math.h>
 
 /* In a GPU's cycles. */
-#define FETCH_COST KNOB("FETCH", 600)
-#define LAUNCH_COST KNOB("LAUNCH", 4000)
+#define FETCH_COST 600
+#define LAUNCH_COST 4000
 #define PRODUCTS_A_CYCLE 128
 #define TENSOR_CORE_GAIN 3
 
@@ -71,7 +71,6 @@ struct tiling tile_staged(const struct geometry *geometry, struct extent extent)
     struct tiling best = shapes[0];
     best.depth = 16;
     (void)fit_tiles(&best, geometry, extent);
-    if (getenv(extent.correlates ? "GSHAPE" : "SHAPE")) { int k = KNOB(extent.correlates ? "GSHAPE" : "SHAPE", 0); best = shapes[k / 1000]; best.depth = k % 1000; if (!fit_tiles(&best, geometry, extent)) abort(); return best; } // KNOB
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct tiling trial = shapes[i];
         for (trial.depth = 16; trial.depth <= 128; trial.depth *= 2)

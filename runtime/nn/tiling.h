@@ -1,4 +1,5 @@
-/* How a GPU's group shares a product among its squads. kernels/nn/product/unit.cl explains units. */
+/* How a GPU's group shares a product among its squads. kernels/nn/product/unit.cl explains units.
+ */
 #ifndef SCREE_NN_TILING_H
 #define SCREE_NN_TILING_H
 

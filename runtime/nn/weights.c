@@ -16,7 +16,8 @@ struct piece {
 static struct piece next_piece(const struct placement *placed, size_t first, size_t count)
 {
     size_t column = first % placed->columns;
-    struct piece piece = { .offset = placed->offset + first / placed->columns * placed->pitch + column,
+    struct piece piece = { .offset =
+                               placed->offset + first / placed->columns * placed->pitch + column,
                            .rows = lesser(count / placed->columns, PIECE_REALS / placed->pitch),
                            .columns = placed->columns };
     if (column > 0 || piece.rows == 0) {
@@ -32,8 +33,8 @@ static char *allocate_piece(const struct placement *placed, size_t real)
     return allocate(lesser((size_t)placed->rows * placed->pitch, PIECE_REALS), real);
 }
 
-bool engine_write(struct engine *engine, size_t parameter, int plane, size_t first, const struct tensor *values,
-                  struct error *error)
+bool engine_write(struct engine *engine, size_t parameter, int plane, size_t first,
+                  const struct tensor *values, struct error *error)
 {
     const struct placement *placed = &engine->layout.placements.items[parameter];
     size_t real = real_size(engine->request.f64);
@@ -42,7 +43,8 @@ bool engine_write(struct engine *engine, size_t parameter, int plane, size_t fir
     for (size_t done = 0; ok && done < values->count;) {
         struct piece piece = next_piece(placed, first + done, values->count - done);
         for (size_t row = 0; row < piece.rows; row++, done += piece.columns)
-            tensor_copy(values, done, piece.columns, engine->request.f64 ? ELEMENT_F64 : ELEMENT_F32,
+            tensor_copy(values, done, piece.columns,
+                        engine->request.f64 ? ELEMENT_F64 : ELEMENT_F32,
                         staged + row * placed->pitch * real);
         ok = buffer_write(engine->planes[plane], piece.offset * real, piece.reals * real, staged,
                           error);

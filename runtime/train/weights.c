@@ -203,7 +203,8 @@ struct delivery {
     bool f64;
 };
 
-static bool send_one(void *context, size_t index, size_t first, const struct tensor *values, struct error *error)
+static bool send_one(void *context, size_t index, size_t first, const struct tensor *values,
+                     struct error *error)
 {
     const struct delivery *delivery = context;
     const struct weights *weights = delivery->weights;
@@ -220,7 +221,8 @@ bool weights_send(struct weights *weights, struct engine *engine, bool f64, stru
     return visit(weights, send_one, &(struct delivery){ weights, engine, f64 }, error);
 }
 
-static bool write_one(void *writer, size_t index, size_t first, const struct tensor *values, struct error *error)
+static bool write_one(void *writer, size_t index, size_t first, const struct tensor *values,
+                      struct error *error)
 {
     (void)index, (void)first;
     return tensor_writer_add(writer, values->data, tensor_bytes(values), error);

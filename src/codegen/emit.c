@@ -331,7 +331,8 @@ static void write_team_totals(struct writer *w, size_t end)
         add_plain(&w->e, step.target, BINDS_NOTHING, w->out);
         text_printf(w->out, " = %s(team, (vreal)", team_reduction(op_of(w->e.graph, step.target)));
         add_plain(&w->e, step.target, BINDS_NOTHING, w->out);
-        text_add(w->out, node_at(w->e.graph, step.target)->flags & NODE_VARYING ? ");\n" : ").s0;\n");
+        text_add(w->out,
+                 node_at(w->e.graph, step.target)->flags & NODE_VARYING ? ");\n" : ").s0;\n");
     }
     w->shared_loop = 0;
 }

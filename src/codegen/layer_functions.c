@@ -30,7 +30,8 @@ static void write_with_slope(struct unit *unit, node_id value, const char *head,
 void emit_activation(struct unit *unit, node_id value, struct text *out)
 {
     write_with_slope(unit, value,
-                     "vreal OWN(activation)(vreal y, global const real *params, vreal *slope)", out);
+                     "vreal OWN(activation)(vreal y, global const real *params, vreal *slope)",
+                     out);
 }
 
 void emit_element_loss(struct unit *unit, node_id value, struct text *out)

@@ -1,4 +1,5 @@
-/* The generated half of a network's kernels: the functions that the templates in kernels/nn call. */
+/* The generated half of a network's kernels: the functions that the templates in kernels/nn call.
+ */
 #ifndef SCREE_CODEGEN_LAYER_FUNCTIONS_H
 #define SCREE_CODEGEN_LAYER_FUNCTIONS_H
 

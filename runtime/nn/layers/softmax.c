@@ -28,10 +28,10 @@ static void add_row_stage(struct author *author, const struct placed_layer *plac
     struct graph *graph = author->unit.graph;
     bool is_forward = phase == PHASE_FORWARD;
     begin_stage(author, phase);
-    emit_row_map(&author->unit,
-                 node_binary(graph, OP_SUM, index,
-                             node_with_value(graph, OP_SCATTER, index, element, 0)),
-                 &author->body);
+    emit_row_map(
+        &author->unit,
+        node_binary(graph, OP_SUM, index, node_with_value(graph, OP_SCATTER, index, element, 0)),
+        &author->body);
     define(author, "FIRST", placed->input->lines);
     define(author, "SECOND", placed->output->delta);
     define(author, "OUT", is_forward ? placed->output->lines : placed->input->delta);

@@ -66,10 +66,10 @@ bool descent_program_build(struct descent_program *out, struct search_goal *goal
                            const struct plan *plan, struct device *device, int lanes,
                            struct error *error)
 {
-    static const char *const skeletons[] = { "kernels/optim/wave.cl",    "kernels/math/threefry.cl", "kernels/optim/random.cl",
-                                             "kernels/optim/measure.cl", "kernels/optim/bounds.cl",
-                                             "kernels/optim/step.cl",    "kernels/optim/descend.cl",
-                                             "kernels/optim/tally.cl" };
+    static const char *const skeletons[] = { "kernels/optim/wave.cl",    "kernels/math/threefry.cl",
+                                             "kernels/optim/random.cl",  "kernels/optim/measure.cl",
+                                             "kernels/optim/bounds.cl",  "kernels/optim/step.cl",
+                                             "kernels/optim/descend.cl", "kernels/optim/tally.cl" };
     size_t variables = goal->box.count;
     *out = (struct descent_program){ .interleaved = device_describe(device)->kind != DEVICE_CPU };
     struct objective_code code = { .in_global = variables > MAX_PRIVATE_VARIABLES };

@@ -83,6 +83,12 @@ INLINE vuint rows_of(const context *c, uint pack)
     return c->first_row + pack * LANES + LANE_NUMBERS;
 }
 
+/* Lanes past the batch's end repeat its last row, so they hold no NaN that it does not. */
+INLINE vuint repeated_rows_of(const context *c, uint pack)
+{
+    return min(rows_of(c, pack), (vuint)(c->job.rows - 1));
+}
+
 INLINE vreal biased(const context *c, int bias, ordinal feature, vreal sum)
 {
     return bias < 0 ? sum : sum + c->weights[bias + feature];
@@ -136,7 +142,7 @@ INLINE void drop(const context *c, uint layer, uint threshold, real scale, uint 
     if (!c->job.training)
         return;
     vuint unused;
-    vuint bits = threefry(rows_of(c, pack), (vuint)feature, c->job.mask_key,
+    vuint bits = threefry(repeated_rows_of(c, pack), (vuint)feature, c->job.mask_key,
                           c->job.mask_key_high + layer, &unused);
     vmask kept = TO_VMASK(bits >= threshold);
     *y = kept ? *y * scale : (vreal)0;

@@ -24,10 +24,9 @@ INLINE vuint shuffle_samples(const context *c, vuint place)
     return place;
 }
 
-/* Lanes past the batch's end repeat its last row. */
 INLINE vuint find_rows(const context *c, uint pack)
 {
-    const vuint row = c->job.first_row + min(rows_of(c, pack), (vuint)(c->job.rows - 1));
+    const vuint row = c->job.first_row + repeated_rows_of(c, pack);
     if (!c->job.order_bits)
         return row;
     const uint steps = c->job.steps;
@@ -75,7 +74,8 @@ INLINE void read_features(vreal square[LANES], global const uchar *data, uint ty
 }
 
 #define FOR_SQUARES(first, count) \
-    for (uint first = (part * team.size + team.member) * LANES; first < (count); first += PARTS * team.size * LANES)
+    for (uint first = (part * team.size + team.member) * LANES; first < (count); \
+         first += PARTS * team.size * LANES)
 
 INLINE void OWN(targets)(const context *c, uint part, crew team, uint pack, const uint rows[LANES])
 {

@@ -60,6 +60,7 @@ TEAM_REDUCTION(team_greatest, (a > b || a != a) ? a : b)
 
 /* The packs of a span, for a stage whose PARTS parts each have SIDE teams. */
 #define FOR_PACKS(pack) \
-    for (uint next = part * SIDE, pack; pack = next + team.number, next < c->blocks * PACKS; next += PARTS * SIDE)
+    for (uint next = part * SIDE, pack; pack = next + team.number, next < c->blocks * PACKS; \
+         next += PARTS * SIDE)
 #define FOR_FEATURES(feature, count) \
     for (uint feature = team.member; feature < (count); feature += team.size)

@@ -14,7 +14,8 @@ DEFINE_STAGE
         FOR_UNITS(u, w) FOR_FOUR(i) {
             const uint row = down + u * UNIT_ROWS + unit_row(i);
             if (ROWS % UNIT_ROWS == 0 || row < ROWS)
-                PUT(c, row, unit_pack(i, false), biased(c, BIAS, row, sum[u * 4 + i]), held + FIRST_HELD + u * 4 + i);
+                PUT(c, row, unit_pack(i, false), biased(c, BIAS, row, sum[u * 4 + i]),
+                    held + FIRST_HELD + u * 4 + i);
         }
     }
 }

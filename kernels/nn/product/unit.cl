@@ -6,7 +6,8 @@
 #define SQUAD 32
 #define UNIT_ROWS 16
 #define MEMBER (WORK_ITEM % SQUAD)
-#define FOR_UNITS(u, w) UNROLL for (int u = 0; u < UNITS_DOWN; u++) UNROLL for (int w = 0; w < UNITS_ACROSS; w++)
+#define FOR_UNITS(u, w) \
+    UNROLL for (int u = 0; u < UNITS_DOWN; u++) UNROLL for (int w = 0; w < UNITS_ACROSS; w++)
 #define FOR_FOUR(i) UNROLL for (int i = 0; i < 4; i++)
 
 #if MATH == MATH_F32

@@ -2,7 +2,8 @@
  * where it lies, so weights need no second copy in another order. */
 
 /* Of the tile's rows, only the first `height` count. */
-#define FOR_TILE(i, j) UNROLL for (int i = 0; i < TILE_ROWS; i++) if (i < height) UNROLL for (int j = 0; j < PACKS; j++)
+#define FOR_TILE(i, j) \
+    UNROLL for (int i = 0; i < TILE_ROWS; i++) if (i < height) UNROLL for (int j = 0; j < PACKS; j++)
 
 #define ADD_OUTER_PRODUCT(sum, scalars, stride, vectors) \
     FOR_TILE(i, j) sum[i][j] = FMA((scalars)[i * (stride)], (vectors)[j], sum[i][j])

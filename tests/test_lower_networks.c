@@ -130,6 +130,11 @@ static const struct diagnosis errors[] = {
     { NETWORK "loss(y) = y", "3:1", "an output and a target", NULL },
     { NETWORK "loss = focl", "3:8", "no loss named", "'focal'?" },
     { NETWORK "loss(y[k], t[k]) = y[2]", "2:1", "at least 3 outputs, but 'a' gives 2", NULL },
+    { NETWORK "const w[1] = [5]; loss(y[k], t[k]) = sum(w[i]*y[i] for i in 0..k-1)", "2:1",
+      "elements for 1 output, but 'a' gives 2", NULL },
+    { NETWORK "const w[2] = [5, 6]; loss(y[k], t[k]) = sum(w[i - 1]*y[i] for i in 0..k-1)", "3:45",
+      "w[-1] is out of range", NULL },
+    { NETWORK "loss(y[2], t[2]) = y[0]", "3:1", "can be defined", "loss(y[k], t[k])" },
 };
 
 START_TEST(a_faulty_network_gets_its_error)
@@ -143,6 +148,9 @@ static const struct diagnosis warnings[] = {
     { INPUT "layer a = dense(1, sigmoid); loss = binary_cross_entropy", "2:1", "takes logits",
       "the activation" },
     { INPUT "layer a = dense(1); loss = focal", "2:1", "is always 0", "binary_focal" },
+    { NETWORK "loss(y_true, y_pred) = y_true*log(y_pred)", "3:6", "the output, not the target",
+      "output first" },
+    { NETWORK "loss(y[k], y_hat[k]) = dot(y, y_hat)", "3:12", "the target, not the output", NULL },
 };
 
 START_TEST(a_loss_that_does_not_suit_the_output_gets_a_warning)

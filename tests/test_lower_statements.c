@@ -140,6 +140,7 @@ static const struct {
       0.9076059644443803 },
     { "loss(y[k], t[k]) = dot(y, t)/k + mean(y) + y[k - 1]", true, 1, 2.5 / 3 + 5 },
     { "loss(y[k], t[k]) = y[2]", true, 3, 3 },
+    { "const w[3] = [1, 5, 2]; loss(y[k], t[k]) = sum(w[i]*y[i] for i in 0..k-1)", true, 1, 17 },
 };
 
 START_TEST(a_loss_has_its_value)

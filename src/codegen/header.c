@@ -51,6 +51,9 @@ static void describe_loss(const struct problem *problem, const char *name, struc
     if (problem->loss_by_row && problem->minimum_columns > 1)
         text_printf(out, " *   With fewer than %u columns, both get NaN.\n",
                     problem->minimum_columns);
+    if (problem->maximum_columns)
+        text_printf(out, " *   With more than %u columns, both get NaN.\n",
+                    problem->maximum_columns);
     text_add(out, " *\n");
 }
 

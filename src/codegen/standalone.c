@@ -200,15 +200,22 @@ static void write_hessian(struct author *a)
         write_hessian_by_row(a);
 }
 
+static void write_refusal(struct author *a, char comparison, uint32_t limit)
+{
+    text_printf(&a->body,
+                "    if (columns %c %u) {\n"
+                "        for (size_t at = first; at < first + columns; at++)\n"
+                "            dy[at] = NAN;\n        loss[row] = NAN;\n        return;\n    }\n",
+                comparison, limit);
+}
+
 static void write_row_call(struct author *a)
 {
     uint32_t least = a->problem->minimum_columns;
     if (least > 1)
-        text_printf(&a->body,
-                    "    if (columns < %u) {\n"
-                    "        for (size_t at = first; at < first + columns; at++)\n"
-                    "            dy[at] = NAN;\n        loss[row] = NAN;\n        return;\n    }\n",
-                    least);
+        write_refusal(a, '<', least);
+    if (a->problem->maximum_columns)
+        write_refusal(a, '>', a->problem->maximum_columns);
     text_printf(&a->body,
                 "    loss[row] = %s%s_row(y + first, t + first, params, dy + first, columns);\n",
                 least > 1 ? "" : "columns == 0 ? NAN\n        : ", a->name);

@@ -10,6 +10,11 @@ static const struct layer *last_layer(const struct network *network)
 bool check_loss_fits(const struct problem *network, const struct problem *loss, struct error *error)
 {
     const struct layer *last = last_layer(&network->network);
+    if (loss->maximum_columns && last->output.size > loss->maximum_columns)
+        return fail_at(error, last->span,
+                       "a table in the loss has elements for %u output%s, but '%s' gives %u",
+                       loss->maximum_columns, loss->maximum_columns == 1 ? "" : "s", last->name,
+                       last->output.size);
     return last->output.size >= loss->minimum_columns ||
            fail_at(error, last->span, "the loss needs at least %u outputs, but '%s' gives %u",
                    loss->minimum_columns, last->name, last->output.size);

@@ -82,6 +82,7 @@ struct problem {
     bool loss_by_row;         /* then its inputs are SYMBOL_COLUMNS long */
     bool loss_takes_logits;   /* known only of the standard library's */
     uint32_t minimum_columns; /* fewer would put one of its subscripts out of range */
+    uint32_t maximum_columns; /* more would run past the end of a table; 0 for no limit */
 
     /* `objective` is its loss. With none, that is NO_NODE and the goal is GOAL_FUNCTION. */
     struct network network;

@@ -241,6 +241,8 @@ struct statement *build_definition(struct parsing *parsing, struct ast *head, st
         error_hint(parsing->error,
                    "write a function, %s(i) = ..., or begin an equation with 'solve'",
                    head->name->text);
+    else if (head->kind == AST_CALL && strcmp(head->name->text, "loss") == 0)
+        error_hint(parsing->error, "a row's length is a name, as in loss(y[k], t[k]) = ...");
     else
         error_hint(parsing->error, "an equation begins with 'solve'");
     return NULL;

@@ -79,6 +79,29 @@ static bool has_loss_form(const struct ast *head)
     return head->first->kind == AST_NAME || head->first->first->name == head->last->first->name;
 }
 
+static bool is_named_one_of(const struct ast *argument, const char *const *names, size_t count)
+{
+    for (size_t k = 0; k < count; k++) {
+        if (strcmp(argument->name->text, names[k]) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Keras, scikit-learn and many books put the target first. */
+static bool warn_of_swapped_arguments(struct outline *outline, const struct ast *head)
+{
+    static const char *const targets[] = { "t", "target", "targets", "y_true", "label", "labels" };
+    static const char *const outputs[] = { "y_pred", "y_hat", "yhat", "pred", "output", "logits" };
+    const char *hint = "a loss takes the output first, as in loss(y, t)";
+    if (is_named_one_of(head->first, targets, COUNT_OF(targets)))
+        return warn_about(outline, head->first->name, head->first->span,
+                          "the output, not the target", hint);
+    return !is_named_one_of(head->last, outputs, COUNT_OF(outputs)) ||
+           warn_about(outline, head->last->name, head->last->span, "the target, not the output",
+                      hint);
+}
+
 static bool choose_loss(struct outline *outline, struct declared *loss)
 {
     outline->problem->goal = GOAL_LOSS;
@@ -88,8 +111,9 @@ static bool choose_loss(struct outline *outline, struct declared *loss)
         return false;
     const struct ast *head = outline->function->statement->head;
     if (has_loss_form(head))
-        return head->first->kind == AST_ELEMENT ||
-               outline_add_variable(outline, head->first->name, head->first->span);
+        return warn_of_swapped_arguments(outline, head) &&
+               (head->first->kind == AST_ELEMENT ||
+                outline_add_variable(outline, head->first->name, head->first->span));
     error_set(outline->error, ERROR_INPUT, head->span,
               "a loss takes an output and a target: two numbers, or two rows of one length");
     error_hint(outline->error, "write loss(y, t) = ..., loss(y[k], t[k]) = ... or loss = NAME");

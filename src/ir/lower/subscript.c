@@ -248,7 +248,7 @@ bool lower_element(struct lowering *lowering, const struct ast *element, const s
     if (element->count != (uint32_t)rank)
         return fail_at(lowering->error, element->span, "'%s' takes %d subscript%s, not %u",
                        element->name->text, rank, rank == 1 ? "" : "s", element->count);
-    struct question question = { .span = element->span };
+    struct question question = { .in_table = !array->columns, .span = element->span };
     node_id steps[MAX_RANK] = { NO_NODE };
     int axis = 0;
     for (const struct ast *subscript = element->first; subscript; subscript = subscript->next) {

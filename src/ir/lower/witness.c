@@ -258,8 +258,9 @@ static bool find_at_length(struct query *query, double columns, struct box *box)
 }
 
 /* Finds a fault that long rows have, at the shortest length that shows it. */
-static bool find_at_any_length(struct query *query, struct box *box)
+static bool find_at_any_length(struct query *query, bool in_table, struct box *box)
 {
+    uint32_t *maximum = &query->lowering->problem->maximum_columns;
     uint32_t *minimum = &query->lowering->problem->minimum_columns;
     bool lasting = find_at_length(query, LONGEST_ROW_TRIED, box) ||
                    find_at_length(query, LONGEST_ROW_TRIED + 1, box);
@@ -269,6 +270,11 @@ static bool find_at_any_length(struct query *query, struct box *box)
             return false;
         if (!find_at_length(query, columns, box))
             continue;
+        if (lasting && in_table && columns > 1) {
+            if (!*maximum || *maximum >= columns)
+                *maximum = columns - 1;
+            return false;
+        }
         if (lasting || columns > LONGEST_ROW_TRIED)
             return true;
         last_fault = columns;
@@ -282,7 +288,8 @@ static void answer(struct query *query, const struct question *question, struct 
 {
     struct box box;
     bool symbolic = query->symbolic || (query->inner && query->inner->symbolic);
-    witness->found = symbolic ? find_at_any_length(query, &box) : find_at_length(query, 0, &box);
+    witness->found = symbolic ? find_at_any_length(query, question->in_table, &box)
+                              : find_at_length(query, 0, &box);
     if (!witness->found)
         return;
     for (unsigned depth = 0; depth <= query->depth; depth++)

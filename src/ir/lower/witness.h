@@ -10,6 +10,7 @@ struct question {
     node_id loop, condition, fault;
     node_id inner, filter;
     node_id shown[MAX_RANK]; /* nodes whose values the witness gives */
+    bool in_table;           /* the fault is a subscript of an array whose size is fixed */
     struct span span;
 };
 
@@ -20,7 +21,8 @@ struct witness {
     double shown[MAX_RANK];        /* NaN where unknown */
 };
 
-/* In a loss, a fault that only short rows have raises the problem's minimum_columns instead. */
+/* In a loss, a fault that only short rows have raises the problem's minimum_columns instead.
+ * One in a table that only long rows have lowers its maximum_columns. */
 bool find_witness(struct lowering *lowering, const struct question *question,
                   struct witness *witness);
 

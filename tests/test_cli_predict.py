@@ -18,10 +18,10 @@ class Predict(ModelTest):
         self.weights = self.random_weights()
         self.write_model("weights", self.weights)
 
-    def assert_outputs(self, x, name="out.npy", **how):
+    def assert_outputs(self, x, name="out.npy", atol=2e-5, **how):
         found, expected = np.load(self.folder / name), classifier_outputs(self.weights, x, **how)
         self.assertEqual((found.dtype, found.shape), (np.float32, expected.shape))
-        assert_allclose(found, expected, atol=2e-5)
+        assert_allclose(found, expected, atol=atol)
 
     def test_a_model_brings_its_source_and_values(self):
         self.put("net.expr", CLASSIFIER.replace("hidden = 12", "hidden = 5"))
@@ -60,6 +60,41 @@ class Predict(ModelTest):
             self.save(x=sequences)
             self.scree(*PREDICT)
             self.assert_outputs(sequences)
+
+    def test_inputs_of_every_type_predict_as_f32_does(self):
+        def predict(x):
+            self.save(x=x)
+            self.scree(*PREDICT)
+            return self.bytes_of("out.npy")
+
+        signed = ["f2", ">f2", ">f4", "f8", ">f8", "i1", "i2", ">i4", "i8"]
+        whole = np.round(20 * self.x).clip(-128, 127)
+        for x, kinds in [
+            (whole, signed),
+            (whole / 64, signed[:5]),
+            (whole + 128, ["u2", ">u4", "u8"]),
+            (whole > 0, ["bool"]),
+        ]:
+            expected = predict(np.float32(x))
+            self.assert_outputs(x, atol=1e-3)
+            for kind in kinds:
+                with self.subTest(kind):
+                    self.assertEqual(predict(x.astype(kind)), expected)
+            self.assertEqual(predict(np.asfortranarray(x, kinds[0])), expected)
+
+    def test_images_must_have_the_axes_of_the_input(self):
+        for shape, fitting, refused in [
+            ("3, 2, 1", [(3, 2, 1), (1, 3, 2), (3, 2), (6,)], [(2, 1, 3), (1, 1, 6)]),
+            ("1, 2, 3", [(2, 3, 1), (2, 3)], [(1, 3, 2)]),
+        ]:
+            self.put("net.expr", CLASSIFIER.replace("input 6", f"input {shape}"))
+            for axes in fitting:
+                self.save(x=self.x.reshape(75, *axes))
+                self.scree(*PREDICT)
+                self.assert_outputs(self.x)
+            for axes in refused:
+                self.save(x=self.x.reshape(75, *axes))
+                self.assert_fails(PREDICT, f"{[75, *axes]}", f"[samples, {shape}]", "channels")
 
     def test_text_goes_through_pipes(self):
         run = self.scree(*PREDICT[:4], "--x", "-", "-o", "-", stdin="1,2,3,4,5,6\n0,0,0,0,0,1\n")

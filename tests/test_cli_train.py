@@ -229,6 +229,17 @@ class Refusals(ModelTest):
         self.assert_fails(CLASSIFY, "[5, 15]", "[15, 5, 3]")
         self.assertNotIn("model", self.files())
 
+    def test_targets_must_suit_a_loss_of_logits(self):
+        hot = np.eye(3)[self.y]
+        self.save(y=hot, signs=2 * hot - 1, counts=np.uint8(255 * hot))
+        for loss, y, fragments in [
+            ("cross_entropy", "signs.npy", ["has -1 in row 1,", "targets of at least 0"]),
+            ("binary_cross_entropy", "counts.npy", ["has 255 in row 1,", "from 0 to 1"]),
+        ]:
+            start = ["train", "net.expr", "--x=x.npy", "-o", "model", "--loss", loss]
+            self.assert_fails([*start, "--y", y], y, *fragments)
+            self.assert_fails([*start, "--y=y.npy", "--val-x=x.npy", "--val-y", y], y, *fragments)
+
     def test_bad_flags_are_named(self):
         self.put("broken.expr", "loss(y, t) = y +* t")
         for flags, fragment in [

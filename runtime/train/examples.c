@@ -21,19 +21,26 @@ static double element_at(const struct tensor *tensor, size_t index)
     return value;
 }
 
-size_t find_nonfinite(const struct tensor *tensor, size_t first, size_t count, bool f64)
+static size_t find_outside(const struct tensor *tensor, size_t first, size_t count, double least,
+                           double greatest)
 {
-    const double limit = f64 ? DBL_MAX : FLT_MAX;
     const size_t end = first + count;
     double values[PIECE];
-    for (; element_is_float(tensor->type) && first < end; first += PIECE) {
+    for (; first < end; first += PIECE) {
         size_t piece = end - first < PIECE ? end - first : PIECE;
         tensor_copy(tensor, first, piece, ELEMENT_F64, values);
         for (size_t i = 0; i < piece; i++)
-            if (!(fabs(values[i]) <= limit))
+            if (!(values[i] >= least && values[i] <= greatest))
                 return first + i;
     }
     return end;
+}
+
+size_t find_nonfinite(const struct tensor *tensor, size_t first, size_t count, bool f64)
+{
+    const double limit = f64 ? DBL_MAX : FLT_MAX;
+    return element_is_float(tensor->type) ? find_outside(tensor, first, count, -limit, limit)
+                                          : first + count;
 }
 
 static struct place place_of(const struct examples *examples, size_t row)
@@ -83,6 +90,23 @@ static size_t size_from_axis(const struct tensor *tensor, int axis)
     return size;
 }
 
+/* To reshape such images, whose channels may come last, would scramble them. */
+static bool has_other_axes(const struct tensor *tensor, const struct row_shape *input)
+{
+    if (input->rank == 1 || tensor->rank != 1 + input->rank)
+        return false;
+    int axis = 1;
+    for (int i = 0; i < input->rank; i++) {
+        if (input->extent[i] == 1)
+            continue;
+        while (axis < input->rank && tensor->shape[axis] == 1)
+            axis++;
+        if (axis > input->rank || tensor->shape[axis++] != input->extent[i])
+            return true;
+    }
+    return false;
+}
+
 static bool fail_inputs(const struct network *network, const struct given_tensor *x,
                         struct error *error)
 {
@@ -97,6 +121,9 @@ static bool fail_inputs(const struct network *network, const struct given_tensor
                      tensor_shape_text(tensor).text, row_shape_text(&network->input).text + 1);
     if (tensor->rank == 2 && tensor->shape[0] == size)
         error_hint(error, "each sample must be a row: transpose it");
+    else if (tensor->rank > 0 && tensor_row_size(tensor) == size)
+        error_hint(error, "an image's axes are channels, height and width; if the channels come "
+                          "last, save x.transpose(0, 3, 1, 2)");
     else if (tensor->rank > 0)
         error_hint(error, "each of its samples has %zu elements, and 'input' asks for %u",
                    tensor_row_size(tensor), size);
@@ -114,6 +141,8 @@ bool examples_from_inputs(struct examples *out, const struct network *network,
     bool has_batch = network->is_sequence && tensor->rank > 2;
     bool is_lone_sample = !network->is_sequence && tensor->rank == 1 && tensor->count == size;
     if (!is_lone_sample && (tensor->rank == 0 || size_from_axis(tensor, 1 + has_batch) != size))
+        return fail_inputs(network, x, error);
+    if (has_other_axes(tensor, &network->input))
         return fail_inputs(network, x, error);
     out->samples = is_lone_sample || (network->is_sequence && !has_batch) ? 1 : tensor->shape[0];
     out->steps = network->is_sequence ? tensor->shape[has_batch] : 1;
@@ -213,6 +242,28 @@ bool examples_from_pair(struct examples *out, const struct network *network,
     return check_finite_rows(out, &pair->x, 0, rows, f64, error) &&
            check_finite_rows(out, &pair->y, 0, rows, f64 || out->labels, error) &&
            (!out->labels || check_labels(out, &pair->y, outputs, error));
+}
+
+bool check_targets_suit_loss(const struct examples *examples, const struct given_tensor *y,
+                             const struct problem *loss, struct error *error)
+{
+    if (!loss->loss_takes_logits || examples->labels || examples->t_scale != 1)
+        return true;
+    size_t count = y->tensor->count;
+    size_t width = count / (examples->samples * examples->steps);
+    size_t at = find_outside(y->tensor, 0, count, 0, loss->loss_by_row ? INFINITY : 1);
+    if (at == count)
+        return true;
+    (void)fail_input(error,
+                     "%s has %s in %s, column %zu, counting from 1, but the loss %s takes "
+                     "targets %s",
+                     y->name, format_double(element_at(y->tensor, at)).text,
+                     place_of(examples, at / width).text, at % width + 1, loss->name,
+                     loss->loss_by_row ? "of at least 0" : "from 0 to 1");
+    if (width == 1)
+        error_hint(error, "write two classes as 0 and 1; for more, give the network an output for "
+                          "each, and use cross_entropy");
+    return false;
 }
 
 bool examples_are_classes(const struct examples *examples, const struct problem *loss)

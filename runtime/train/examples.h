@@ -31,6 +31,10 @@ bool examples_from_pair(struct examples *out, const struct network *network,
                         const struct given_pair *pair, const struct examples *like, bool f64,
                         struct error *error);
 
+/* The library's losses of logits have no least value unless the targets are like probabilities. */
+bool check_targets_suit_loss(const struct examples *examples, const struct given_tensor *y,
+                             const struct problem *loss, struct error *error);
+
 /* Whether each row's target is one class, so that an accuracy has a meaning. */
 bool examples_are_classes(const struct examples *examples, const struct problem *loss);
 

@@ -11,7 +11,8 @@ static bool read_data(struct run *run, struct error *error)
 {
     const struct train_request *request = run->request;
     const struct network *network = &request->network->network;
-    if (!examples_from_pair(&run->data, network, &request->data, NULL, run->plan.f64, error))
+    if (!examples_from_pair(&run->data, network, &request->data, NULL, run->plan.f64, error) ||
+        !check_targets_suit_loss(&run->data, &request->data.y, request->loss, error))
         return false;
     note_scaling(&run->result->notes, &run->data, &request->data);
     run->batch = run->plan.batch < run->data.samples ? run->plan.batch : run->data.samples;
@@ -19,7 +20,8 @@ static bool read_data(struct run *run, struct error *error)
     if (!request->validation.x.tensor)
         return true;
     if (!examples_from_pair(&run->validation, network, &request->validation, &run->data,
-                            run->plan.f64, error))
+                            run->plan.f64, error) ||
+        !check_targets_suit_loss(&run->validation, &request->validation.y, request->loss, error))
         return false;
     run->has_accuracy = examples_are_classes(&run->validation, request->loss);
     if (run->validation.x_scale != run->data.x_scale)

@@ -310,6 +310,9 @@ START_TEST(loss_kernels_give_each_rows_loss_and_its_derivative)
     add_compiled(&rig.source,
                  "loss(y[k], t[k]) = sum(exp2(y[i])*exp2(y[j])*t[j] for i in 0..2 for j in 0..2)",
                  (struct standalone_options){ "pairs", _i, false });
+    add_compiled(&rig.source,
+                 "const w[2] = [3, 5]; loss(y[k], t[k]) = sum(w[i]*y[i] for i in 0..k-1)",
+                 (struct standalone_options){ "weighed", _i, false });
     build_rig(&rig);
     check_large_logits(&rig);
     check_long_row(&rig);
@@ -327,6 +330,11 @@ START_TEST(loss_kernels_give_each_rows_loss_and_its_derivative)
     assert_near(dy, (double[]){ 32 * M_LN2, 176 * M_LN2, 240 * M_LN2, 0 }, 4, 1e-6);
     run_loss(&rig, "pairs_loss", y, t, NULL, loss, dy, 3, 2);
     ck_assert(isnan(loss[2]) && isnan(dy[5]));
+
+    run_loss(&rig, "weighed_loss", y, t, NULL, loss, dy, 3, 2);
+    assert_near(loss, (double[]){ 13, 9, 22 }, 3, 0);
+    run_loss(&rig, "weighed_loss", y, t, NULL, loss, dy, 2, 3);
+    ck_assert(isnan(loss[1]) && isnan(dy[5]));
     close_rig(&rig);
 }
 END_TEST

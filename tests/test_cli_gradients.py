@@ -6,14 +6,13 @@ so the tests share them where they can.
 
 import numpy as np
 
+from tests.support.models import read_safetensors, write_safetensors
 from tests.support.network_reference import (
     ACTIVATIONS,
     Dense,
     Dropout,
     Network,
     Softmax,
-    read_safetensors,
-    write_safetensors,
 )
 from tests.support.program import ProgramTest
 
@@ -72,7 +71,7 @@ class TrainingTest(ProgramTest):
         )
         self.assertEqual(result["steps"], epochs * -(-len(self.x) // self.batch))
         self.math = result["math"]  # f32, whatever was asked, where there are no tensor cores
-        return read_safetensors(self.folder / "new.safetensors"), result["epochs"]
+        return read_safetensors(self.folder / "new.safetensors")[0], result["epochs"]
 
     def check(self, *flags, optimizer="sgd", rate=1, epochs=1, math=None, masks=None):
         """Compares scree's training with the reference's. One step of SGD is the gradient."""

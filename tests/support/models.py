@@ -35,6 +35,31 @@ def cross_entropies(logits, labels):
     return np.logaddexp.reduce(logits, axis=-1) - chosen
 
 
+def read_safetensors(path):
+    """The tensors and the metadata."""
+    contents = path.read_bytes()
+    (length,) = struct.unpack_from("<Q", contents)
+    header, data = json.loads(contents[8 : 8 + length]), contents[8 + length :]
+    metadata = header.pop("__metadata__")
+    tensors = {}
+    for key, entry in header.items():
+        elements = np.frombuffer(data[slice(*entry["data_offsets"])], TYPES[entry["dtype"]])
+        tensors[key] = elements.reshape(entry["shape"])
+    return tensors, metadata
+
+
+def write_safetensors(path, tensors, metadata=None):
+    """uint16 stands for bf16."""
+    header, data = {"__metadata__": metadata} if metadata else {}, b""
+    for key, array in tensors.items():
+        (dtype,) = [word for word, code in TYPES.items() if array.dtype == code]
+        offsets = [len(data), len(data) + array.nbytes]
+        header[key] = {"dtype": dtype, "shape": array.shape, "data_offsets": offsets}
+        data += array.tobytes()
+    text = json.dumps(header).encode()
+    path.write_bytes(struct.pack("<Q", len(text)) + text + data)
+
+
 class ModelTest(ProgramTest):
     """The folder has the classifier, and 75 samples in three clusters."""
 
@@ -57,27 +82,10 @@ class ModelTest(ProgramTest):
             np.save(self.folder / f"{name}.npy", array)
 
     def read_model(self, name="model"):
-        """The tensors and the metadata."""
-        contents = self.bytes_of(name)
-        (length,) = struct.unpack_from("<Q", contents)
-        header, data = json.loads(contents[8 : 8 + length]), contents[8 + length :]
-        metadata = header.pop("__metadata__")
-        tensors = {}
-        for key, entry in header.items():
-            elements = np.frombuffer(data[slice(*entry["data_offsets"])], TYPES[entry["dtype"]])
-            tensors[key] = elements.reshape(entry["shape"])
-        return tensors, metadata
+        return read_safetensors(self.folder / name)
 
     def write_model(self, name, tensors, metadata=None):
-        """uint16 stands for bf16."""
-        header, data = {"__metadata__": metadata or {}}, b""
-        for key, array in tensors.items():
-            (dtype,) = [word for word, code in TYPES.items() if array.dtype == code]
-            offsets = [len(data), len(data) + array.nbytes]
-            header[key] = {"dtype": dtype, "shape": array.shape, "data_offsets": offsets}
-            data += array.tobytes()
-        text = json.dumps(header).encode()
-        (self.folder / name).write_bytes(struct.pack("<Q", len(text)) + text + data)
+        write_safetensors(self.folder / name, tensors, metadata)
 
     def random_weights(self):
         return {name: np.float32(self.random.normal(size=shape)) for name, shape in SHAPES.items()}

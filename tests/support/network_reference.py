@@ -1,6 +1,5 @@
 """Networks and their training in NumPy's f64, with every derivative worked out on paper."""
 
-import json
 import math
 from dataclasses import dataclass
 
@@ -192,28 +191,3 @@ class Network:
 
 def one_hot(labels, classes):
     return (labels[:, None] == np.arange(classes)).astype(float)
-
-
-def write_safetensors(path, tensors):
-    header, content = {}, b""
-    for name, array in tensors.items():
-        offsets = [len(content), len(content) + array.nbytes]
-        kind = f"F{8 * array.itemsize}"
-        header[name] = {"dtype": kind, "shape": array.shape, "data_offsets": offsets}
-        content += array.tobytes()
-    text = json.dumps(header).encode()
-    path.write_bytes(len(text).to_bytes(8, "little") + text + content)
-
-
-def read_safetensors(path):
-    content = path.read_bytes()
-    start = 8 + int.from_bytes(content[:8], "little")
-    header = json.loads(content[8:start])
-    header.pop("__metadata__", None)
-    return {
-        name: np.frombuffer(
-            content[start:][slice(*entry["data_offsets"])],
-            {"F32": "<f4", "F64": "<f8"}[entry["dtype"]],
-        ).reshape(entry["shape"])
-        for name, entry in header.items()
-    }

@@ -126,8 +126,6 @@ static bool prepare(struct engine *engine, struct error *error)
                           request->batch_rows, INT32_MAX);
     if ((!request->f64 && !check_constants(request, error)) || !choose_style(engine, error))
         return false;
-    if (request->loss && !engine->layout.parameters.count)
-        return fail_input(error, "the network has no weights to train");
     geometry_finish(&engine->geometry, request, engine->layout.lines, engine->layout.weights);
     return build(engine, error) && create_buffers(engine, error);
 }

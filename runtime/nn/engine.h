@@ -28,7 +28,8 @@ struct engine_request {
 
 struct engine;
 
-/* The device and the problems must outlive the engine. Its weights and state begin as zeros. */
+/* With a loss, the network must have weights.
+ * The device and the problems must outlive the engine. Its weights and state begin as zeros. */
 bool engine_create(struct engine **out, struct device *device, const struct engine_request *request,
                    struct error *error);
 void engine_free(struct engine *engine);

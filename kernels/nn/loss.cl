@@ -16,7 +16,8 @@ INLINE vreal OWN(of_row)(const context *c, crew team, uint pack, vreal y, vreal 
     if (team.member == 0)
         *target = t;
     SYNC;
-    const vreal loss = OWN(row)(slot(c, VALUE, pack), target, c->params + PARAMS, slot(c, DELTA, pack), 1, team);
+    const vreal loss = OWN(row)(slot(c, VALUE, pack), target, c->params + PARAMS, slot(c, DELTA, pack),
+                                1, team, c, pack, 0);
     SYNC;
     if (team.member == 0)
         *target = kept;
@@ -60,20 +61,18 @@ DEFINE_STAGE
         vreal loss = 0;
         if (!c->job.training)
             held[0].s1 += sum_lanes(counts && OWN(is_hit)(c, team, pack) ? (vreal)1 : (vreal)0);
+        const vreal factor = is_real ? (vreal)c->settings.share : (vreal)0;
 #if BY_ROW
         loss = OWN(row)(slot(c, VALUE, pack), slot(c, TARGET, pack), c->params + PARAMS,
-                        slot(c, DELTA, pack), SIZE, team);
-#endif
-        FOR_FEATURES(feature, SIZE) {
-#if BY_ROW
-            const vreal delta = *slot(c, DELTA + feature, pack);
+                        slot(c, DELTA, pack), SIZE, team, c, pack, factor);
 #else
+        FOR_FEATURES(feature, SIZE) {
             vreal delta;
             loss += OWN(element)(*slot(c, VALUE + feature, pack), *slot(c, TARGET + feature, pack),
                                  c->params + PARAMS, &delta);
-#endif
-            PUT(c, feature, pack, is_real ? delta * c->settings.share : (vreal)0, 0);
+            KEEP(feature, delta);
         }
+#endif
         held[0].s0 += sum_lanes((BY_ROW ? counts : is_real) ? loss : (vreal)0);
     }
 }

@@ -1,4 +1,4 @@
-/* Runs a generated function of whole rows, OWN(row), and finishes what it writes.
+/* Runs a generated function of whole rows, OWN(row).
  *
  *   SIZE           the length of each row
  *   FIRST, SECOND  the first lines of its arguments
@@ -7,9 +7,7 @@
 DEFINE_STAGE
 {
     const crew team = form_teams(c, SIDE);
-    FOR_PACKS(pack) {
-        OWN(row)(slot(c, FIRST, pack), slot(c, SECOND, pack), c->params, slot(c, OUT, pack), SIZE, team);
-        FOR_FEATURES(feature, SIZE)
-            PUT(c, feature, pack, *slot(c, OUT + feature, pack), 0);
-    }
+    FOR_PACKS(pack)
+        OWN(row)(slot(c, FIRST, pack), slot(c, SECOND, pack), c->params, slot(c, OUT, pack), SIZE, team,
+                 c, pack, 1);
 }

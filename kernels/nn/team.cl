@@ -58,6 +58,9 @@ TEAM_REDUCTION(team_prod, a * b)
 TEAM_REDUCTION(team_least, (a < b || a != a) ? a : b)
 TEAM_REDUCTION(team_greatest, (a > b || a != a) ? a : b)
 
+/* How a generated function of rows stores an element. */
+#define KEEP(feature, element) PUT(c, feature, pack, factor == 0 ? (vreal)0 : factor * (element), 0)
+
 /* The packs of a span, for a stage whose PARTS parts each have SIDE teams. */
 #define FOR_PACKS(pack) \
     for (uint next = part * SIDE, pack; pack = next + team.number, next < c->blocks * PACKS; \

@@ -97,13 +97,13 @@ static void add_loss(struct author *author)
     const struct value *output = output_of(author->layout);
     struct unit *unit = has_own_loss_source(author->request) ? &author->loss_unit : &author->unit;
     begin_stage(author, PHASE_FORWARD);
+    define_put(author, output, true);
     (loss->loss_by_row ? emit_row_loss : emit_element_loss)(unit, loss->objective, &author->body);
     define(author, "BY_ROW", loss->loss_by_row);
     define(author, "VALUE", output->lines);
     define(author, "DELTA", output->delta);
     define(author, "TARGET", author->layout->targets);
     define(author, "PARAMS", (int64_t)first_loss_param(author->request));
-    define_put(author, output, true);
     share_rows(author, output->size);
     author->stage.closes = true;
     end_stage(author, "loss");

@@ -30,6 +30,7 @@ struct writer {
     uint32_t *trig_of; /* by angle: the last step to take its sine or cosine, likewise */
     unsigned names, depth;
     size_t shared_loop; /* the step that opened the loop that a team is sharing, counted from 1 */
+    bool fills_at_once; /* see teamwork.h */
     bool block_has_lines, wants_gap; /* Blank lines set loops and outputs apart. */
 };
 
@@ -218,6 +219,8 @@ static void write_clear(struct writer *w, node_id array)
     uint32_t size = node_at(e->graph, array)->size;
     if (!size && !e->frame->symbols[SYMBOL_COLUMNS])
         return; /* the gradient of a function with no variables */
+    if (!size && w->fills_at_once)
+        return;
     if (!e->phrases[array].length) {
         declare(w, array, "", "stored");
         text_printf(w->out, "[%u];\n", size);
@@ -294,6 +297,12 @@ static void write_update(struct writer *w, struct step step)
     enum op operation = reduction_operation(op_of(e->graph, step.target));
     node_id term = step.node;
     begin_line(w);
+    if (step.kind == STEP_SCATTER && w->fills_at_once && e->phrases[step.target].strided) {
+        text_add(w->out, "KEEP(i, ");
+        add_real(e, operand_of(e->graph, term, 1), BINDS_NOTHING, w->out);
+        text_add(w->out, ");\n");
+        return;
+    }
     if (step.kind == STEP_SCATTER) {
         if (e->frame->has_team && e->phrases[step.target].strided && !w->shared_loop) {
             text_add(w->out, "if (team_owns(team, ");
@@ -394,8 +403,13 @@ static void write_body(struct writer *w, const char *opening, const node_id *out
         text_add(w->out, "#pragma OPENCL FP_CONTRACT OFF\n");
     text_add(w->out, opening ? opening : "");
     w->block_has_lines = w->wants_gap = opening && *opening;
+    const struct frame *frame = w->e.frame;
+    w->fills_at_once = frame->has_team && fills_row_at_once(w->e.graph, &w->steps);
     for (size_t i = 0; i < w->steps.count; i++)
         write_step(w, i);
+    if (frame->has_team && !w->fills_at_once)
+        text_printf(w->out, "    FOR_FEATURES(i, %s)\n        KEEP(i, %s[i * %s]);\n",
+                    frame->symbols[SYMBOL_COLUMNS], destinations[0].array, frame->stride);
     w->wants_gap |= count > 1;
     for (size_t k = 0; k < count; k++)
         if (!is_array(w->e.graph, outputs[k]))

@@ -53,7 +53,8 @@ static void write_row(struct unit *unit, node_id array, node_id value, struct te
     function_add(&function, value, returned);
     write_function(&function,
                    "vreal OWN(row)(SLOT const vreal *y, SLOT const vreal *t, "
-                   "global const real *params,\n    SLOT vreal *out, int columns, crew team)",
+                   "global const real *params,\n    SLOT vreal *out, int columns, crew team, "
+                   "const context *c, uint pack, vreal factor)",
                    &frame, out);
 }
 

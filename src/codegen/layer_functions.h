@@ -10,8 +10,8 @@
 void emit_activation(struct unit *unit, node_id value, struct text *out);
 void emit_element_loss(struct unit *unit, node_id value, struct text *out);
 
-/* OWN(row), a function of the rows INPUT_VARIABLES and INPUT_TARGETS that a team shares. It fills
- * a row with `array`, or with the gradient of `value`, and returns `value`. */
+/* OWN(row), a function of the rows INPUT_VARIABLES and INPUT_TARGETS that a team shares. It PUTs
+ * `factor` times `array`, or times the gradient of `value`, and returns `value`. */
 void emit_row_map(struct unit *unit, node_id array, struct text *out);
 void emit_row_loss(struct unit *unit, node_id value, struct text *out);
 

@@ -2,7 +2,8 @@
  *
  * The function has a `team`, as kernels/nn/team.cl defines it, and one output: an array as long as
  * the row. A member writes only the elements that it owns. The members share out each outermost
- * loop that allows this, and then combine its reductions. Any other loop, each runs in full. */
+ * loop that allows this, and then combine its reductions. Any other loop, each runs in full.
+ * Each finished element goes to KEEP(index, value). */
 #ifndef SCREE_CODEGEN_TEAMWORK_H
 #define SCREE_CODEGEN_TEAMWORK_H
 
@@ -10,6 +11,10 @@
 
 /* For the loop that step `opening` opens. */
 bool can_share_loop(const struct graph *graph, const schedule *steps, size_t opening);
+
+/* Whether one statement of a shared loop makes every element, so that none need be summed in
+ * memory. */
+bool fills_row_at_once(const struct graph *graph, const schedule *steps);
 
 /* The function that combines the members' parts. */
 const char *team_reduction(enum op reduction);

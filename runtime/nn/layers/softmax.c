@@ -9,7 +9,7 @@ static node_id load(struct graph *graph, enum input input, node_id index)
 
 static node_id row_index(struct graph *graph)
 {
-    node_id last = node_plus(graph, node_symbol(graph, SYMBOL_COLUMNS), -1);
+    node_id last = node_sub(graph, node_symbol(graph, SYMBOL_COLUMNS), node_const(graph, 1));
     return node_ternary(graph, OP_INDEX, ROOT_SCOPE, node_const(graph, 0), last);
 }
 
@@ -28,6 +28,7 @@ static void add_row_stage(struct author *author, const struct placed_layer *plac
     struct graph *graph = author->unit.graph;
     bool is_forward = phase == PHASE_FORWARD;
     begin_stage(author, phase);
+    define_put(author, is_forward ? placed->output : placed->input, !is_forward);
     emit_row_map(
         &author->unit,
         node_binary(graph, OP_SUM, index, node_with_value(graph, OP_SCATTER, index, element, 0)),
@@ -35,7 +36,6 @@ static void add_row_stage(struct author *author, const struct placed_layer *plac
     define(author, "FIRST", placed->input->lines);
     define(author, "SECOND", placed->output->delta);
     define(author, "OUT", is_forward ? placed->output->lines : placed->input->delta);
-    define_put(author, is_forward ? placed->output : placed->input, !is_forward);
     share_rows(author, placed->input->size);
     end_stage(author, "row");
 }

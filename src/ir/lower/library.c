@@ -78,15 +78,25 @@ bool pick_library_loss(struct outline *outline, const struct ast *choice)
     return false;
 }
 
-bool declare_library_activation(struct outline *outline, const struct ast *use)
+static bool declare_entry(struct outline *outline, const char *path, const struct ast *use)
 {
     struct statement *entries = NULL;
     struct builtin unused;
     if (use->name->declared || (use->flags & AST_QUALIFIED) ||
         builtin_function(use->name->text, &unused))
         return true;
-    return read_library(outline, ACTIVATIONS, use, &entries) &&
+    return read_library(outline, path, use, &entries) &&
            add_entry(outline, entries, use->name, &use->name->declared);
+}
+
+bool declare_library_activation(struct outline *outline, const struct ast *use)
+{
+    return declare_entry(outline, ACTIVATIONS, use);
+}
+
+bool declare_library_function(struct outline *outline, const struct ast *call)
+{
+    return declare_entry(outline, ACTIVATIONS, call) && declare_entry(outline, LOSSES, call);
 }
 
 bool fail_unknown_activation(struct outline *outline, const struct ast *use)

@@ -106,6 +106,8 @@ bool read_network(struct outline *outline);
 bool pick_library_loss(struct outline *outline, const struct ast *choice);
 /* Does so if the library has one by the name in `use`, and that name means nothing else. */
 bool declare_library_activation(struct outline *outline, const struct ast *use);
+/* Likewise, an activation or a loss. */
+bool declare_library_function(struct outline *outline, const struct ast *call);
 bool fail_unknown_activation(struct outline *outline, const struct ast *use);
 
 /* resolve.c */

@@ -230,7 +230,7 @@ static bool resolve_call(struct resolver *resolver, struct ast *call)
     if (!resolve_children(resolver, call))
         return false;
     if ((outline->is_network || outline->problem->goal == GOAL_LOSS) && !is_local(resolver, call) &&
-        !declare_library_activation(outline, call))
+        !declare_library_function(outline, call))
         return false;
     const struct declared *declared = visible(resolver, call);
     bool defined = declared && declared->kind == STATEMENT_DEFINITION &&
@@ -253,9 +253,15 @@ static bool resolve_call(struct resolver *resolver, struct ast *call)
         return check_arguments(resolver, call, builtin->arity, builtin->form >= FORM_TOTAL);
     }
     const struct ast *head = declared->statement->head;
-    if (head->first && head->first->kind == AST_ELEMENT)
-        return fail_at(resolver->error, call->span,
-                       "'%s' is a loss over a row, which cannot be called", call->name->text);
+    if (head->first && head->first->kind == AST_ELEMENT) {
+        error_set(resolver->error, ERROR_INPUT, call->span,
+                  "'%s' is a loss over a row, which cannot be called", call->name->text);
+        error_hint(
+            resolver->error,
+            "write 'loss = %s' to use it alone, or write its formula out in loss(y[k], t[k])",
+            call->name->text);
+        return false;
+    }
     return check_arguments(resolver, call, (int)head->count, false) && use_declared(resolver, call);
 }
 

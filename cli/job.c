@@ -2,6 +2,7 @@
 
 #include "interrupt.h"
 #include "messages.h"
+#include "same_file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -148,6 +149,8 @@ bool job_open_plot(struct job *job)
     const char *ending = strrchr(job->plot_path, '.');
     if (!ending || strcasecmp(ending, ".svg") != 0)
         return fail_usage(job, "--plot must be a name that ends in .svg, not '%s'", job->plot_path);
+    if (job->output && is_same_file(job->plot_path, job->output))
+        return fail_usage(job, "--plot and --output cannot both be %s", job->output);
     return job_check(job, scree_file_create(&job->plot, job->plot_path, &job->error));
 }
 

@@ -119,6 +119,8 @@ static bool predict_file(struct job *job, scree_predictor *predictor, const char
     scree_status status = scree_predict(NULL, predictor, x, job->options, &job->error);
     progress_end(&bar);
     scree_tensor_free(x);
+    if (!job->quiet)
+        print_diagnostics(scree_predictor_describe(predictor)->warnings);
     return job_check_long_call(job, status) &&
            (!bar.cancelled ||
             fail_with(job, EXIT_INTERRUPTED, "interrupted before %s was complete", output));

@@ -27,6 +27,10 @@ static void draw(struct progress_bar *bar, const scree_progress *progress)
 static bool on_progress(void *context, const scree_progress *progress)
 {
     struct progress_bar *bar = context;
+    if (progress->warnings && !bar->quiet)
+        print_diagnostics(progress->warnings);
+    if (progress->notes && !bar->quiet)
+        print_notes(progress->notes);
     if (progress->epoch && bar->print_epoch) {
         progress_end(bar);
         bar->print_epoch(progress->epoch, !bar->has_printed);
@@ -41,7 +45,9 @@ static bool on_progress(void *context, const scree_progress *progress)
 void progress_begin(struct progress_bar *bar, scree_options *options, enum progress_count count,
                     bool quiet)
 {
-    *bar = (struct progress_bar){ .count = count, .enabled = !quiet && stderr_is_terminal() };
+    *bar = (struct progress_bar){ .count = count,
+                                  .quiet = quiet,
+                                  .enabled = !quiet && stderr_is_terminal() };
     scree_options_set_progress(options, on_progress, bar);
     note_first_interrupt();
 }

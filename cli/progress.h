@@ -8,7 +8,7 @@ enum progress_count { COUNT_STARTS, COUNT_STEPS, COUNT_ROWS };
 
 struct progress_bar {
     enum progress_count count;
-    bool enabled, visible;
+    bool quiet, enabled, visible;
     double drawn_at;
     bool cancelled; /* the call was told to stop */
 

@@ -4,6 +4,7 @@
 #include "network.h"
 #include "plot/training_plot.h"
 #include "progress.h"
+#include "same_file.h"
 #include "table.h"
 
 #include <inttypes.h>
@@ -26,10 +27,10 @@ static bool check_flags(struct job *job)
         return fail_usage(job, "--val-x and --val-y go together: give both, or neither");
     if (!job->output)
         return fail_usage(job, "'scree train' needs a file for the model: -o MODEL.safetensors");
-    if (job->plot_path && strcmp(job->plot_path, job->output) == 0)
-        return fail_usage(job, "--plot and --output cannot both be %s", job->output);
     char state[PATH_MAX + sizeof SCREE_STATE_SUFFIX];
     (void)snprintf(state, sizeof state, "%s" SCREE_STATE_SUFFIX, job->output);
+    if (job->plot_path && is_same_file(job->plot_path, state))
+        return fail_usage(job, "--plot cannot be the run's state, %s", state);
     return check_spares_inputs(job, job->output) && check_spares_inputs(job, state) &&
            (!job->plot_path || check_spares_inputs(job, job->plot_path));
 }
@@ -136,9 +137,7 @@ static void report(struct job *job, const scree_training *training)
         print_json(job, training);
     else if (!job_output_is_stdout(job))
         print_ending(job, summary);
-    (void)fflush(stdout); /* so that the notes come last, where they are seen */
-    if (!job->quiet)
-        print_notes(summary->notes);
+    (void)fflush(stdout); /* so that an error comes last, where it is seen */
     if (summary->end == SCREE_TRAINING_DIVERGED)
         explain_divergence(job, summary);
     if (!job->plot || plot_training(job, training, ends[summary->end].name))

@@ -132,6 +132,16 @@ class Predict(ModelTest):
         self.assert_fails(PREDICT, "[5000, 4]", "[samples, 6]")
         self.assertEqual(self.bytes_of("out.npy"), b"older")
 
+    def test_the_first_output_that_is_not_finite_is_named(self):
+        self.write_model("weights", {name: abs(array) + 1 for name, array in self.weights.items()})
+        x = np.zeros((5000, 6), np.float32)
+        x[[300, 4999]] = 3e38
+        self.save(x=x, good=self.x)
+        said = self.scree(*PREDICT[:6], "good.npy", "-o", "new").stderr
+        self.assertRegex(said, r"^.*warning: .* x.npy .* the first is infinite, in row 301,.*\n$")
+        self.assertTrue(np.isinf(np.load(self.folder / "new/x.npy")[300]).all())
+        self.assertEqual(self.scree(*PREDICT, "--quiet").stderr, "")
+
     def test_weights_that_do_not_fit_are_named(self):
         weights = self.weights
         renamed = {name.replace("fc2.b", "out.b"): array for name, array in weights.items()}

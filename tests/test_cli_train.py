@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import struct
+import subprocess
 
 import numpy as np
 from numpy.testing import assert_allclose
@@ -120,6 +121,12 @@ class Classifier(ModelTest):
         self.assertEqual(parse_json(run.stdout)["math"], "f32")
         self.assertIn("no tensor cores for bf16", run.stderr)
 
+    def test_notes_come_before_the_first_epoch(self):
+        self.save(x=np.uint8(self.x > 0))
+        lines = self.scree(*CLASSIFY, stderr=subprocess.STDOUT).stdout.splitlines()
+        self.assertEqual([n for n, line in enumerate(lines) if "note: x.npy is uint8" in line], [0])
+        self.assertEqual(self.scree(*CLASSIFY, "--quiet").stderr, "")
+
     def test_the_table_and_the_plot_show_the_epochs(self):
         epochs = self.json(*CLASSIFY, *VALIDATE)["epochs"]
         expected = np.array([[e["loss"], e["val_loss"], 100 * e["val_accuracy"]] for e in epochs])
@@ -135,6 +142,62 @@ class Classifier(ModelTest):
         for panel, columns in zip(picture.panels, [[0, 1], [2]], strict=True):
             points = [(n + 1, expected[n, column]) for column in columns for n in range(10)]
             assert_allclose((panel.marks("mark") - points) / panel.pixel, 0, atol=1)
+
+
+class InputScales(ModelTest):
+    BYTES = "uint8 inputs, which are divided by 255"
+    LARGE = "inputs well above 1, which are not scaled"
+
+    def setUp(self):
+        super().setUp()
+        pixels = self.random.integers(256, size=(75, 6), dtype=np.uint8)
+        self.save(uint8=pixels, large=np.float32(pixels), unit=np.float32(pixels / 255))
+
+    def train(self, operand, x, *flags, output="model"):
+        """The warnings, and what the model records."""
+        run = self.scree("train", operand, f"--x={x}.npy", *CLASSIFY[4:-1], output, *flags)
+        return run.stderr, self.read_model(output)[1].get("scree.inputs")
+
+    def test_a_model_warns_of_pixels_at_the_other_scale(self):
+        for own, other, warning in [
+            ("uint8", "large", f"has {self.LARGE}, but the model was trained on {self.BYTES}"),
+            ("large", "uint8", f"has {self.BYTES}, but the model was trained on {self.LARGE}"),
+        ]:
+            warning = f"warning: {other}.npy {warning}"
+            self.assertEqual(self.train("net.expr", own), ("", own))
+            inputs = ["--x", f"{other}.npy", f"{own}.npy", "unit.npy", "-o", "out"]
+            for model in [["model"], ["net.expr", "--weights=model"]]:
+                said = self.scree("predict", *model, *inputs).stderr
+                self.assertIn(warning, said)
+                self.assertEqual(said.count("warning"), 1)
+            for operand, flags, recorded in [
+                ("model", [], other),
+                ("net.expr", ["--init=model"], other),
+                ("model", ["--epochs=0"], own),
+            ]:
+                said, found = self.train(operand, other, *flags, output="next")
+                self.assertIn(warning, said)
+                self.assertEqual(found, recorded)
+
+    def test_validation_inputs_are_compared_with_the_training_inputs(self):
+        for x, val_x, warning in [
+            ("uint8", "large", f"large.npy has {self.LARGE}, but uint8.npy has {self.BYTES}"),
+            ("large", "uint8", f"uint8.npy has {self.BYTES}, but large.npy has {self.LARGE}"),
+        ]:
+            self.assertIn(
+                warning, self.train("net.expr", x, f"--val-x={val_x}.npy", "--val-y=y.npy")[0]
+            )
+        self.assertEqual(
+            self.train("net.expr", "unit", "--val-x=uint8.npy", "--val-y=y.npy"), ("", None)
+        )
+
+    def test_pixels_that_are_divided_already_keep_the_record(self):
+        self.train("net.expr", "uint8", output="first")
+        self.assertEqual(self.train("first", "unit"), ("", "uint8"))
+        flags = ["--resume", "--epochs=11", "--val-x=large.npy", "--val-y=y.npy"]
+        said, recorded = self.train("net.expr", "unit", *flags)
+        self.assertIn(f"large.npy has {self.LARGE}, but the model was trained on uint8", said)
+        self.assertEqual(recorded, "uint8")
 
 
 class Regression(ModelTest):
@@ -276,6 +339,26 @@ class Refusals(ModelTest):
         ]:
             self.put("net.expr", source)
             self.assert_fails(CLASSIFY, fragment)
+
+    def test_the_plot_cannot_take_the_place_of_the_model(self):
+        (self.folder / "sub").mkdir()
+        os.symlink("../z.svg", self.folder / "sub/link.svg")
+        os.symlink("z.svg.state", self.folder / "state.svg")
+        train = [*CLASSIFY[:-1], "z.svg", "--plot"]
+        for _ in ["before the model exists", "and after"]:
+            for plot in ["z.svg", "./z.svg", "sub/../z.svg", self.folder / "z.svg", "sub/link.svg"]:
+                self.assert_fails([*train, plot], "cannot both be z.svg")
+            self.assert_fails([*train, "state.svg"], "the run's state")
+            self.scree(*train, "sub/z.svg")
+
+    def test_a_state_file_is_no_model(self):
+        self.scree(*CLASSIFY)
+        for arguments in [
+            ["train", "model.state", *CLASSIFY[2:-1], "next"],
+            [*CLASSIFY[:-1], "next", "--init=model.state"],
+            ["predict", "model.state", "--x=x.npy", "-o", "out.npy"],
+        ]:
+            self.assert_fails(arguments, "model.state is the state of a training run", "--resume")
 
     def test_no_input_is_overwritten(self):
         self.write_model("start.state", self.random_weights())

@@ -80,6 +80,7 @@ typedef struct scree_progress {
     double seconds;
     uint64_t steps, rows;            /* trained, and predicted */
     const struct scree_epoch *epoch; /* that has just ended, or NULL; it lasts for this call */
+    const char *warnings, *notes;    /* a training's, before its first step; else NULL */
 } scree_progress;
 
 /* Runs in the calling thread, between launches. Returning false interrupts the call. */
@@ -504,11 +505,12 @@ typedef struct scree_epoch {
 typedef struct scree_training_summary {
     scree_training_end end;
     size_t epoch_count;
-    uint64_t steps;      /* a divergence was found at the last */
-    uint64_t kept_steps; /* those that the model's weights have had */
-    const char *math;    /* that was really used */
-    const char *cause;   /* of a divergence, or "" */
-    const char *notes;   /* whole lines for the user, or "" */
+    uint64_t steps;       /* a divergence was found at the last */
+    uint64_t kept_steps;  /* those that the model's weights have had */
+    const char *math;     /* that was really used */
+    const char *cause;    /* of a divergence, or "" */
+    const char *notes;    /* whole lines for the user, or "" */
+    const char *warnings; /* whole lines, as in an error's report, or "" */
 } scree_training_summary;
 
 /* Goes on from the model's weights, and leaves it the last good ones: those of the interruption, or
@@ -531,6 +533,7 @@ typedef struct scree_predictor scree_predictor;
 
 typedef struct scree_predictor_info {
     const char *math, *notes; /* as in a training's summary */
+    const char *warnings;     /* likewise, of the latest scree_predict; they last until the next */
 } scree_predictor_info;
 
 /* Copies the weights. The model and the device must outlive it. Options: precision, math. */

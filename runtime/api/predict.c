@@ -7,7 +7,8 @@ struct scree_predictor {
     const scree_problem *network;
     struct engine *engine;
     bool f64;
-    struct text notes;
+    enum input_scale trained_on;
+    struct text warnings, notes;
     scree_predictor_info info;
 };
 
@@ -25,12 +26,14 @@ static bool start(scree_predictor *predictor, scree_model *model, struct device 
                                       .f64 = plan.f64 };
     predictor->network = model->network;
     predictor->f64 = plan.f64;
+    predictor->trained_on = model->weights.inputs;
     if (!engine_create(&predictor->engine, device, &request, error) ||
         !weights_send(&model->weights, predictor->engine, plan.f64, error))
         return false;
     note_math(&predictor->notes, predictor->engine, plan.math);
     predictor->info = (scree_predictor_info){ .math = math_name(engine_math(predictor->engine)),
-                                              .notes = text_string(&predictor->notes) };
+                                              .notes = text_string(&predictor->notes),
+                                              .warnings = "" };
     return !predictor->notes.failed || fail_memory(error);
 }
 
@@ -75,11 +78,15 @@ scree_status scree_predict(scree_tensor **out, scree_predictor *predictor, const
     struct prediction prediction = { .engine = predictor->engine,
                                      .network = &predictor->network->problem.network,
                                      .f64 = predictor->f64,
-                                     .x = given_tensor(x, "x") };
+                                     .x = given_tensor(x, "x"),
+                                     .trained_on = predictor->trained_on,
+                                     .warnings = &predictor->warnings };
     struct error cause;
     if (out)
         *out = NULL;
+    text_free(&predictor->warnings);
     bool ok = predict(out, &prediction, settings.output, &pace, &cause);
+    predictor->info.warnings = text_string(&predictor->warnings);
     if (out && (!ok || pace.interrupted)) {
         scree_tensor_free(*out);
         *out = NULL;
@@ -92,6 +99,7 @@ void scree_predictor_free(scree_predictor *predictor)
     if (!predictor)
         return;
     engine_free(predictor->engine);
+    text_free(&predictor->warnings);
     text_free(&predictor->notes);
     free(predictor);
 }

@@ -47,7 +47,9 @@ static bool on_progress(void *context, const struct network_progress *progress)
     scree_progress view = { .fraction = progress->fraction,
                             .seconds = progress->seconds,
                             .steps = progress->steps,
-                            .rows = progress->rows };
+                            .rows = progress->rows,
+                            .warnings = progress->warnings,
+                            .notes = progress->notes };
     if (progress->epoch) {
         epoch = view_epoch(progress->epoch, progress->epochs);
         view.epoch = &epoch;
@@ -90,7 +92,8 @@ static bool summarise(scree_training *training, struct error *error)
                                                   .kept_steps = result->kept_steps,
                                                   .math = math_name(result->math),
                                                   .cause = text_string(&result->cause),
-                                                  .notes = text_string(&result->notes) };
+                                                  .notes = text_string(&result->notes),
+                                                  .warnings = text_string(&result->warnings) };
     return true;
 }
 
@@ -116,6 +119,7 @@ scree_status scree_train(scree_training **out, scree_model *model, scree_device 
                                      .output = settings.output,
                                      .state_path = text_string(&state_path),
                                      .resume = settings.resume,
+                                     .max_copy_bytes = MAX_COPY_BYTES,
                                      .pace = options_pace(&settings) };
     struct error cause;
     *out = ALLOCATE(scree_training, 1);

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define EPOCHS_TENSOR "run/epochs"
 #define STEPS_NAME "steps"
 #define START_AFRESH "to start a new run from the model's weights, use --init and another -o"
 
@@ -75,7 +74,7 @@ static void list_metadata(struct header *header, const struct checkpoint *checkp
 {
     const struct run_identity *identity = checkpoint->identity;
     header->entries = header->recipe_entries =
-        recipe_to_metadata(header->metadata, checkpoint->recipe);
+        recipe_to_metadata(header->metadata, checkpoint->recipe, checkpoint->inputs);
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
         add_run_entry(header, setting_name(setting), identity->settings.words[setting]);
     for (int i = 0; i < INGREDIENT_COUNT; i++)

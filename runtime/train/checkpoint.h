@@ -38,6 +38,7 @@ struct run_identity {
 struct checkpoint {
     const char *model_path, *state_path;
     const struct recipe *recipe;
+    enum input_scale inputs;
     const struct run_identity *identity;
     const struct snapshot *snapshot;
     const epoch_list *epochs;

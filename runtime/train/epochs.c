@@ -13,14 +13,27 @@ static bool goes_on(const struct run *run)
     return run->result->end != TRAIN_DIVERGED && !run->pace.interrupted;
 }
 
-static void report(struct run *run, const struct epoch_record *ended)
+static struct network_progress progress_of(const struct run *run)
 {
     double total = (double)run->plan.epochs * (double)run->steps_per_epoch;
-    pace_report(&run->pace,
-                (struct network_progress){ .fraction = (double)run->position.steps / fmax(total, 1),
-                                           .steps = run->position.steps,
-                                           .epoch = ended,
-                                           .epochs = run->position.epochs });
+    return (struct network_progress){ .fraction = (double)run->position.steps / fmax(total, 1),
+                                      .steps = run->position.steps,
+                                      .epochs = run->position.epochs };
+}
+
+static void report_start(struct run *run)
+{
+    struct network_progress progress = progress_of(run);
+    progress.warnings = text_string(&run->result->warnings);
+    progress.notes = text_string(&run->result->notes);
+    pace_report(&run->pace, progress);
+}
+
+static void report(struct run *run, const struct epoch_record *ended)
+{
+    struct network_progress progress = progress_of(run);
+    progress.epoch = ended;
+    pace_report(&run->pace, progress);
 }
 
 static void diverge(struct run *run, const char *what)
@@ -147,7 +160,7 @@ bool run_epochs(struct run *run, struct error *error)
     if ((run->request->resume || run->plan.epochs == 0) && !keep(run, error))
         return false;
     run->slice = 1;
-    report(run, NULL);
+    report_start(run);
     while (goes_on(run) && run->position.epochs < run->plan.epochs)
         if (!run_epoch(run, error))
             return false;

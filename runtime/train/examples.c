@@ -21,8 +21,8 @@ static double element_at(const struct tensor *tensor, size_t index)
     return value;
 }
 
-static size_t find_outside(const struct tensor *tensor, size_t first, size_t count, double least,
-                           double greatest)
+size_t find_outside(const struct tensor *tensor, size_t first, size_t count, double least,
+                    double greatest)
 {
     const size_t end = first + count;
     double values[PIECE];
@@ -53,6 +53,20 @@ static struct place place_of(const struct examples *examples, size_t row)
     else
         (void)snprintf(place.text, sizeof place.text, "row %zu", row + 1);
     return place;
+}
+
+bool warn_of_nonfinite_outputs(struct text *warnings, const struct examples *examples,
+                               const char *name, const struct tensor *outputs, size_t first_row)
+{
+    size_t at = find_nonfinite(outputs, 0, outputs->count, true);
+    if (at == outputs->count)
+        return false;
+    text_printf(warnings,
+                "warning: some outputs for %s are not finite; the first is %s, in %s, counting "
+                "from 1\n",
+                name, isnan(element_at(outputs, at)) ? "NaN" : "infinite",
+                place_of(examples, first_row + at / outputs->shape[1]).text);
+    return true;
 }
 
 bool check_finite_rows(const struct examples *examples, const struct given_tensor *given,

@@ -15,6 +15,10 @@ struct given_pair {
     struct given_tensor x, y;
 };
 
+/* The first element in the run that is NaN or out of the range; else the run's end. */
+size_t find_outside(const struct tensor *tensor, size_t first, size_t count, double least,
+                    double greatest);
+
 /* The first element in the run that is NaN or infinite in that precision; else the run's end. */
 size_t find_nonfinite(const struct tensor *tensor, size_t first, size_t count, bool f64);
 
@@ -25,6 +29,10 @@ bool examples_from_inputs(struct examples *out, const struct network *network,
 /* Fails, naming the row, unless these rows of one of the examples' tensors are finite. */
 bool check_finite_rows(const struct examples *examples, const struct given_tensor *given,
                        size_t first_row, size_t rows, bool f64, struct error *error);
+
+/* True if it added a warning. `outputs` is a matrix, for the rows of `name` from `first_row` on. */
+bool warn_of_nonfinite_outputs(struct text *warnings, const struct examples *examples,
+                               const char *name, const struct tensor *outputs, size_t first_row);
 
 /* Checks every element. Validation data is read as `like` was, which is otherwise NULL. */
 bool examples_from_pair(struct examples *out, const struct network *network,

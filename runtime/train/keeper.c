@@ -5,8 +5,6 @@
 #include <math.h>
 #include <sys/stat.h>
 
-#define MAX_COPY_BYTES (32U << 20)
-
 /* Where epochs are shorter than a write, a copy in memory stands in for some of the writes. */
 #define WORK_PER_WRITE 10
 #define LONGEST_WAIT 1.0 /* seconds */
@@ -46,14 +44,16 @@ void keeper_free(struct keeper *keeper)
     snapshot_free(&keeper->snapshot);
 }
 
-bool keeper_start(struct keeper *keeper, struct error *error)
+bool keeper_start(struct keeper *keeper, size_t max_copy_bytes, struct error *error)
 {
     struct snapshot *snapshot = &keeper->snapshot;
     if (!keeper->checkpoints)
         snapshot->planes = 1;
     size_t bytes =
         snapshot->weights->count * (size_t)snapshot->planes * element_bytes(snapshot->type);
-    return snapshot_allocate(snapshot, !keeper->checkpoints || bytes <= MAX_COPY_BYTES, error);
+    bool with_copy =
+        bytes <= max_copy_bytes || (!keeper->checkpoints && !snapshot_open_spill(snapshot));
+    return snapshot_allocate(snapshot, with_copy, error);
 }
 
 static bool write_checkpoint(struct keeper *keeper, struct error *error)
@@ -88,10 +88,12 @@ bool keeper_finish(struct keeper *keeper, struct weights *weights, struct error 
     const char *output = keeper->checkpoint.model_path;
     if (!keeper->has_snapshot)
         return true;
+    if (snapshot->spill && !snapshot_read_spill(snapshot, error))
+        return false;
     if (!snapshot->copy)
         return !keeper->is_written || weights_read(weights, output, error);
     bool ok = !keeper->checkpoints || keeper->is_written || write_checkpoint(keeper, error);
-    weights_take_memory(weights, snapshot->copy, snapshot->type);
+    weights_take_memory(weights, snapshot->copy, snapshot->type, keeper->checkpoint.inputs);
     snapshot->copy = NULL;
     return ok && (keeper->checkpoints || !output ||
                   weights_write(weights, keeper->checkpoint.recipe, output, error));

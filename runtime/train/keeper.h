@@ -1,4 +1,4 @@
-/* Keeps a run's last good moment: in a checkpoint, in memory, or both. */
+/* Keeps a run's last good moment: in a checkpoint, in a snapshot of its own, or both. */
 #ifndef SCREE_TRAIN_KEEPER_H
 #define SCREE_TRAIN_KEEPER_H
 
@@ -18,13 +18,14 @@ bool keeper_open(struct keeper *keeper, const char *output, const char *state_pa
 void keeper_free(struct keeper *keeper);
 
 /* The caller has said in `snapshot` and `checkpoint` what is to be kept. */
-bool keeper_start(struct keeper *keeper, struct error *error);
+bool keeper_start(struct keeper *keeper, size_t max_copy_bytes, struct error *error);
 
 /* Keeps nothing unless the weights are finite. */
 bool keeper_keep(struct keeper *keeper, struct run_position position, bool *finite,
                  struct error *error);
 
-/* Writes what is still unwritten, and makes `weights` the ones that were kept, if any were. */
+/* Writes what is still unwritten, and makes `weights` the ones that were kept, if any were.
+ * Free the engine first, so that the weights are not in memory twice. */
 bool keeper_finish(struct keeper *keeper, struct weights *weights, struct error *error);
 
 #endif

@@ -25,7 +25,23 @@ bool prediction_lay_out(struct prediction *prediction, struct error *error)
     return tensor_set_shape(&prediction->layout, rank, shape, "the output", error);
 }
 
-static bool run_slice(const struct prediction *prediction, size_t first, size_t rows, void *out,
+static void warn_of_slice(struct prediction *prediction, size_t first, size_t rows, void *out)
+{
+    const struct given_tensor *x = &prediction->x;
+    size_t width = prediction->network->input.size;
+    if (!prediction->warned_of_scale && prediction->trained_on != INPUTS_OTHER) {
+        enum input_scale given = input_scale_of(x->tensor, first * width, rows * width);
+        prediction->warned_of_scale =
+            warn_of_input_scale(prediction->warnings, x->name, given, NULL, prediction->trained_on);
+    }
+    size_t size = network_output(prediction->network)->size;
+    struct tensor outputs = { prediction->layout.type, 2, { rows, size }, rows * size, out };
+    if (!prediction->warned_of_outputs)
+        prediction->warned_of_outputs = warn_of_nonfinite_outputs(
+            prediction->warnings, &prediction->examples, x->name, &outputs, first);
+}
+
+static bool run_slice(struct prediction *prediction, size_t first, size_t rows, void *out,
                       struct error *error)
 {
     const struct given_tensor *x = &prediction->x;
@@ -33,11 +49,12 @@ static bool run_slice(const struct prediction *prediction, size_t first, size_t 
     if (!check_finite_rows(&prediction->examples, x, first, rows, prediction->f64, error) ||
         !engine_predict(prediction->engine, &prediction->examples, first, rows, out, error))
         return false;
+    warn_of_slice(prediction, first, rows, out);
     tensor_file_drop_pages(x->file, x->tensor, first * width, rows * width);
-    return true;
+    return !prediction->warnings->failed || fail_memory(error);
 }
 
-bool prediction_run(const struct prediction *prediction, void *out, struct tensor_writer *writer,
+bool prediction_run(struct prediction *prediction, void *out, struct tensor_writer *writer,
                     struct pace *pace, struct error *error)
 {
     const struct network *network = prediction->network;

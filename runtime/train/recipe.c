@@ -11,9 +11,10 @@
 #define LOSS_KEY "scree.loss"
 #define DEFINES_KEY "scree.defines"
 #define PARAMS_KEY "scree.params"
+#define INPUTS_KEY "scree.inputs"
 
 size_t recipe_to_metadata(struct metadata_entry entries[MAX_RECIPE_ENTRIES],
-                          const struct recipe *recipe)
+                          const struct recipe *recipe, enum input_scale inputs)
 {
     /* Some of PyTorch's loaders want `format`, once there is any metadata. */
     const struct metadata_entry all[MAX_RECIPE_ENTRIES] = { { "format", "pt" },
@@ -21,7 +22,9 @@ size_t recipe_to_metadata(struct metadata_entry entries[MAX_RECIPE_ENTRIES],
                                                             { SOURCE_KEY, recipe->source },
                                                             { LOSS_KEY, recipe->loss },
                                                             { DEFINES_KEY, recipe->defines },
-                                                            { PARAMS_KEY, recipe->params } };
+                                                            { PARAMS_KEY, recipe->params },
+                                                            { INPUTS_KEY,
+                                                              input_scale_word(inputs) } };
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(all); i++)
         if (all[i].value)
@@ -59,6 +62,11 @@ bool recipe_from_metadata(struct recipe *recipe, const struct tensor_file *file,
     (void)fail_input(error, "%s holds tensors, but not the source of a network", file->path);
     error_hint(error, "give the network's .expr file, and this one with --weights or --init");
     return false;
+}
+
+enum input_scale inputs_from_metadata(const struct tensor_file *file)
+{
+    return input_scale_named(tensor_file_metadata(file, INPUTS_KEY));
 }
 
 uint64_t source_hash(const char *source)

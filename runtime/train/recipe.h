@@ -3,8 +3,9 @@
 #define SCREE_TRAIN_RECIPE_H
 
 #include "io/tensor_file.h"
+#include "train/input_scale.h"
 
-enum { MAX_RECIPE_ENTRIES = 6 };
+enum { MAX_RECIPE_ENTRIES = 7 };
 
 /* It owns nothing. */
 struct recipe {
@@ -13,11 +14,12 @@ struct recipe {
     const char *defines, *params; /* JSON objects of strings */
 };
 
-/* Returns how many it wrote. */
+/* Returns how many it wrote. `inputs` are those that the weights were trained on. */
 size_t recipe_to_metadata(struct metadata_entry entries[MAX_RECIPE_ENTRIES],
-                          const struct recipe *recipe);
+                          const struct recipe *recipe, enum input_scale inputs);
 bool recipe_from_metadata(struct recipe *recipe, const struct tensor_file *file,
                           struct error *error);
+enum input_scale inputs_from_metadata(const struct tensor_file *file);
 
 /* A file with no version, such as PyTorch's, passes. */
 bool check_format_version(const struct tensor_file *file, struct error *error);

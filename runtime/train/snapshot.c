@@ -2,7 +2,15 @@
 
 #include "train/examples.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+/* Not /tmp, which is often in memory. */
+#define SPILL_FOLDER "/var/tmp"
+#define SPILL_NAME "the temporary file of the weights"
 
 enum { PIECE_ELEMENTS = 1 << 20 };
 
@@ -19,6 +27,41 @@ void snapshot_free(struct snapshot *snapshot)
 {
     free(snapshot->copy);
     free(snapshot->piece);
+    if (snapshot->spill)
+        (void)fclose(snapshot->spill);
+}
+
+static size_t plane_bytes(const struct snapshot *snapshot)
+{
+    return snapshot->weights->count * element_bytes(snapshot->type);
+}
+
+bool snapshot_open_spill(struct snapshot *snapshot)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    int length =
+        snprintf(path, sizeof path, "%s/scree-XXXXXX", folder && *folder ? folder : SPILL_FOLDER);
+    int descriptor = length > 0 && (size_t)length < sizeof path ? mkstemp(path) : -1;
+    if (descriptor < 0)
+        return false;
+    /* The room is taken now, so that a disk that fills up later loses no work. */
+    if (unlink(path) == 0 && fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 &&
+        posix_fallocate(descriptor, 0, (off_t)plane_bytes(snapshot)) == 0)
+        snapshot->spill = fdopen(descriptor, "r+b");
+    if (!snapshot->spill)
+        (void)close(descriptor);
+    return snapshot->spill != NULL;
+}
+
+bool snapshot_read_spill(struct snapshot *snapshot, struct error *error)
+{
+    snapshot->copy = allocate(1, plane_bytes(snapshot));
+    if (!snapshot->copy)
+        return fail_memory(error);
+    return (fseek(snapshot->spill, 0, SEEK_SET) == 0 &&
+            fread(snapshot->copy, plane_bytes(snapshot), 1, snapshot->spill) == 1) ||
+           fail_file(error, "read", SPILL_NAME, errno);
 }
 
 typedef bool piece_visitor(void *context, const struct tensor *piece, struct error *error);
@@ -49,11 +92,21 @@ static bool test_piece(void *context, const struct tensor *piece, struct error *
     return true;
 }
 
+static bool spill_piece(void *spill, const struct tensor *piece, struct error *error)
+{
+    return (fwrite(piece->data, tensor_bytes(piece), 1, spill) == 1 && fflush(spill) == 0) ||
+           fail_file(error, "write", SPILL_NAME, errno);
+}
+
 bool snapshot_take(struct snapshot *snapshot, bool *finite, struct error *error)
 {
     *finite = true;
     if (!visit_plane(snapshot, 0, test_piece, finite, error))
         return false;
+    if (*finite && snapshot->spill)
+        return fseek(snapshot->spill, 0, SEEK_SET) == 0
+                   ? visit_plane(snapshot, 0, spill_piece, snapshot->spill, error)
+                   : fail_file(error, "write", SPILL_NAME, errno);
     const parameter_list *parameters = &snapshot->weights->parameters;
     char *at = snapshot->copy;
     for (int plane = 0; *finite && at && plane < snapshot->planes; plane++) {
@@ -74,9 +127,9 @@ static bool write_piece(void *writer, const struct tensor *piece, struct error *
 bool snapshot_write(const struct snapshot *snapshot, int planes, struct tensor_writer *writer,
                     struct error *error)
 {
-    size_t plane_bytes = snapshot->weights->count * element_bytes(snapshot->type);
     if (snapshot->copy)
-        return tensor_writer_add(writer, snapshot->copy, (size_t)planes * plane_bytes, error);
+        return tensor_writer_add(writer, snapshot->copy, (size_t)planes * plane_bytes(snapshot),
+                                 error);
     for (int plane = 0; plane < planes; plane++)
         if (!visit_plane(snapshot, plane, write_piece, writer, error))
             return false;

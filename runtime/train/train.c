@@ -24,10 +24,24 @@ static bool read_data(struct run *run, struct error *error)
         !check_targets_suit_loss(&run->validation, &request->validation.y, request->loss, error))
         return false;
     run->has_accuracy = examples_are_classes(&run->validation, request->loss);
-    if (run->validation.x_scale != run->data.x_scale)
-        text_printf(&run->result->notes, "only one of %s and %s is uint8, and so divided by 255\n",
-                    request->data.x.name, request->validation.x.name);
     return true;
+}
+
+/* `before` is what the first weights were trained on. */
+static void compare_input_scales(struct run *run, enum input_scale before)
+{
+    const struct given_tensor *x = &run->request->data.x;
+    const struct given_tensor *val_x = &run->request->validation.x;
+    struct text *warnings = &run->result->warnings;
+    enum input_scale data = input_scale_of(x->tensor, 0, x->tensor->count);
+    enum input_scale after = run->plan.epochs > 0 ? input_scale_after(before, data) : before;
+    run->keeper.checkpoint.inputs = after;
+    (void)warn_of_input_scale(warnings, x->name, data, NULL, before);
+    if (!val_x->tensor)
+        return;
+    enum input_scale validation = input_scale_of(val_x->tensor, 0, val_x->tensor->count);
+    if (!warn_of_input_scale(warnings, val_x->name, validation, x->name, data))
+        (void)warn_of_input_scale(warnings, val_x->name, validation, NULL, after);
 }
 
 static uint64_t params_hash(const struct problem *problem, uint64_t seed)
@@ -97,7 +111,7 @@ static bool start_engine(struct run *run, struct tensor_file *state, struct erro
     return (request->resume
                 ? state_send(state, run->engine, &request->weights->parameters, planes, error)
                 : weights_send(request->weights, run->engine, plan->f64, error)) &&
-           keeper_start(keeper, error) &&
+           keeper_start(keeper, request->max_copy_bytes, error) &&
            resident_create(&run->resident_data, run->engine, &run->data, error) &&
            (!run->validation.x ||
             resident_create(&run->resident_validation, run->engine, &run->validation, error));
@@ -116,6 +130,8 @@ static bool start_run(struct run *run, struct tensor_file *state, struct error *
     if ((request->resume && !state_open(state, request->state_path, settings, error)) ||
         !settings_resolve(&run->plan, settings, error) || !read_data(run, error))
         return false;
+    compare_input_scales(run,
+                         request->resume ? inputs_from_metadata(state) : request->weights->inputs);
     if (run->keeper.checkpoints)
         hash_ingredients(run);
     return (!request->resume || find_position(run, state, error)) &&
@@ -144,12 +160,14 @@ bool train(struct train_result *result, const struct train_request *request, str
     result->steps = run.position.steps;
     result->kept_steps = run.keeper.checkpoint.position.steps;
     keeper_free(&run.keeper);
-    return ok && ((!result->cause.failed && !result->notes.failed) || fail_memory(error));
+    return ok && ((!result->cause.failed && !result->warnings.failed && !result->notes.failed) ||
+                  fail_memory(error));
 }
 
 void train_result_free(struct train_result *result)
 {
     free(result->epochs.items);
     text_free(&result->cause);
+    text_free(&result->warnings);
     text_free(&result->notes);
 }

@@ -6,6 +6,8 @@
 #include "train/examples.h"
 #include "train/pace.h"
 
+#define MAX_COPY_BYTES (32U << 20)
+
 struct train_request {
     struct device *device;
     struct problem *network, *loss; /* may be the same */
@@ -16,6 +18,7 @@ struct train_request {
     struct settings settings;
     const char *output, *state_path; /* with `output` NULL, nothing is written */
     bool resume;
+    size_t max_copy_bytes; /* a larger snapshot is not held in memory */
     struct pace pace;
 };
 
@@ -26,8 +29,8 @@ struct train_result {
     epoch_list epochs; /* from the start of the run, however often it was resumed */
     uint64_t steps, kept_steps;
     enum math_mode math;
-    struct text cause; /* of a divergence */
-    struct text notes;
+    struct text cause;           /* of a divergence */
+    struct text warnings, notes; /* all are known before the first step */
 };
 
 /* Free the result even after a failure. */

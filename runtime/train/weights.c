@@ -118,6 +118,12 @@ bool weights_take_file(struct weights *weights, struct tensor_file *file, struct
     if (file->format != FORMAT_SAFETENSORS)
         return fail_input(error, "%s is not a safetensors file, so its weights have no names",
                           file->path);
+    if (tensor_file_find(file, EPOCHS_TENSOR)) {
+        (void)fail_input(error, "%s is the state of a training run, not a model", file->path);
+        error_hint(error, "give the model, which has the same name without .state; to go on with "
+                          "the run, name the model in -o and add --resume");
+        return false;
+    }
     if (!check_format_version(file, error) || !check_names(&weights->parameters, file, error))
         return false;
     for (size_t i = 0; i < weights->parameters.count; i++) {
@@ -127,6 +133,7 @@ bool weights_take_file(struct weights *weights, struct tensor_file *file, struct
             return false;
     }
     forget_values(weights);
+    weights->inputs = inputs_from_metadata(file);
     weights->file = *file;
     *file = (struct tensor_file){ 0 };
     return true;
@@ -140,11 +147,13 @@ bool weights_read(struct weights *weights, const char *path, struct error *error
     return ok;
 }
 
-void weights_take_memory(struct weights *weights, void *held, enum element_type type)
+void weights_take_memory(struct weights *weights, void *held, enum element_type type,
+                         enum input_scale inputs)
 {
     forget_values(weights);
     weights->held = held;
     weights->held_type = type;
+    weights->inputs = inputs;
 }
 
 /* Uniform within 1/sqrt(fan in), as in PyTorch. Floats, so that both precisions start alike. */
@@ -241,9 +250,10 @@ bool weights_write(struct weights *weights, const struct recipe *recipe, const c
     }
     struct metadata_entry metadata[MAX_RECIPE_ENTRIES];
     struct tensor_writer *writer = NULL;
-    bool ok = tensor_writer_open_named(&writer, path, tensors, parameters->count, metadata,
-                                       recipe_to_metadata(metadata, recipe), error) &&
-              visit(weights, write_one, writer, error) && tensor_writer_commit(writer, error);
+    bool ok =
+        tensor_writer_open_named(&writer, path, tensors, parameters->count, metadata,
+                                 recipe_to_metadata(metadata, recipe, weights->inputs), error) &&
+        visit(weights, write_one, writer, error) && tensor_writer_commit(writer, error);
     tensor_writer_free(writer);
     free(tensors);
     return ok;

@@ -6,11 +6,13 @@
 #include "nn/engine.h"
 #include "train/recipe.h"
 
-#define WEIGHTS_PIECE (1 << 20) /* the elements that are read or drawn at a time */
+#define WEIGHTS_PIECE (1 << 20)    /* the elements that are read or drawn at a time */
+#define EPOCHS_TENSOR "run/epochs" /* only a state file has it */
 
 struct weights {
     parameter_list parameters;
-    size_t count; /* of numbers */
+    size_t count;            /* of numbers */
+    enum input_scale inputs; /* that they were trained on */
 
     /* They are in `held`, one parameter after another; else in `file`; else drawn from `seed`. */
     void *held;
@@ -32,7 +34,8 @@ static inline bool weights_are_drawn(const struct weights *weights)
 /* The file must have just the network's tensors. Success takes it, and leaves it empty. */
 bool weights_take_file(struct weights *weights, struct tensor_file *file, struct error *error);
 bool weights_read(struct weights *weights, const char *path, struct error *error);
-void weights_take_memory(struct weights *weights, void *held, enum element_type type);
+void weights_take_memory(struct weights *weights, void *held, enum element_type type,
+                         enum input_scale inputs);
 
 /* Fails on a weight that is not finite in the engine's precision. */
 bool weights_send(struct weights *weights, struct engine *engine, bool f64, struct error *error);

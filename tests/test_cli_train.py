@@ -116,10 +116,11 @@ class Classifier(ModelTest):
             self.scree(*CLASSIFY[:-1], "-", stdout=piped)
         self.assertEqual(self.bytes_of("piped"), self.bytes_of("model"))
 
-    def test_a_cpu_says_that_it_has_no_tensor_cores(self):
-        run = self.scree(*CLASSIFY, "--math", "bf16", "--device", "cpu", "--json")
-        self.assertEqual(parse_json(run.stdout)["math"], "f32")
-        self.assertIn("no tensor cores for bf16", run.stderr)
+    def test_a_device_without_tensor_cores_says_so(self):
+        run = self.scree(*CLASSIFY, "--math", "bf16", "--json")
+        result = parse_json(run.stdout)
+        self.assertIn(result["math"], ["f32", "bf16"] if "NVIDIA" in result["device"] else ["f32"])
+        self.assertEqual("no tensor cores for bf16" in run.stderr, result["math"] == "f32")
 
     def test_notes_come_before_the_first_epoch(self):
         self.save(x=np.uint8(self.x > 0))

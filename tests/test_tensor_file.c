@@ -88,10 +88,9 @@ START_TEST(each_format_gives_rows_whether_gzipped_or_not)
 }
 END_TEST
 
-/* One byte alone may be a digit, which is a table. */
-static void assert_every_cut_is_refused(const char *bytes, size_t size)
+static void assert_every_cut_is_refused(const char *bytes, size_t shortest, size_t size)
 {
-    for (size_t length = 2; length < size; length++) {
+    for (size_t length = shortest; length < size; length++) {
         put_bytes("cut", bytes, length);
         ck_assert_msg(!load("cut", NULL) || tensor.count == 0, "read %zu bytes", length);
         ck_assert_int_eq(error.kind, ERROR_INPUT);
@@ -103,12 +102,12 @@ START_TEST(a_file_cut_at_any_byte_gives_no_numbers)
     enter_scratch();
     put_bytes("t", files[_i].bytes, files[_i].size);
     MUST(load("t", NULL));
-    if (file.format != FORMAT_TEXT)
-        assert_every_cut_is_refused(files[_i].bytes, files[_i].size);
+    if (file.format != FORMAT_TEXT) /* Two bytes may be a digit in UTF-16, which is a table. */
+        assert_every_cut_is_refused(files[_i].bytes, 3, files[_i].size);
     gzip_file("t");
     struct text packed = { 0 };
     MUST(file_read_all(&packed, "t", &error));
-    assert_every_cut_is_refused(packed.bytes, packed.length);
+    assert_every_cut_is_refused(packed.bytes, 2, packed.length);
     assert_contains(error.message, "cut is cut short: its gzip stream");
     text_free(&packed);
 }

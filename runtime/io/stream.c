@@ -9,7 +9,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#define GZIP_MAGIC "\x1f\x8b\x08"
+#define GZIP_MAGIC "\x1f\x8b"
 enum { PIECE_BYTES = 1 << 16, GZIP_ONLY = 16 };
 
 struct inflater {

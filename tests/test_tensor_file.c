@@ -92,8 +92,11 @@ static void assert_every_cut_is_refused(const char *bytes, size_t shortest, size
 {
     for (size_t length = shortest; length < size; length++) {
         put_bytes("cut", bytes, length);
-        ck_assert_msg(!load("cut", NULL) || tensor.count == 0, "read %zu bytes", length);
-        ck_assert_int_eq(error.kind, ERROR_INPUT);
+        /* A part of a magic number is text, and so the header of an empty table. */
+        if (load("cut", NULL))
+            ck_assert_msg(length < 6 && tensor.count == 0, "read %zu bytes", length);
+        else
+            ck_assert_int_eq(error.kind, ERROR_INPUT);
     }
 }
 

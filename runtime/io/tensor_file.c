@@ -215,9 +215,8 @@ static bool load(struct tensor_file *file, struct stored_tensor *stored)
 bool tensor_file_load(struct tensor *out, struct tensor_file *file, const char *name,
                       struct error *error)
 {
-    struct stored_tensor *only = file->tensors.count == 1 ? file->tensors.items : NULL;
-    struct stored_tensor *stored = name ? tensor_file_find(file, name) : only;
-    if (!stored)
+    struct stored_tensor *stored = name ? tensor_file_find(file, name) : file->tensors.items;
+    if (name ? !stored : file->tensors.count != 1)
         return fail_name(file, name, error);
     if (!stored->tensor.data && !load(file, stored))
         return fail_memory(error);

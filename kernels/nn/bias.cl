@@ -8,10 +8,12 @@ DEFINE_STAGE
         vreal sums[LANES], total = 0;
         UNROLL for (int i = 0; i < LANES; i++)
             sums[i] = 0;
-        FOR_FEATURES(pack, c->blocks * PACKS)
+        FOR_FEATURES(pack, c->blocks * PACKS) {
+            SLOT const vreal *lines = slot(c, DELTA + first, pack);
             UNROLL for (int i = 0; i < LANES; i++)
-                if (first + i < ROWS)
-                    sums[i] += *slot(c, DELTA + first + i, pack);
+                if (ROWS % (SIDE * LANES) == 0 || first + i < ROWS)
+                    sums[i] += lines[i * LINE_STEP];
+        }
         transpose(sums);
         UNROLL for (int i = 0; i < LANES; i++)
             total += sums[i];

@@ -8,7 +8,7 @@
  * To apply it:
  *   ROWS, DEPTH     of the matrix, after any transposition
  *   TRANSPOSED      1 on the way back
- *   PUT             the function that stores a result; IS_PUT_SHORT if it is worth unrolling
+ *   PUT             the function that stores a result; IS_PUT_SHORT if it is brief and has no mask
  * For its gradient:
  *   ROWS, COLUMNS   of the matrix
  *   DELTA           the first line of the first operand */

@@ -16,8 +16,11 @@ INLINE void OWN(tile)(const context *c, size_t row, const int height)
         for (size_t k = 0; k < DEPTH; k++)
             ADD_OUTER_PRODUCT(sum, weights + k * DEPTH_STRIDE, ROW_STRIDE, line + k * PACKS);
 #if IS_PUT_SHORT
+        /* With no mask to draw, PUT can count from the tile's corner, at constant offsets. */
+        context corner = *c;
+        corner.slots = slot(c, row, block * PACKS);
         FOR_TILE(i, j)
-            PUT(c, row + i, block * PACKS + j, sum[i][j], 0);
+            PUT(&corner, i, j, sum[i][j], 0);
 #else
         vreal sums[TILE_ROWS * PACKS];
         FOR_TILE(i, j)

@@ -9,7 +9,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#define GZIP_MAGIC "\x1f\x8b"
+/* With the method, since the first two bytes alone may be the length of a safetensors header. */
+#define GZIP_MAGIC "\x1f\x8b\x08"
 enum { PIECE_BYTES = 1 << 16, GZIP_ONLY = 16 };
 
 struct inflater {

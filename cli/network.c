@@ -1,6 +1,7 @@
 #include "network.h"
 
 #include "messages.h"
+#include "same_file.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -27,12 +28,9 @@ bool job_read_tensor(struct job *job, const char *path, scree_tensor **out)
     return job_check(job, scree_tensor_read(out, input_path(path), NULL, &job->error));
 }
 
-static bool check_spares(struct job *job, const char *input, const char *output,
-                         const struct stat *target)
+static bool check_spares(struct job *job, const char *input, const char *output)
 {
-    struct stat source;
-    if (!input || stat(input_path(input), &source) != 0 || source.st_dev != target->st_dev ||
-        source.st_ino != target->st_ino)
+    if (!input || !is_same_file(input_path(input), output))
         return true;
     print_error("writing %s would destroy the input %s", output, input);
     print_hint("give the output another name");
@@ -49,10 +47,10 @@ bool check_spares_inputs(struct job *job, const char *output)
     const char *const inputs[] = { source,      job->weights_path, job->loss,
                                    job->y_path, job->val_x_path,   job->val_y_path };
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
-        if (!check_spares(job, inputs[i], output, &target))
+        if (!check_spares(job, inputs[i], output))
             return false;
     for (size_t i = 0; i < job->data_count; i++)
-        if (!check_spares(job, job->data[i].text, output, &target))
+        if (!check_spares(job, job->data[i].text, output))
             return false;
     return true;
 }

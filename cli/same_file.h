@@ -1,4 +1,4 @@
-/* Whether two outputs would land in one place. */
+/* Whether two paths lead to one place. */
 #ifndef SCREE_CLI_SAME_FILE_H
 #define SCREE_CLI_SAME_FILE_H
 

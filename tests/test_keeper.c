@@ -32,7 +32,7 @@ static struct train_request classify(struct problem *network)
     struct train_request request = { .network = network,
                                      .loss = network,
                                      .data = { { &x, "x", NULL }, { &y, "y", NULL } } };
-    settings_put_whole(&request.settings, SETTING_BATCH, 16);
+    request.settings.words[SETTING_BATCH] = format_whole(16);
     assert_ok(device_open(&request.device, NULL, &error));
     return request;
 }

@@ -199,7 +199,7 @@ static enum verdict set_seed(scree_options *options, const char *text)
 {
     if (read_whole(&options->search.seed, text, 0, UINT64_MAX) != ACCEPTED)
         return REFUSED;
-    settings_put_whole(&options->training, SETTING_SEED, options->search.seed);
+    options->training.words[SETTING_SEED] = format_whole(options->search.seed);
     return ACCEPTED;
 }
 
@@ -276,22 +276,24 @@ static enum verdict set_shuffle(scree_options *options, const char *text)
     return settings_put(&options->training, SETTING_SHUFFLE, text) ? ACCEPTED : REFUSED;
 }
 
+static enum verdict set_count(scree_options *options, enum setting setting, const char *text,
+                              uint64_t least, uint64_t most)
+{
+    uint64_t count = 0;
+    if (read_whole(&count, text, least, most) != ACCEPTED)
+        return REFUSED;
+    options->training.words[setting] = format_whole(count);
+    return ACCEPTED;
+}
+
 static enum verdict set_batch(scree_options *options, const char *text)
 {
-    uint64_t batch = 0;
-    if (read_whole(&batch, text, 1, MAX_BATCH) != ACCEPTED)
-        return REFUSED;
-    settings_put_whole(&options->training, SETTING_BATCH, batch);
-    return ACCEPTED;
+    return set_count(options, SETTING_BATCH, text, 1, MAX_BATCH);
 }
 
 static enum verdict set_epochs(scree_options *options, const char *text)
 {
-    uint64_t epochs = 0;
-    if (read_whole(&epochs, text, 0, MAX_EPOCHS) != ACCEPTED)
-        return REFUSED;
-    settings_put_whole(&options->training, SETTING_EPOCHS, epochs);
-    return ACCEPTED;
+    return set_count(options, SETTING_EPOCHS, text, 0, MAX_EPOCHS);
 }
 
 static const struct option {

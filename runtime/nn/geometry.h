@@ -56,9 +56,4 @@ uint32_t count_homed_blocks(const struct geometry *geometry, uint32_t blocks);
 
 size_t pack_bytes(const struct geometry *geometry);
 
-static inline size_t round_up(size_t count, size_t size)
-{
-    return (count + size - 1) / size * size;
-}
-
 #endif

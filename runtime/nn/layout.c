@@ -25,9 +25,10 @@ static uint32_t take(size_t *cursor, size_t count)
 static struct placement place_parameter(const struct parameter *parameter, const struct geometry *g,
                                         bool trains, struct cursor *next)
 {
-    size_t rows = parameter->rank > 1 ? parameter->shape[0] : 1;
+    bool is_matrix = parameter->rank > 1;
+    size_t rows = is_matrix ? parameter->shape[0] : 1;
     size_t columns = parameter->count / rows;
-    size_t pitch = round_up(round_up(columns, rows > 1 ? 1 : g->tile_rows), g->block);
+    size_t pitch = round_up(columns, g->block);
     if (g->style == STYLE_VECTOR && pitch * real_size(g->target.f64) % ALIASED_BYTES == 0)
         pitch += g->block;
     if (g->style == STYLE_CHIP)
@@ -35,7 +36,6 @@ static struct placement place_parameter(const struct parameter *parameter, const
     struct placement placed = { .rows = (uint32_t)rows,
                                 .columns = (uint32_t)columns,
                                 .pitch = (uint32_t)pitch };
-    bool is_matrix = parameter->rank > 1;
     placed.offset = take(&next->weights, pitch * (is_matrix ? round_up(rows, g->tile_rows) : 1));
     if (is_matrix && trains && g->style == STYLE_CHIP)
         placed.first_held = take(&next->held, held_for_gradient(g, &placed));
@@ -113,7 +113,7 @@ bool network_layout_make(struct network_layout *layout, const struct engine_requ
         place_value(&layout->values.items[i], i == 0, request, geometry, &next);
     layout->targets = take(&next.lines, trains ? network_output(network)->size : 0);
 
-    /* A last tile may read past the last row. With an odd count of lines, blocks fall in
+    /* Even a network with no weights gets some. With an odd count of lines, blocks fall in
      * different sets of the cache. */
     next.weights = round_up(next.weights + geometry->block, WEIGHTS_MULTIPLE);
     next.lines |= 1;

@@ -104,8 +104,6 @@ static void end_vector_gradient(struct author *author, struct extent extent)
     size_t bands = stage->parts / strips;
     if (stage->span > chunk)
         bands = round_up(divide_up(tiles, MAX_PART_TILES), bands);
-    if (g->revisitors)
-        chunk = stage->span, bands = 1;
     stage->parts = (uint32_t)(bands * strips);
     define(author, "CHUNK", (int64_t)chunk);
     define(author, "ROW_PARTS", (int64_t)bands);
@@ -149,17 +147,16 @@ static void add_gradient(struct author *author, struct product product)
     add_bias_gradient(author, product);
 }
 
-void add_product(struct author *author, struct product product, enum product_kind kind)
+void add_product(struct author *author, struct product product, enum phase phase)
 {
-    static const enum phase phases[] = { PHASE_FORWARD, PHASE_BACKWARD, PHASE_GRADIENT };
-    begin_stage(author, phases[kind]);
+    begin_stage(author, phase);
     define(author, "WEIGHTS", product.matrix->offset);
     define(author, "PITCH", product.matrix->pitch);
-    define(author, "BIAS", kind == PRODUCT_BACKWARD ? -1 : (int64_t)product.bias->offset);
-    define(author, "TRANSPOSED", kind == PRODUCT_BACKWARD);
-    define(author, "CORRELATES", kind == PRODUCT_GRADIENT);
-    if (kind == PRODUCT_GRADIENT)
+    define(author, "BIAS", phase == PHASE_BACKWARD ? -1 : (int64_t)product.bias->offset);
+    define(author, "TRANSPOSED", phase == PHASE_BACKWARD);
+    define(author, "CORRELATES", phase == PHASE_GRADIENT);
+    if (phase == PHASE_GRADIENT)
         add_gradient(author, product);
     else
-        add_application(author, product, kind == PRODUCT_BACKWARD);
+        add_application(author, product, phase == PHASE_BACKWARD);
 }

@@ -22,10 +22,8 @@ struct product {
     const struct value *input, *output;
 };
 
-enum product_kind { PRODUCT_FORWARD, PRODUCT_BACKWARD, PRODUCT_GRADIENT };
-
-/* The gradient includes that of the biases. */
-void add_product(struct author *author, struct product product, enum product_kind kind);
+/* For the forward, backward or gradient phase. The gradient includes that of the biases. */
+void add_product(struct author *author, struct product product, enum phase phase);
 
 /* How many packs of registers each work-item holds, on chip. */
 size_t held_for_gradient(const struct geometry *geometry, const struct placement *matrix);

@@ -1,7 +1,6 @@
 #include "train/checkpoint.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,13 +34,6 @@ static struct run_key run_key(const char *name)
     struct run_key key;
     (void)snprintf(key.text, sizeof key.text, "scree.run.%s", name);
     return key;
-}
-
-static struct digits whole_word(uint64_t value)
-{
-    struct digits word;
-    (void)snprintf(word.text, sizeof word.text, "%" PRIu64, value);
-    return word;
 }
 
 /* With its NUL. */
@@ -78,8 +70,8 @@ static void list_metadata(struct header *header, const struct checkpoint *checkp
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
         add_run_entry(header, setting_name(setting), identity->settings.words[setting]);
     for (int i = 0; i < INGREDIENT_COUNT; i++)
-        add_run_entry(header, ingredients[i].name, whole_word(identity->hashes[i]));
-    add_run_entry(header, STEPS_NAME, whole_word(checkpoint->position.steps));
+        add_run_entry(header, ingredients[i].name, format_whole(identity->hashes[i]));
+    add_run_entry(header, STEPS_NAME, format_whole(checkpoint->position.steps));
 }
 
 /* The table comes first, where its doubles are aligned; and then the planes. */

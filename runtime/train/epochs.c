@@ -1,4 +1,5 @@
 /* The training loop. Where its slices fall changes no number. */
+#include "optim/launch.h"
 #include "support/clock.h"
 #include "train/run.h"
 
@@ -41,7 +42,7 @@ static void diverge(struct run *run, const char *what)
     uint64_t step = run->position.steps;
     run->result->end = TRAIN_DIVERGED;
     text_printf(&run->result->cause, "%s step %" PRIu64 ", in epoch %" PRIu64, what, step,
-                (step + run->steps_per_epoch - 1) / run->steps_per_epoch);
+                (uint64_t)divide_up(step, run->steps_per_epoch));
 }
 
 static uint64_t steps_into_epoch(const struct run *run)
@@ -60,8 +61,7 @@ static bool queue_steps(struct run *run, size_t count, struct error *error)
                                  .rate = plan->rate,
                                  .momentum = plan->momentum };
     for (size_t i = 0; i < count; i++, step.number++, step.first += run->batch) {
-        size_t left = run->data.samples - step.first;
-        step.samples = left < run->batch ? left : run->batch;
+        step.samples = lesser(run->data.samples - step.first, run->batch);
         if (!engine_step(run->engine, run->resident_data, &step, error))
             return false;
     }
@@ -71,8 +71,7 @@ static bool queue_steps(struct run *run, size_t count, struct error *error)
 static bool run_slice(struct run *run, struct error *error)
 {
     struct run_position *position = &run->position;
-    uint64_t left = run->steps_per_epoch - steps_into_epoch(run);
-    size_t count = left < run->slice ? left : run->slice;
+    size_t count = lesser(run->steps_per_epoch - steps_into_epoch(run), run->slice);
     double losses[MAX_QUEUED_STEPS];
     double began = clock_seconds();
     if (!queue_steps(run, count, error) || !engine_collect(run->engine, losses, error))
@@ -108,8 +107,8 @@ static bool validate(struct run *run, struct epoch_record *record, struct error 
             report(run, NULL);
         if (!goes_on(run))
             return true;
-        if (!engine_score(run->engine, run->resident_validation, first,
-                          rows - first < slice ? rows - first : slice, &loss, &hits, error))
+        if (!engine_score(run->engine, run->resident_validation, first, lesser(rows - first, slice),
+                          &loss, &hits, error))
             return false;
     }
     record->val_loss = loss / (double)run->validation.samples;

@@ -1,5 +1,6 @@
 #include "train/predict.h"
 
+#include "optim/launch.h"
 #include "support/clock.h"
 
 #include <stdlib.h>
@@ -62,10 +63,10 @@ bool prediction_run(struct prediction *prediction, void *out, struct tensor_writ
     size_t row_bytes = network_output(network)->size * element_bytes(prediction->layout.type);
     size_t input_bytes = network->input.size * element_bytes(prediction->x.tensor->type);
     size_t most = 1 + SLICE_BYTES / (row_bytes + input_bytes);
-    char *buffer = out ? NULL : allocate(rows < most ? rows : most, row_bytes);
+    char *buffer = out ? NULL : allocate(lesser(rows, most), row_bytes);
     bool ok = out || buffer || fail_memory(error);
 
-    size_t count = most < FIRST_SLICE_ROWS ? most : FIRST_SLICE_ROWS;
+    size_t count = lesser(most, FIRST_SLICE_ROWS);
     for (size_t first = 0; ok && first < rows;) {
         pace_report(pace, (struct network_progress){ .fraction = (double)first / (double)rows,
                                                      .rows = first });
@@ -73,7 +74,7 @@ bool prediction_run(struct prediction *prediction, void *out, struct tensor_writ
             break;
         double began = clock_seconds();
         char *outputs = out ? (char *)out + first * row_bytes : buffer;
-        count = rows - first < count ? rows - first : count;
+        count = lesser(rows - first, count);
         ok = run_slice(prediction, first, count, outputs, error) &&
              (!writer || tensor_writer_add(writer, outputs, count * row_bytes, error));
         first += count;

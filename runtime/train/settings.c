@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <float.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,11 +63,6 @@ bool settings_put(struct settings *settings, enum setting setting, const char *w
         return false;
     memcpy(settings->words[setting].text, word, size);
     return true;
-}
-
-void settings_put_whole(struct settings *settings, enum setting setting, uint64_t value)
-{
-    (void)snprintf(settings->words[setting].text, sizeof(struct digits), "%" PRIu64, value);
 }
 
 bool parse_whole(uint64_t *out, const char *word)

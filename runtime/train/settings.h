@@ -40,7 +40,6 @@ const char *math_name(enum math_mode math);
 
 /* False, and no change, if the setting has a list of words and this is not in it. */
 bool settings_put(struct settings *settings, enum setting setting, const char *word);
-void settings_put_whole(struct settings *settings, enum setting setting, uint64_t value);
 
 /* Makes the choices that are left, and reads them all. */
 bool settings_resolve(struct train_plan *plan, struct settings *settings, struct error *error);

@@ -1,5 +1,6 @@
 #include "train/snapshot.h"
 
+#include "optim/launch.h"
 #include "train/examples.h"
 
 #include <errno.h>
@@ -12,12 +13,10 @@
 #define SPILL_FOLDER "/var/tmp"
 #define SPILL_NAME "the temporary file of the weights"
 
-enum { PIECE_ELEMENTS = 1 << 20 };
-
 bool snapshot_allocate(struct snapshot *snapshot, bool with_copy, struct error *error)
 {
     size_t size = element_bytes(snapshot->type);
-    snapshot->piece = allocate(PIECE_ELEMENTS, size);
+    snapshot->piece = allocate(WEIGHTS_PIECE, size);
     if (with_copy)
         snapshot->copy = allocate(snapshot->weights->count, (size_t)snapshot->planes * size);
     return (snapshot->piece && (snapshot->copy || !with_copy)) || fail_memory(error);
@@ -74,7 +73,7 @@ static bool visit_plane(const struct snapshot *snapshot, int plane, piece_visito
     for (size_t i = 0; i < parameters->count; i++) {
         size_t count = parameters->items[i].count;
         for (size_t first = 0; first < count; first += piece.count) {
-            piece.count = count - first < PIECE_ELEMENTS ? count - first : PIECE_ELEMENTS;
+            piece.count = lesser(count - first, WEIGHTS_PIECE);
             if (!engine_read(snapshot->engine, i, plane, first, piece.count, snapshot->piece,
                              error) ||
                 !visitor(context, &piece, error))

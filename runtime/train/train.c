@@ -1,4 +1,5 @@
 /* Readies a run, cheapest checks first, and clears up after it. */
+#include "optim/launch.h"
 #include "support/clock.h"
 #include "train/run.h"
 
@@ -15,8 +16,8 @@ static bool read_data(struct run *run, struct error *error)
         !check_targets_suit_loss(&run->data, &request->data.y, request->loss, error))
         return false;
     note_scaling(&run->result->notes, &run->data, &request->data);
-    run->batch = run->plan.batch < run->data.samples ? run->plan.batch : run->data.samples;
-    run->steps_per_epoch = (run->data.samples + run->batch - 1) / run->batch;
+    run->batch = lesser(run->plan.batch, run->data.samples);
+    run->steps_per_epoch = divide_up(run->data.samples, run->batch);
     if (!request->validation.x.tensor)
         return true;
     if (!examples_from_pair(&run->validation, network, &request->validation, &run->data,
@@ -69,7 +70,7 @@ static bool find_position(struct run *run, struct tensor_file *state, struct err
         !state_read_position(&run->position, &run->result->epochs, state, run->steps_per_epoch,
                              error))
         return false;
-    uint64_t reached = (run->position.steps + run->steps_per_epoch - 1) / run->steps_per_epoch;
+    uint64_t reached = divide_up(run->position.steps, run->steps_per_epoch);
     if (run->position.epochs == run->plan.epochs && reached == run->plan.epochs)
         text_printf(&run->result->notes,
                     "the run had ended already; to go on, give --epochs more than %" PRIu64 "\n",

@@ -3,6 +3,7 @@
 #include "support/decimal.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
@@ -110,4 +111,11 @@ double parse_double(const char *text, const char **end)
     if (end)
         *end = stop;
     return value;
+}
+
+struct digits format_whole(uint64_t value)
+{
+    struct digits digits;
+    (void)snprintf(digits.text, sizeof digits.text, "%" PRIu64, value);
+    return digits;
 }

@@ -3,6 +3,7 @@
 #define SCREE_SUPPORT_NUMBER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct digits {
     char text[32];
@@ -14,6 +15,8 @@ struct digits format_float(double value);
 
 /* Six digits, as %g gives in the C locale. */
 struct digits format_brief(double value);
+
+struct digits format_whole(uint64_t value);
 
 /* As strtod. */
 double parse_double(const char *text, const char **end);

@@ -21,17 +21,17 @@ static struct product product_of(const struct placed_layer *placed)
 
 static void forward(struct author *author, const struct placed_layer *placed)
 {
-    add_product(author, product_of(placed), PRODUCT_FORWARD);
+    add_product(author, product_of(placed), PHASE_FORWARD);
 }
 
 static void backward(struct author *author, const struct placed_layer *placed)
 {
-    add_product(author, product_of(placed), PRODUCT_BACKWARD);
+    add_product(author, product_of(placed), PHASE_BACKWARD);
 }
 
 static void gradient(struct author *author, const struct placed_layer *placed)
 {
-    add_product(author, product_of(placed), PRODUCT_GRADIENT);
+    add_product(author, product_of(placed), PHASE_GRADIENT);
 }
 
 const struct layer_class dense_class = { .multiplies = true,

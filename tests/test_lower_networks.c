@@ -66,6 +66,63 @@ START_TEST(an_input_is_features_an_image_or_a_sequence)
 }
 END_TEST
 
+START_TEST(windows_shape_their_outputs)
+{
+    struct problem problem;
+    load_problem(&problem, "input 3, 23, 18\n"
+                           "layer a = conv(5, 3, relu, padding = 2, stride = 2)\n"
+                           "layer b = conv(4, 2)\n"
+                           "layer c = maxpool(2)\n"
+                           "layer d = avgpool(4)\n");
+    static const struct {
+        enum layer_kind kind;
+        struct window window;
+        uint32_t extent[3];
+    } want[] = {
+        { LAYER_CONV, { 3, 2, 2 }, { 5, 13, 10 } },
+        { LAYER_CONV, { 2, 1, 0 }, { 4, 12, 9 } },
+        { LAYER_MAXPOOL, { 2, 2, 0 }, { 4, 6, 4 } },
+        { LAYER_AVGPOOL, { 4, 4, 0 }, { 4, 1, 1 } },
+    };
+    for (size_t k = 0; k < COUNT_OF(want); k++) {
+        const struct layer *layer = &problem.network.layers.items[k];
+        const uint32_t *extent = want[k].extent;
+        ck_assert_int_eq(layer->kind, want[k].kind);
+        ck_assert_mem_eq(&layer->window, &want[k].window, sizeof layer->window);
+        ck_assert_mem_eq(layer->output.extent, extent, sizeof want[k].extent);
+        ck_assert_uint_eq(layer->output.size, (size_t)extent[0] * extent[1] * extent[2]);
+        ck_assert_int_eq(layer->activation != NO_NODE, k == 0);
+    }
+    problem_free(&problem);
+}
+END_TEST
+
+START_TEST(the_words_of_an_lstm_are_not_names)
+{
+    struct problem problem;
+    load_problem(&problem, "const both = 3, true = 0\n"
+                           "input steps, 4\n"
+                           "layer a = lstm(both, peephole = true, direction = both)\n"
+                           "layer b = lstm(5, reverse, false)\n"
+                           "layer c = lstm(2)\n");
+    static const struct {
+        uint32_t units, output;
+        enum direction direction;
+    } want[] = { { 3, 6, DIRECTION_BOTH },
+                 { 5, 5, DIRECTION_REVERSE },
+                 { 2, 2, DIRECTION_FORWARD } };
+    for (size_t k = 0; k < COUNT_OF(want); k++) {
+        const struct layer *layer = &problem.network.layers.items[k];
+        ck_assert_int_eq(layer->kind, LAYER_LSTM);
+        ck_assert_uint_eq(layer->units, want[k].units);
+        ck_assert_uint_eq(layer->output.size, want[k].output);
+        ck_assert_int_eq(layer->direction, want[k].direction);
+        ck_assert_int_eq(layer->has_peepholes, k == 0);
+    }
+    problem_free(&problem);
+}
+END_TEST
+
 START_TEST(an_activation_reads_params_beside_a_loss_by_row)
 {
     struct problem problem;
@@ -84,6 +141,8 @@ START_TEST(an_activation_reads_params_beside_a_loss_by_row)
 END_TEST
 
 #define INPUT "input 4\n"
+#define IMAGE "input 2, 7, 5\n"
+#define STEPS "input steps, 4\n"
 #define NETWORK INPUT "layer a = dense(2)\n"
 
 static const struct diagnosis errors[] = {
@@ -121,7 +180,26 @@ static const struct diagnosis errors[] = {
     { INPUT "layer a = softmax(1)", "2:19", "one argument more", "softmax()" },
     { INPUT "layer a = Dense(2)", "2:11", "no kind of layer named 'Dense'", "'dense'?" },
     { INPUT "layer a = relu()", "2:11", "no kind of layer", "dense(10, relu)" },
-    { INPUT "layer a = lstm(2)", "2:11", "not supported yet", "dense, dropout, softmax" },
+    { INPUT "layer a = attention(2)", "2:11", "no kind of layer", "maxpool, avgpool, lstm" },
+    { INPUT "layer a = conv(2, 1)", "2:1", "given a row of 4 features", "input 1, 28, 28" },
+    { STEPS "layer a = avgpool(2)", "2:1", "given steps of 4 features", "input 1, 28, 28" },
+    { IMAGE "layer a = dense(4); layer b = maxpool(1)", "2:21", "takes images", "flattens" },
+    { IMAGE "layer a = conv(2)", "2:11", "needs its argument 'size'", "conv(channels, size)" },
+    { IMAGE "layer a = conv(2, 8, 3)", "2:22", "name of an activation", "stride = 2" },
+    { IMAGE "layer a = conv(2, 6)", "2:1", "6 by 6, but its images are only 7 by 5", "padding" },
+    { IMAGE "layer a = conv(2, 8, padding = 1)", "2:1", "9 by 7 with their padding", NULL },
+    { IMAGE "layer a = maxpool(6)", "2:1", "only 7 by 5", NULL },
+    { IMAGE "layer a = maxpool(2, stride = 1)", "2:22", "no argument named 'stride'", NULL },
+    { IMAGE "layer a = conv(2, 3, stride = 0)", "2:31", "at least 1, but this is 0", NULL },
+    { IMAGE "layer a = conv(2, 3, padding = -1)", "2:32", "at least 0, but this is -1", NULL },
+    { IMAGE "layer a = conv(2, 3, padding = 2e9)", "2:1", "padding of 'a' is too large", NULL },
+    { IMAGE "layer a = conv(1e8, 1)", "2:1", "100000000 by 7 by 5 outputs", NULL },
+    { IMAGE "layer a = conv(1e8, 5)", "2:1", "100000000 by 2 by 5 by 5 weights", NULL },
+    { INPUT "layer a = lstm(2)", "2:1", "input has no steps", "input steps, 4" },
+    { STEPS "layer a = lstm(1e5)", "2:1", "4 by 100000 by 100000 weights", NULL },
+    { STEPS "layer a = lstm(2, direction = revers)", "2:31", "forward, reverse or both",
+      "'reverse'?" },
+    { STEPS "layer a = lstm(2, peephole = 1)", "2:30", "the word false or true", NULL },
     { NETWORK "layer a = dense(3)", "3:7", "already a layer named 'a', on line 2", NULL },
     { NETWORK "var w", "3:5", "cannot have a 'var'", "'param'" },
     { NETWORK "data x", "3:6", "cannot have a 'data'", "--x" },
@@ -163,6 +241,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, layers_keep_their_order_names_and_shapes);
     tcase_add_loop_test(tests, an_input_is_features_an_image_or_a_sequence, 0, COUNT_OF(inputs));
+    tcase_add_test(tests, windows_shape_their_outputs);
+    tcase_add_test(tests, the_words_of_an_lstm_are_not_names);
     tcase_add_test(tests, an_activation_reads_params_beside_a_loss_by_row);
     tcase_add_loop_test(tests, a_faulty_network_gets_its_error, 0, COUNT_OF(errors));
     tcase_add_loop_test(tests, a_loss_that_does_not_suit_the_output_gets_a_warning, 0,

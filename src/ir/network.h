@@ -4,7 +4,18 @@
 
 #include "ir/graph.h"
 
-enum layer_kind { LAYER_DENSE, LAYER_DROPOUT, LAYER_SOFTMAX, LAYER_KIND_COUNT };
+enum layer_kind {
+    LAYER_DENSE,
+    LAYER_DROPOUT,
+    LAYER_SOFTMAX,
+    LAYER_CONV,
+    LAYER_MAXPOOL,
+    LAYER_AVGPOOL,
+    LAYER_LSTM,
+    LAYER_KIND_COUNT
+};
+
+enum direction { DIRECTION_FORWARD, DIRECTION_REVERSE, DIRECTION_BOTH };
 
 /* Of one sample, or of one step of a sequence: features, or channels, height and width. */
 struct row_shape {
@@ -13,16 +24,27 @@ struct row_shape {
     uint32_t size; /* their product */
 };
 
+/* A square that slides over an image, which has `padding` zeros on each side. */
+struct window {
+    uint32_t size, stride, padding;
+};
+
 struct layer {
     char *name;
     enum layer_kind kind;
     struct span span;
     struct row_shape input, output;
 
-    /* Of a dense layer: a function of element 0 of node_input(INPUT_VARIABLES, 1), which may read
+    /* Of dense and conv: a function of element 0 of node_input(INPUT_VARIABLES, 1), which may read
      * the params. NO_NODE is the identity. */
     node_id activation;
-    double rate; /* of dropout: at least 0, and less than 1 */
+    double rate;          /* of dropout: at least 0, and less than 1 */
+    struct window window; /* of conv and the pools */
+
+    /* Of lstm. With both directions, the output is the forward units and then the reverse ones. */
+    uint32_t units;
+    enum direction direction;
+    bool has_peepholes;
 };
 
 struct network {

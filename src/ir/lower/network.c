@@ -20,13 +20,13 @@ static bool lower_setting(struct lowering *lowering, const struct ast *written, 
     return false;
 }
 
-static bool lower_size(struct lowering *lowering, const struct ast *written, double *out)
+static bool lower_size(struct lowering *lowering, const struct ast *written, int least, double *out)
 {
     if (!lower_setting(lowering, written, out))
         return false;
-    if (!(*out >= 1) || *out != floor(*out))
+    if (!(*out >= least) || *out != floor(*out))
         return fail_at(lowering->error, written->span,
-                       "a size must be a whole number of at least 1, but this is %s",
+                       "a size must be a whole number of at least %d, but this is %s", least,
                        format_double(*out).text);
     return *out <= MAX_WHOLE || fail_at(lowering->error, written->span,
                                         "this size is too large: it is %s, and the limit is %.0f",
@@ -66,7 +66,9 @@ static bool lower_argument(struct lowering *lowering, const struct ast *written,
 {
     switch (type) {
     case ARGUMENT_SIZE:
-        return lower_size(lowering, written, &out->number);
+        return lower_size(lowering, written, 1, &out->number);
+    case ARGUMENT_PADDING:
+        return lower_size(lowering, written, 0, &out->number);
     case ARGUMENT_RATE:
         return lower_rate(lowering, written, &out->number);
     default:
@@ -80,7 +82,7 @@ static bool lower_input(struct lowering *lowering, const struct ast *sizes)
     *shape = (struct row_shape){ .size = 1 };
     for (const struct ast *written = sizes->first; written; written = written->next) {
         double extent = 0;
-        if (!lower_size(lowering, written, &extent))
+        if (!lower_size(lowering, written, 1, &extent))
             return false;
         if (extent * shape->size > MAX_WHOLE)
             return fail_at(lowering->error, sizes->span,
@@ -97,6 +99,7 @@ static bool lower_layer(struct lowering *lowering, const struct declared *declar
     const struct layer_call *call = declared->call;
     struct layer_value values[MAX_LAYER_ARGUMENTS] = { 0 };
     for (size_t k = 0; k < MAX_LAYER_ARGUMENTS; k++) {
+        values[k].number = (double)call->words[k];
         if (call->arguments[k] && !lower_argument(lowering, call->arguments[k],
                                                   call->form->arguments[k].type, &values[k]))
             return false;
@@ -111,8 +114,9 @@ static bool lower_layer(struct lowering *lowering, const struct declared *declar
         free(layer.name);
         return fail_memory(lowering->error);
     }
-    return call->form->finish(&network->layers.items[network->layers.count - 1], values,
-                              lowering->error);
+    struct layer *added = &network->layers.items[network->layers.count - 1];
+    return check_layer_input(call->form, network, added, lowering->error) &&
+           call->form->finish(added, values, lowering->error);
 }
 
 bool lower_network(struct lowering *lowering)

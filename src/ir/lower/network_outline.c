@@ -31,10 +31,14 @@ static bool read_input(struct outline *outline, const struct declared *input)
     return true;
 }
 
-static bool fail_not_a_name(struct outline *outline, const struct ast *written)
+static bool fail_not_a_name(struct outline *outline, enum layer_kind kind,
+                            const struct ast *written)
 {
     error_set(outline->error, ERROR_INPUT, written->span, "expected the name of an activation");
-    if (written->kind == AST_NUMBER)
+    if (written->kind == AST_NUMBER && kind == LAYER_CONV)
+        error_hint(outline->error, "give the output's channels and the window's size, and name "
+                                   "the rest, as in conv(16, 3, stride = 2)");
+    else if (written->kind == AST_NUMBER)
         error_hint(outline->error, "give only the size of the output: the input's is known");
     else
         error_hint(outline->error, "give a name alone, as in dense(10, relu); for a formula, "
@@ -73,10 +77,10 @@ static bool check_activation(struct outline *outline, const struct ast *written)
 }
 
 /* Turns the name into a call, which is then resolved and lowered like any other. */
-static bool read_activation(struct outline *outline, struct ast *written)
+static bool read_activation(struct outline *outline, enum layer_kind kind, struct ast *written)
 {
     if (written->kind != AST_NAME)
-        return fail_not_a_name(outline, written);
+        return fail_not_a_name(outline, kind, written);
     if (!declare_library_activation(outline, written) || !check_activation(outline, written))
         return false;
     struct ast *argument = ARENA_NEW(&outline->syntax.arena, struct ast, 1);
@@ -108,7 +112,7 @@ static bool read_layer(struct outline *outline, struct declared *layer)
         return false;
     for (size_t k = 0; k < MAX_LAYER_ARGUMENTS; k++) {
         if (call->arguments[k] && call->form->arguments[k].type == ARGUMENT_ACTIVATION &&
-            !read_activation(outline, call->arguments[k]))
+            !read_activation(outline, call->form->kind, call->arguments[k]))
             return false;
     }
     return true;

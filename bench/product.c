@@ -70,7 +70,7 @@ static bool measure(struct device *device, enum math_mode math, size_t n, double
     struct resident *data = NULL;
     bool ok = source_decode(&source, "product", text, strlen(text), error) &&
               problem_from_source(&problem, &source, NULL, 0, error) &&
-              engine_create(&engine, device, &request, error) &&
+              engine_create(&engine, device, &request, error) && engine_reserve(engine, n, error) &&
               engine_write(engine, 0, 0, 0, &tensor, error) &&
               resident_create(&data, engine, &examples, error) &&
               time_product(engine, data, n, seconds, error) &&

@@ -1,5 +1,6 @@
 /* Every way to run a network must give the same step, score and predictions.
  * test_cli_gradients.py checks the device's usual way against NumPy. */
+#include "nn/predicting.h"
 #include "nn/running.h"
 #include "support/scramble.h"
 #include "tests/support/problems.h"
@@ -97,7 +98,7 @@ static number_list run(struct device *device, const struct case_ *c, bool as_gpu
                                       c->f64,
                                       c->batch,
                                       as_gpu ? KERNELS_OF_GPU : KERNELS_OF_CPU,
-                                      apart };
+                                      .layer_by_layer = apart };
     MUST(engine_create(&engine, device, &request, &error));
     write_weights(engine);
     size_t inputs = c->samples * problem.network.input.size;

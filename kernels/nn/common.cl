@@ -60,6 +60,8 @@ typedef struct {
     global real *weights, *first_moments, *second_moments, *partials, *outputs;
     global vreal *tallies;
     global const real *params;
+    global real *workspace;
+    global const uint *sequences;
     global const uchar *x, *t;
     job_counts job;
     job_settings settings;
@@ -76,6 +78,12 @@ INLINE SLOT vreal *slot(const context *c, ordinal line, ordinal pack)
 #else
     return c->slots + pack / PACKS * BLOCK_STEP + (line * LINE_STEP + pack % PACKS);
 #endif
+}
+
+/* A recurrent layer goes row by row, so it keeps its numbers on a tape, where each row's are together. */
+INLINE global real *tape(const context *c, uint row)
+{
+    return c->workspace + WORKSPACE + (size_t)row * TAPE_PITCH;
 }
 
 INLINE vuint rows_of(const context *c, uint pack)

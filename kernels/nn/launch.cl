@@ -7,15 +7,16 @@
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void STAGE(global vreal *slots, global real *weights, global real *first_moments,
            global real *second_moments, global real *partials, global real *outputs,
-           global vreal *tallies, global const real *params, global const uchar *x,
-           global const uchar *t, job_counts job, job_settings settings)
+           global vreal *tallies, global const real *params, global real *workspace,
+           global const uint *sequences, global const uchar *x, global const uchar *t,
+           job_counts job, job_settings settings)
 {
     local vreal scratch[SCRATCH];
     vreal held[HELD];
     UNROLL for (int i = 0; i < HELD; i++)
         held[i] = 0;
     context here = { 0, scratch, weights, first_moments, second_moments, partials, outputs,
-                     tallies, params, x, t, job, settings, 0, 0, 0, false };
+                     tallies, params, workspace, sequences, x, t, job, settings, 0, 0, 0, false };
     const context *c = &here;
 #if ON_CHIP && REVISITS
     /* The products read the lines that pad each layer. */

@@ -1,4 +1,5 @@
 /* Plans an engine, builds its kernels and makes its buffers. */
+#include "nn/layer.h"
 #include "nn/running.h"
 #include "nn/source.h"
 #include "optim/launch.h"
@@ -17,6 +18,15 @@ static bool try_style(struct engine *engine, enum style style, uint32_t squads, 
            network_layout_make(&engine->layout, &engine->request, &engine->geometry, error);
 }
 
+static bool may_go_on_chip(const struct engine_request *request)
+{
+    const struct network *network = &request->network->network;
+    for (size_t i = 0; i < network->layers.count; i++)
+        if (class_of(&network->layers.items[i])->off_chip)
+            return false;
+    return !request->layer_by_layer && !request->keeps_lines;
+}
+
 static bool choose_style(struct engine *engine, struct error *error)
 {
     const struct device_info *info = device_describe(engine->device);
@@ -26,7 +36,7 @@ static bool choose_style(struct engine *engine, struct error *error)
     if (as_cpu || info->max_group_size < LEAST_GPU_GROUP ||
         info->local_bytes < LEAST_GPU_LOCAL_BYTES)
         return try_style(engine, STYLE_VECTOR, 0, error);
-    for (uint32_t squads = 4; squads <= 8 && !engine->request.layer_by_layer; squads *= 2) {
+    for (uint32_t squads = 4; squads <= 8 && may_go_on_chip(&engine->request); squads *= 2) {
         if (!try_style(engine, STYLE_CHIP, squads, error))
             return false;
         if (fits_on_chip(&engine->layout, &engine->geometry))
@@ -52,7 +62,7 @@ static bool build(struct engine *engine, struct error *error)
 {
     struct text source = { 0 };
     write_network_source(&engine->request, &engine->geometry, &engine->layout, &engine->launches,
-                         &source);
+                         &engine->workspace_reals, &source);
     bool ok = source.failed ? fail_memory(error)
                             : program_build_flushing(&engine->program, engine->device,
                                                      text_string(&source), error);
@@ -99,23 +109,47 @@ static bool create_training_buffers(struct engine *engine, struct error *error)
            buffer_create(&engine->outputs, engine->device, real * 2 * MAX_QUEUED_STEPS, error);
 }
 
-static bool create_buffers(struct engine *engine, struct error *error)
+bool engine_reserve(struct engine *engine, size_t rows, struct error *error)
 {
+    if (rows <= engine->capacity)
+        return true;
+    if (rows > INT32_MAX)
+        return fail_input(error, "a batch of %zu rows is too large: the limit is %d", rows,
+                          INT32_MAX);
     const struct geometry *g = &engine->geometry;
+    const struct network_layout *layout = &engine->layout;
     size_t real = real_size(g->target.f64);
-    size_t rows = g->style == STYLE_CHIP ? 0 : (size_t)count_homed_blocks(g, g->blocks) * g->block;
-    if (!create_cleared(&engine->planes[0], engine->device, engine->layout.weights * real, error) ||
-        !upload_all_params(engine, error))
-        return false;
-    if (!create_cleared(&engine->slots, engine->device, rows * engine->layout.lines * real,
-                        error)) {
-        error_hint(error, "that is for one batch's activations, so try a smaller batch");
+    size_t blocks =
+        g->style == STYLE_CHIP ? 0 : count_homed_blocks(g, (uint32_t)divide_up(rows, g->block));
+    buffer_free(engine->slots);
+    buffer_free(engine->workspace);
+    engine->slots = engine->workspace = NULL;
+    engine->capacity = 0;
+    if (!create_cleared(&engine->slots, engine->device, blocks * g->block * layout->lines * real,
+                        error) ||
+        !create_cleared(&engine->workspace, engine->device,
+                        (engine->workspace_reals + rows * layout->tape) * real, error)) {
+        error_hint(error, "that is for one batch's activations, so try %s",
+                   engine->request.loss ? "a smaller batch" : "shorter sequences");
         return false;
     }
-    if (engine->request.loss)
-        return create_training_buffers(engine, error);
-    size_t outputs = g->batch_rows * network_output(&engine->request.network->network)->size;
-    return buffer_create(&engine->outputs, engine->device, outputs * real, error);
+    if (!engine->request.loss) {
+        buffer_free(engine->outputs);
+        size_t size = network_output(&engine->request.network->network)->size;
+        if (!buffer_create(&engine->outputs, engine->device, rows * size * real, error))
+            return false;
+    }
+    engine->capacity = rows;
+    return true;
+}
+
+static bool create_buffers(struct engine *engine, struct error *error)
+{
+    size_t bytes = engine->layout.weights * real_size(engine->request.f64);
+    return create_cleared(&engine->planes[0], engine->device, bytes, error) &&
+           upload_all_params(engine, error) &&
+           (!engine->request.loss || (engine_reserve(engine, engine->geometry.batch_rows, error) &&
+                                      create_training_buffers(engine, error)));
 }
 
 static bool prepare(struct engine *engine, struct error *error)
@@ -126,7 +160,7 @@ static bool prepare(struct engine *engine, struct error *error)
                           request->batch_rows, INT32_MAX);
     if ((!request->f64 && !check_constants(request, error)) || !choose_style(engine, error))
         return false;
-    geometry_finish(&engine->geometry, request, engine->layout.lines, engine->layout.weights);
+    geometry_finish(&engine->geometry, request, &engine->layout);
     return build(engine, error) && create_buffers(engine, error);
 }
 
@@ -139,6 +173,7 @@ bool engine_create(struct engine **out, struct device *device, const struct engi
         return fail_memory(error);
     engine->device = device;
     engine->request = *request;
+    engine->request.keeps_lines |= request->loss && is_recurrent(&request->network->network);
     if (!prepare(engine, error)) {
         engine_free(engine);
         return false;
@@ -153,7 +188,7 @@ void engine_free(struct engine *engine)
         return;
     struct buffer *buffers[] = { engine->planes[0], engine->planes[1], engine->planes[2],
                                  engine->slots,     engine->partials,  engine->tallies,
-                                 engine->params,    engine->outputs };
+                                 engine->params,    engine->outputs,   engine->workspace };
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     program_free(engine->program);

@@ -24,6 +24,8 @@ struct engine_request {
     /* For tests. */
     enum { KERNELS_OF_DEVICE, KERNELS_OF_CPU, KERNELS_OF_GPU } kernels;
     bool layer_by_layer; /* no launch joins two stages */
+
+    bool keeps_lines; /* every block's lines lie in global memory, and outlast their launch */
 };
 
 struct engine;
@@ -84,13 +86,9 @@ bool engine_collect(struct engine *engine, double *losses, struct error *error);
 
 /* Adds to *loss the losses of these rows, with dropout off, and to *hits how many are classified
  * as their targets are: by the greatest element or, for one output, by whether 0 or 1 would have
- * the smaller loss. No step may be queued. */
+ * the smaller loss. No step may be queued. A recurrent network scores each sequence that begins in
+ * these rows, which must fit in a batch. */
 bool engine_score(struct engine *engine, const struct resident *data, size_t first_row, size_t rows,
                   double *loss, double *hits, struct error *error);
-
-/* For an engine with no loss. Sends these rows of `x` a batch at a time, and gives the outputs as
- * floats or doubles. */
-bool engine_predict(struct engine *engine, const struct examples *examples, size_t first_row,
-                    size_t rows, void *out, struct error *error);
 
 #endif

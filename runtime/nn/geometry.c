@@ -1,5 +1,6 @@
 #include "nn/geometry.h"
 
+#include "nn/layer.h"
 #include "optim/launch.h"
 
 #define GPU_LANES 4
@@ -57,7 +58,7 @@ size_t pack_bytes(const struct geometry *geometry)
     return (size_t)geometry->target.lanes * real_size(geometry->target.f64);
 }
 
-static void finish_vector(struct geometry *g, bool trains, size_t weights)
+static void finish_vector(struct geometry *g, const struct engine_request *request, size_t weights)
 {
     uint32_t usual = (uint32_t)divide_up(CPU_SPAN_ROWS, g->block);
     g->span = (uint32_t)lesser(usual, divide_up(g->blocks, g->workers));
@@ -69,7 +70,7 @@ static void finish_vector(struct geometry *g, bool trains, size_t weights)
     }
     uint32_t spans = (uint32_t)divide_up(g->blocks, g->span);
     bool is_small = weights * real_size(g->target.f64) <= CPU_REVISIT_BYTES;
-    if (!trains || (is_small && spans >= 4 * g->workers))
+    if (!request->keeps_lines && (!request->loss || (is_small && spans >= 4 * g->workers)))
         g->revisitors = (uint32_t)lesser(spans, (size_t)CPU_REVISITORS * g->workers);
 }
 
@@ -82,10 +83,14 @@ static void finish_staged(struct geometry *g, size_t weights)
         g->gradient_span = (uint32_t)divide_up(g->blocks, slices);
 }
 
-void geometry_finish(struct geometry *geometry, const struct engine_request *request, size_t lines,
-                     size_t weights)
+void geometry_finish(struct geometry *geometry, const struct engine_request *request,
+                     const struct network_layout *layout)
 {
+    size_t lines = layout->lines;
+    size_t weights = layout->weights;
     size_t rows = request->batch_rows;
+    if (!rows && is_recurrent(&request->network->network))
+        rows = MAX_PREDICTED_ROWS; /* a guess, since the sequences set the real size */
     if (!rows) {
         rows = lesser(PREDICTED_BYTES / (lines * real_size(request->f64)), MAX_PREDICTED_ROWS);
         rows = round_up(rows ? rows : 1, geometry->block);
@@ -93,7 +98,7 @@ void geometry_finish(struct geometry *geometry, const struct engine_request *req
     geometry->batch_rows = rows;
     geometry->blocks = geometry->gradient_span = (uint32_t)divide_up(rows, geometry->block);
     if (geometry->style == STYLE_VECTOR)
-        finish_vector(geometry, request->loss != NULL, weights);
+        finish_vector(geometry, request, weights);
     else if (geometry->style == STYLE_STAGED)
         finish_staged(geometry, weights);
     else

@@ -41,9 +41,11 @@ bool geometry_begin(struct geometry *geometry, const struct device *device,
                     const struct engine_request *request, enum style style, uint32_t squads,
                     struct error *error);
 
-/* Sets the rest, for a network of this many lines and weights. */
-void geometry_finish(struct geometry *geometry, const struct engine_request *request, size_t lines,
-                     size_t weights);
+struct network_layout;
+
+/* Sets the rest. */
+void geometry_finish(struct geometry *geometry, const struct engine_request *request,
+                     const struct network_layout *layout);
 
 /* Whether the weights' gradient is summed in parts, which a last launch adds up. */
 bool has_partials(const struct geometry *geometry);

@@ -11,6 +11,7 @@
     X(order_bits)         /* enough to number the samples; 0 keeps their order */ \
     X(order_key) X(order_key_high) X(mask_key) X(mask_key_high) \
     X(training) X(x_type) X(t_type) \
+    X(sequences)          /* in the batch */ \
     X(items)              /* of this launch */ \
     X(tallies) X(partials) /* how many of each this batch fills */ \
     X(entry)              /* the pair of outputs that takes its loss and hits */

@@ -36,6 +36,8 @@ static void add_call(struct draft *draft, const struct stage *stage, size_t numb
     bool scores = stage->phase == PHASE_FORWARD || stage->phase == PHASE_TALLY;
     uint32_t end = first_part + stage->parts;
     launch->span = stage->span;
+    launch->domain = stage->domain;
+    launch->bundle = stage->bundle;
     launch->parts = end > launch->parts ? end : launch->parts;
     if (scores)
         launch->scoring_parts = end;
@@ -60,11 +62,12 @@ static void write_chains(struct author *author, enum phase last, launch_list *la
         if (stage->phase > last)
             continue;
         if (!g->joins || stage->parts > 1 || draft.launch.parts > 1 ||
-            stage->span != draft.launch.span)
+            stage->span != draft.launch.span || stage->domain != OVER_SPANS ||
+            draft.launch.domain != OVER_SPANS)
             write_draft(author, &draft, launches);
         if (draft.launch.parts)
             text_add(&draft.calls, " SYNC;");
-        draft.launch.revisits = g->revisitors > 0;
+        draft.launch.revisits = g->revisitors > 0 && stage->domain == OVER_SPANS;
         add_call(&draft, stage, i, 0);
         if (looks_ahead && turn < LOOKS_AHEAD)
             text_printf(&draft.calls, " look_ahead(c, %u, %d);", turn++, LOOKS_AHEAD);

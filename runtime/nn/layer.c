@@ -8,8 +8,17 @@ const struct layer_class *class_of(const struct layer *layer)
         [LAYER_DENSE] = &dense_class,
         [LAYER_DROPOUT] = &dropout_class,
         [LAYER_SOFTMAX] = &softmax_class,
+        [LAYER_LSTM] = &lstm_class,
     };
     return classes[layer->kind];
+}
+
+bool is_recurrent(const struct network *network)
+{
+    for (size_t i = 0; i < network->layers.count; i++)
+        if (class_of(&network->layers.items[i])->is_recurrent)
+            return true;
+    return false;
 }
 
 bool add_parameter(parameter_list *list, const struct layer *layer, size_t number,

@@ -13,8 +13,21 @@ struct placed_layer {
 /* Adds the stages of one pass. */
 typedef void layer_pass(struct author *author, const struct placed_layer *placed);
 
+/* What a layer needs for each row, beside its output and delta. */
+struct room {
+    size_t lines; /* its own, which begin as zeros */
+    size_t tape;  /* reals, in whole packs; see kernels/nn/common.cl */
+    size_t work;  /* multiplications going forward, beyond one for each weight */
+};
+
 struct layer_class {
-    bool multiplies; /* it reads and writes through products, not through functions of rows */
+    bool multiplies;   /* it reads and writes through products, not through functions of rows */
+    bool off_chip;     /* it has no stages for STYLE_CHIP */
+    bool is_recurrent; /* a row depends on the others of its sequence */
+
+    /* NULL if it needs none. The geometry is not yet finished. */
+    struct room (*measure)(const struct layer *layer, const struct engine_request *request,
+                           const struct geometry *geometry);
 
     /* NULL if it has no weights. False if memory ran out. */
     bool (*list_parameters)(parameter_list *list, const struct layer *layer, size_t number);
@@ -29,9 +42,11 @@ struct layer_class {
                  struct text *out);
 };
 
-extern const struct layer_class dense_class, dropout_class, softmax_class;
+extern const struct layer_class dense_class, dropout_class, softmax_class, conv_class,
+    maxpool_class, avgpool_class, lstm_class;
 
 const struct layer_class *class_of(const struct layer *layer);
+bool is_recurrent(const struct network *network);
 
 /* `parameter` lacks its name, layer and count. */
 bool add_parameter(parameter_list *list, const struct layer *layer, size_t number,

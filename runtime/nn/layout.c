@@ -4,6 +4,7 @@
 #include "nn/product.h"
 #include "optim/launch.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define WEIGHTS_MULTIPLE 1024 /* a pack for each work-item of a group */
@@ -12,7 +13,7 @@
 
 /* Counts that may yet be too great for a kernel's 32 bits. */
 struct cursor {
-    size_t weights, lines, held;
+    size_t weights, lines, held, tape, work;
 };
 
 static uint32_t take(size_t *cursor, size_t count)
@@ -94,6 +95,22 @@ static void place_value(struct value *value, bool is_input, const struct engine_
         value->slope = (int32_t)(to_rows ? take(&next->lines, value->size) : value->delta);
 }
 
+/* Only training goes back to a layer's stretch of the tape. */
+static void make_room(struct value *value, const struct engine_request *request,
+                      const struct geometry *g, struct cursor *next)
+{
+    const struct layer *layer = &request->network->network.layers.items[value->first_layer];
+    if (!class_of(layer)->measure)
+        return;
+    struct room room = class_of(layer)->measure(layer, request, g);
+    value->own_lines = take(&next->lines, room.lines);
+    next->work += room.work;
+    if (request->loss)
+        value->tape = take(&next->tape, room.tape);
+    else if (room.tape > next->tape)
+        next->tape = room.tape;
+}
+
 bool network_layout_make(struct network_layout *layout, const struct engine_request *request,
                          const struct geometry *geometry, struct error *error)
 {
@@ -109,21 +126,29 @@ bool network_layout_make(struct network_layout *layout, const struct engine_requ
             return fail_memory(error);
     if (!list_values(layout, network, trains))
         return fail_memory(error);
-    for (size_t i = 0; i < layout->values.count; i++)
-        place_value(&layout->values.items[i], i == 0, request, geometry, &next);
+    for (size_t i = 0; i < layout->values.count; i++) {
+        struct value *value = &layout->values.items[i];
+        (void)snprintf(value->name, sizeof value->name, "value%zu", i);
+        place_value(value, i == 0, request, geometry, &next);
+        if (i > 0)
+            make_room(value, request, geometry, &next);
+    }
     layout->targets = take(&next.lines, trains ? network_output(network)->size : 0);
 
     /* Even a network with no weights gets some. With an odd count of lines, blocks fall in
      * different sets of the cache. */
     next.weights = round_up(next.weights + geometry->block, WEIGHTS_MULTIPLE);
     next.lines |= 1;
-    if (next.weights > INT32_MAX || next.lines > INT32_MAX / geometry->block)
+    if (next.weights > INT32_MAX || next.lines + next.tape > INT32_MAX / geometry->block)
         return fail_input(error,
                           "the network is too large: with padding, it has %zu weights and %zu "
                           "numbers for each sample, and the limits are %d and %u",
-                          next.weights, next.lines, INT32_MAX, INT32_MAX / geometry->block);
+                          next.weights, next.lines + next.tape, INT32_MAX,
+                          INT32_MAX / geometry->block);
     layout->weights = (uint32_t)next.weights;
     layout->lines = (uint32_t)next.lines;
+    layout->tape = (uint32_t)next.tape;
+    layout->work = next.weights + next.work;
     layout->held = (uint32_t)lesser(next.held, INT32_MAX);
     return true;
 }

@@ -16,6 +16,7 @@ struct placement {
 
 /* The input, or a layer's output. A layer that works by element changes the value before it. */
 struct value {
+    char name[32]; /* which begins those of its functions */
     uint32_t size;
     size_t first_layer, end_layer; /* those that make it */
     bool has_delta;                /* the loss's slope in it is needed */
@@ -23,6 +24,7 @@ struct value {
     uint32_t lines, delta; /* the first of each */
     int32_t slope;         /* the first line, NO_SLOPE or SLOPE_HELD */
     uint32_t first_held;
+    uint32_t own_lines, tape; /* where its first layer's room begins */
 };
 
 struct network_layout {
@@ -31,6 +33,8 @@ struct network_layout {
     LIST(struct value) values;
     uint32_t weights, lines, targets; /* two counts, and a first line */
     uint32_t held;                    /* packs of registers */
+    uint32_t tape;                    /* reals for each row */
+    size_t work;                      /* multiplications for each row, going forward */
 };
 
 /* Free the layout even after a failure. */

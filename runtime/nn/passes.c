@@ -1,4 +1,5 @@
 /* Runs batches through an engine: to train, to score and to predict. */
+#include "nn/layer.h"
 #include "nn/running.h"
 #include "optim/launch.h"
 #include "support/scramble.h"
@@ -10,16 +11,35 @@ enum { ORDER_STREAM = 0x6f72, MASK_STREAM = 0x6d61 };
 
 #define NARROW(name) narrow.name = (float)settings->name;
 
+/* As few as keep every worker equally busy, since the sequences of a bundle share their loads. */
+static size_t count_bundles(const struct geometry *g, const struct launch *launch, size_t sequences)
+{
+    size_t at_once = divide_up(g->workers, launch->parts);
+    return lesser(round_up(divide_up(sequences, launch->bundle), at_once), sequences);
+}
+
+static uint32_t count_items(const struct geometry *g, const struct launch *launch,
+                            const struct job_counts *job)
+{
+    size_t shares = 1;
+    if (launch->domain == OVER_SPANS)
+        shares = divide_up(divide_up(job->rows, g->block), launch->span);
+    else if (launch->domain == OVER_BUNDLES)
+        shares = count_bundles(g, launch, job->sequences);
+    return (uint32_t)shares * (job->training ? launch->parts : launch->scoring_parts);
+}
+
 static bool queue_batch(struct engine *engine, const struct resident *data, struct job_counts job,
                         const struct job_settings *settings, struct error *error)
 {
     const struct geometry *g = &engine->geometry;
-    if (job.rows == 0 || job.rows > g->batch_rows || engine->queued == MAX_QUEUED_STEPS ||
+    if (job.rows == 0 || job.rows > engine->capacity || engine->queued == MAX_QUEUED_STEPS ||
         (size_t)job.first_row + job.rows > (size_t)job.samples * job.steps)
         return fail_system(error, "a batch of %u rows from row %u cannot be queued", job.rows,
                            job.first_row);
-    uint32_t blocks = (uint32_t)divide_up(job.rows, g->block);
-    job.partials = count_partials(g, blocks);
+    job.partials = count_partials(g, (uint32_t)divide_up(job.rows, g->block));
+    if (!data->sequences)
+        job.sequences = job.rows / job.steps;
     job.entry = (uint32_t)engine->queued;
     struct job_settings_f32 narrow;
     JOB_SETTINGS(NARROW)
@@ -32,6 +52,8 @@ static bool queue_batch(struct engine *engine, const struct resident *data, stru
         BUFFER_ARGUMENT(engine->outputs),
         BUFFER_ARGUMENT(engine->tallies),
         BUFFER_ARGUMENT(engine->params),
+        BUFFER_ARGUMENT(engine->workspace),
+        BUFFER_ARGUMENT(data->sequences),
         BUFFER_ARGUMENT(data->x),
         BUFFER_ARGUMENT(data->t),
         VALUE_ARGUMENT(job),
@@ -39,8 +61,7 @@ static bool queue_batch(struct engine *engine, const struct resident *data, stru
     };
     for (size_t i = 0; i < engine->launches.count; i++) {
         const struct launch *launch = &engine->launches.items[i];
-        job.items = (uint32_t)divide_up(blocks, launch->span) *
-                    (job.training ? launch->parts : launch->scoring_parts);
+        job.items = count_items(g, launch, &job);
         size_t groups = launch->revisits ? job.partials : job.items;
         if (launch->tallies)
             job.tallies = (uint32_t)groups;
@@ -129,32 +150,15 @@ static bool add_scores(struct engine *engine, double *loss, double *hits, struct
 bool engine_score(struct engine *engine, const struct resident *data, size_t first_row, size_t rows,
                   double *loss, double *hits, struct error *error)
 {
-    size_t batch = engine->geometry.batch_rows;
+    size_t whole = is_recurrent(&engine->request.network->network) ? data->job.steps : 1;
+    size_t batch = engine->geometry.batch_rows / whole * whole;
+    if (batch == 0)
+        return fail_system(error, "a sequence of %zu steps does not fit in a batch", whole);
+    rows = round_up(first_row + rows, whole) - round_up(first_row, whole);
+    first_row = round_up(first_row, whole);
     for (size_t done = 0; done < rows; done += batch)
         if (!queue_forward(engine, data, first_row + done, lesser(batch, rows - done), error) ||
             (engine->queued == MAX_QUEUED_STEPS && !add_scores(engine, loss, hits, error)))
             return false;
     return add_scores(engine, loss, hits, error);
-}
-
-bool engine_predict(struct engine *engine, const struct examples *examples, size_t first_row,
-                    size_t rows, void *out, struct error *error)
-{
-    const struct network *network = &engine->request.network->network;
-    size_t inputs = network->input.size;
-    size_t out_bytes = network_output(network)->size * real_size(engine->request.f64);
-    size_t batch = engine->geometry.batch_rows;
-    bool ok = true;
-    for (size_t done = 0; ok && done < rows; done += batch) {
-        size_t count = lesser(batch, rows - done);
-        struct tensor x = tensor_piece(examples->x, (first_row + done) * inputs, count * inputs);
-        struct examples part = { &x, .x_scale = examples->x_scale, .samples = count, .steps = 1 };
-        struct resident *data = NULL;
-        ok = resident_create(&data, engine, &part, error) &&
-             queue_forward(engine, data, 0, count, error) &&
-             buffer_read(engine->outputs, 0, count * out_bytes, (char *)out + done * out_bytes,
-                         error);
-        resident_free(data);
-    }
-    return ok;
 }

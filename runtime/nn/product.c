@@ -67,7 +67,8 @@ static bool is_put_short(struct author *author, const struct value *value)
     node_id activation =
         author->request->network->network.layers.items[value->first_layer].activation;
     return !value->is_masked &&
-           (!activation || estimate_work(author->unit.graph, &activation, 1) <= SHORT_PUT_WORK);
+           (!value->is_activated ||
+            estimate_work(author->unit.graph, &activation, 1) <= SHORT_PUT_WORK);
 }
 
 static void add_application(struct author *author, struct product product, bool transposed)
@@ -111,18 +112,18 @@ static void end_vector_gradient(struct author *author, struct extent extent)
     end_stage(author, "product/vector_correlate");
 }
 
-static void add_bias_gradient(struct author *author, struct product product)
+void add_line_sums(struct author *author, uint32_t first_line, uint32_t count, uint32_t offset)
 {
     const struct geometry *g = author->geometry;
     bool is_staged = g->style == STYLE_STAGED;
     begin_stage(author, PHASE_GRADIENT);
     if (is_staged)
         author->stage.parts =
-            (uint32_t)divide_up(product.output->size, (size_t)BIAS_SIDE * (size_t)g->target.lanes);
+            (uint32_t)divide_up(count, (size_t)BIAS_SIDE * (size_t)g->target.lanes);
     define(author, "SIDE", is_staged ? BIAS_SIDE : 1);
-    define(author, "ROWS", product.output->size);
-    define(author, "DELTA", product.output->delta);
-    define(author, "BIAS", product.bias->offset);
+    define(author, "ROWS", count);
+    define(author, "DELTA", first_line);
+    define(author, "BIAS", offset);
     end_stage(author, "bias");
 }
 
@@ -144,7 +145,8 @@ static void add_gradient(struct author *author, struct product product)
         end_staged(author, extent);
     else
         end_vector_gradient(author, extent);
-    add_bias_gradient(author, product);
+    if (product.bias)
+        add_line_sums(author, product.output->delta, product.output->size, product.bias->offset);
 }
 
 void add_product(struct author *author, struct product product, enum phase phase)
@@ -152,7 +154,7 @@ void add_product(struct author *author, struct product product, enum phase phase
     begin_stage(author, phase);
     define(author, "WEIGHTS", product.matrix->offset);
     define(author, "PITCH", product.matrix->pitch);
-    define(author, "BIAS", phase == PHASE_BACKWARD ? -1 : (int64_t)product.bias->offset);
+    define(author, "BIAS", product.bias ? (int64_t)product.bias->offset : -1);
     define(author, "TRANSPOSED", phase == PHASE_BACKWARD);
     define(author, "CORRELATES", phase == PHASE_GRADIENT);
     if (phase == PHASE_GRADIENT)

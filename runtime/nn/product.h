@@ -18,12 +18,16 @@
 #include "nn/stage.h"
 
 struct product {
-    const struct placement *matrix, *bias;
+    const struct placement *matrix, *bias; /* the latter may be NULL, except on chip */
     const struct value *input, *output;
 };
 
 /* For the forward, backward or gradient phase. The gradient includes that of the biases. */
 void add_product(struct author *author, struct product product, enum phase phase);
+
+/* A gradient that is the sum over the batch of each of `count` lines, for the weights at `offset`.
+ */
+void add_line_sums(struct author *author, uint32_t first_line, uint32_t count, uint32_t offset);
 
 /* How many packs of registers each work-item holds, on chip. */
 size_t held_for_gradient(const struct geometry *geometry, const struct placement *matrix);

@@ -84,5 +84,6 @@ void resident_free(struct resident *resident)
     (void)device_finish(resident->device, &unheeded);
     buffer_free(resident->x);
     buffer_free(resident->t);
+    buffer_free(resident->sequences);
     free(resident);
 }

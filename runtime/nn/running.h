@@ -18,14 +18,21 @@ struct engine {
     struct buffer *slots, *partials, *tallies, *params;
     struct buffer *outputs; /* a loss and hits for each queued batch, or one batch's predictions */
     size_t queued;
+    struct buffer *workspace; /* and after it, the tape */
+    size_t workspace_reals;
+    size_t capacity; /* the most rows that the buffers hold */
 };
 
 struct resident {
     struct device *device;
     struct buffer *x, *t;
-    struct job_counts job; /* with only what describes the data */
+    struct buffer *sequences; /* if their lengths differ; see kernels/nn/lstm/walk.cl */
+    struct job_counts job;    /* with only what describes the data */
     struct job_settings settings;
 };
+
+/* Makes the buffers hold a batch of this many rows. No work may be queued. */
+bool engine_reserve(struct engine *engine, size_t rows, struct error *error);
 
 /* Queues the forward pass of at most a batch. */
 bool queue_forward(struct engine *engine, const struct resident *data, size_t first_row,

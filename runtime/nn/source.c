@@ -4,6 +4,7 @@
 #include "codegen/prelude.h"
 #include "nn/job.h"
 #include "nn/layer.h"
+#include "nn/transposition.h"
 #include "optim/launch.h"
 
 #include <stdlib.h>
@@ -28,27 +29,6 @@ static const struct layer *layer_at(const struct author *author, size_t number)
 static const struct value *output_of(const struct network_layout *layout)
 {
     return &layout->values.items[layout->values.count - 1];
-}
-
-static void write_value(struct author *author, size_t number)
-{
-    const struct value *value = &author->layout->values.items[number];
-    struct text masks = { 0 };
-    for (size_t i = value->first_layer; value->is_masked && i < value->end_layer; i++)
-        if (class_of(layer_at(author, i))->mask)
-            class_of(layer_at(author, i))->mask(author, layer_at(author, i), i, &masks);
-    define_text(author, "STAGE", "value%zu", number);
-    define_text(author, "DROPOUTS", "%s", text_string(&masks));
-    define(author, "VALUE", value->lines);
-    define(author, "DELTA", value->delta);
-    define(author, "SLOPE", value->slope);
-    define(author, "ACTIVATED", value->is_activated);
-    if (value->is_activated)
-        emit_activation(&author->unit, layer_at(author, value->first_layer)->activation,
-                        &author->body);
-    copy_template(author, "value");
-    author->body.failed |= masks.failed;
-    text_free(&masks);
 }
 
 static void add_gather(struct author *author)
@@ -81,14 +61,6 @@ static struct placed_layer place_layer(const struct author *author, size_t numbe
         if (layout->parameters.items[i].layer == output->first_layer)
             placed.parameters = &layout->placements.items[i];
     return placed;
-}
-
-static void add_scatter(struct author *author)
-{
-    begin_stage(author, PHASE_FORWARD);
-    define(author, "VALUE", output_of(author->layout)->lines);
-    share_rows(author, output_of(author->layout)->size);
-    end_stage(author, "scatter");
 }
 
 static void add_loss(struct author *author)
@@ -135,7 +107,7 @@ static void add_stages(struct author *author)
         class_of(placed.layer)->forward(author, &placed);
     }
     if (!author->request->loss) {
-        add_scatter(author);
+        add_scatter(author, output_of(layout));
         return;
     }
     add_loss(author);
@@ -164,6 +136,8 @@ static void write_common(const struct author *author, struct text *out)
                                          { "MATH", g->math },
                                          { "HAS_F64", g->reads_f64 },
                                          { "LINES", author->layout->lines },
+                                         { "WORKSPACE", author->workspace },
+                                         { "TAPE_PITCH", author->layout->tape },
                                          { "WEIGHT_COUNT", author->layout->weights },
                                          { "PLANES",
                                            (size_t)optimizer_planes(author->request->optimizer) },
@@ -180,7 +154,7 @@ static void write_common(const struct author *author, struct text *out)
 
 void write_network_source(const struct engine_request *request, const struct geometry *geometry,
                           const struct network_layout *layout, launch_list *launches,
-                          struct text *out)
+                          size_t *workspace, struct text *out)
 {
     struct unit unit = { .graph = &request->network->graph,
                          .target = geometry->target,
@@ -193,9 +167,10 @@ void write_network_source(const struct engine_request *request, const struct geo
         add_template_file(&author.body, "update");
     }
     for (size_t i = 0; i < layout->values.count; i++)
-        write_value(&author, i);
+        write_value(&author, &layout->values.items[i]);
     add_stages(&author);
     write_launches(&author, launches);
+    *workspace = author.workspace;
 
     emit_prelude(out, &geometry->target);
     emit_shared_by_both(&author.unit, &author.loss_unit, out);

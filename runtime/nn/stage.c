@@ -1,5 +1,7 @@
 #include "nn/stage.h"
 
+#include "codegen/layer_functions.h"
+#include "nn/layer.h"
 #include "optim/launch.h"
 
 #include <inttypes.h>
@@ -32,8 +34,34 @@ void define_text(struct author *author, const char *name, const char *format, ..
 
 void define_put(struct author *author, const struct value *value, bool delta)
 {
-    define_text(author, "PUT", "value%td_put%s", value - author->layout->values.items,
-                delta ? "_delta" : "");
+    define_text(author, "PUT", "%s_put%s", value->name, delta ? "_delta" : "");
+}
+
+void write_value(struct author *author, const struct value *value)
+{
+    const struct layer *layers = author->request->network->network.layers.items;
+    struct text masks = { 0 };
+    for (size_t i = value->first_layer; value->is_masked && i < value->end_layer; i++)
+        if (class_of(&layers[i])->mask)
+            class_of(&layers[i])->mask(author, &layers[i], i, &masks);
+    define_text(author, "STAGE", "%s", value->name);
+    define_text(author, "DROPOUTS", "%s", text_string(&masks));
+    define(author, "VALUE", value->lines);
+    define(author, "DELTA", value->delta);
+    define(author, "SLOPE", value->slope);
+    define(author, "ACTIVATED", value->is_activated);
+    if (value->is_activated)
+        emit_activation(&author->unit, layers[value->first_layer].activation, &author->body);
+    copy_template(author, "value");
+    author->body.failed |= masks.failed;
+    text_free(&masks);
+}
+
+size_t take_workspace(struct author *author, size_t reals)
+{
+    size_t first = author->workspace;
+    author->workspace += round_up(reals, author->geometry->block);
+    return first;
 }
 
 void add_template_file(struct text *out, const char *name)
@@ -54,7 +82,7 @@ void copy_template(struct author *author, const char *name)
 void begin_stage(struct author *author, enum phase phase)
 {
     const struct geometry *g = author->geometry;
-    author->stage = (struct stage){ phase, g->span, g->parts, g->group, false };
+    author->stage = (struct stage){ phase, g->span, g->parts, .scratch = g->group };
     if (phase == PHASE_GRADIENT)
         author->stage.span = g->gradient_span;
     if (phase > PHASE_GRADIENT)

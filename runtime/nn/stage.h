@@ -13,11 +13,20 @@ enum phase {
     PHASE_TALLY
 };
 
+/* What has `parts` items. Only stages over spans have lines, or share a launch in a chain. */
+enum domain {
+    OVER_SPANS,
+    OVER_BUNDLES, /* of sequences; c->home is the bundle's number */
+    OVER_BATCH
+};
+
 struct stage {
     enum phase phase;
     uint32_t span, parts;
     size_t scratch; /* packs of local memory */
     bool closes;    /* it has an OWN(close) */
+    enum domain domain;
+    uint32_t bundle; /* the most sequences in one */
 };
 
 /* Running out of memory sets body.failed. */
@@ -29,6 +38,7 @@ struct author {
     struct text body, undefines;
     struct stage stage; /* the one being written */
     LIST(struct stage) stages;
+    size_t workspace; /* reals */
 };
 
 /* These hold until the next copy is made. */
@@ -37,6 +47,12 @@ void define_text(struct author *author, const char *name, const char *format, ..
 
 /* Defines PUT as the function that stores a value, or its delta. */
 void define_put(struct author *author, const struct value *value, bool delta);
+
+/* Writes those two functions. */
+void write_value(struct author *author, const struct value *value);
+
+/* Gives the offset of `reals` of c->workspace, which begin as zeros and are aligned for packs. */
+size_t take_workspace(struct author *author, size_t reals);
 
 /* Appends kernels/nn/NAME.cl. */
 void add_template_file(struct text *out, const char *name);

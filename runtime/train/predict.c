@@ -1,5 +1,6 @@
 #include "train/predict.h"
 
+#include "nn/predicting.h"
 #include "optim/launch.h"
 #include "support/clock.h"
 

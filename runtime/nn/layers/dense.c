@@ -26,7 +26,9 @@ static void forward(struct author *author, const struct placed_layer *placed)
 
 static void backward(struct author *author, const struct placed_layer *placed)
 {
-    add_product(author, product_of(placed), PHASE_BACKWARD);
+    struct product product = product_of(placed);
+    product.bias = NULL;
+    add_product(author, product, PHASE_BACKWARD);
 }
 
 static void gradient(struct author *author, const struct placed_layer *placed)

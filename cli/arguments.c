@@ -20,7 +20,9 @@ enum role {
     ROLE_Y,
     ROLE_VAL_X,
     ROLE_VAL_Y,
+    ROLE_MODEL,
     ROLE_WEIGHTS,
+    ROLE_TRANSITIONS,
     ROLE_LOSS,
     ROLE_RESUME,
     ROLE_OUTPUT,
@@ -124,6 +126,18 @@ static const struct flag flags[] = {
       "f32 (default); or tf32 or bf16, on tensor cores" },
     { "--plot", NULL, "FILE.svg", FOR_TRAIN, ROLE_PLOT, NULL, "draw the loss and the accuracy" },
 
+    { "--transitions", NULL, "FILE...", FOR_DECODE, ROLE_TRANSITIONS, NULL,
+      "log-weights of stay, step and skip for each input; or auto" },
+    { "--log", NULL, NULL, FOR_DECODE, ROLE_NONE, "log", "the input is logarithms" },
+    { "--slip", NULL, "P", FOR_DECODE, ROLE_NONE, "slip",
+      "the probability of a jump to any state (default 0)" },
+    { "--drop-junk", NULL, NULL, FOR_DECODE, ROLE_NONE, "drop-junk",
+      "drop the last column, and the events in which it is greatest" },
+    { "--model", NULL, "FILE", FOR_DECODE, ROLE_MODEL, NULL,
+      "decode this network's outputs; the files are its inputs" },
+    { "--weights", NULL, "FILE", FOR_DECODE, ROLE_WEIGHTS, NULL,
+      "take the network's weights from a safetensors file" },
+
     { "--device", NULL, "DEVICE", FOR_ALL, ROLE_DEVICE, NULL,
       "cpu, gpu, an index or a name (also SCREE_DEVICE)" },
     { "--precision", NULL, "P", FOR_ALL, ROLE_NONE, "precision", "auto (default), f32 or f64" },
@@ -199,6 +213,21 @@ static bool add_data(struct job *job, struct data_argument data)
     return true;
 }
 
+static bool add_transitions(struct job *job, const char *value)
+{
+    if (strcmp(value, "auto") == 0) {
+        job->auto_transitions = true;
+        return job_check(job, scree_options_set(job->options, "transitions", value, &job->error));
+    }
+    const char **grown = (const char **)realloc((void *)job->transitions,
+                                                (job->transitions_count + 1) * sizeof *grown);
+    if (!grown)
+        return fail_with(job, EXIT_SYSTEM, "out of memory");
+    job->transitions = grown;
+    job->transitions[job->transitions_count++] = value;
+    return true;
+}
+
 static bool play_role(struct job *job, const struct flag *flag, const char *value)
 {
     switch (flag->role) {
@@ -217,6 +246,10 @@ static bool play_role(struct job *job, const struct flag *flag, const char *valu
         return set_once(job, flag, &job->val_x_path, value);
     case ROLE_VAL_Y:
         return set_once(job, flag, &job->val_y_path, value);
+    case ROLE_MODEL:
+        return set_once(job, flag, &job->path, value);
+    case ROLE_TRANSITIONS:
+        return add_transitions(job, value);
     case ROLE_WEIGHTS:
         return set_once(job, flag, &job->weights_path, value);
     case ROLE_LOSS:
@@ -286,7 +319,9 @@ static bool read_flag(struct job *job, char *const **at)
     if (flag->role == ROLE_OUTPUT && value && strcmp(value, "-") == 0)
         value = STANDARD_OUTPUT;
     bool ok = (!flag->option || set_option(job, flag, value)) && play_role(job, flag, value);
-    while (ok && flag->role == ROLE_INPUTS && (*at)[1] && (*at)[1][0] != '-')
+    bool takes_more =
+        flag->role == ROLE_INPUTS || (flag->role == ROLE_TRANSITIONS && !job->auto_transitions);
+    while (ok && takes_more && (*at)[1] && (*at)[1][0] != '-')
         ok = play_role(job, flag, *++*at);
     return ok;
 }
@@ -295,7 +330,7 @@ static bool read_operand(struct job *job, const char *text)
 {
     if (job->command->bit == FOR_DEVICES)
         return fail_usage(job, "'scree %s' takes no file, but got '%s'", job->command->name, text);
-    if (job->path && job->command->bit == FOR_FIT)
+    if (job->command->bit == FOR_DECODE || (job->path && job->command->bit == FOR_FIT))
         return add_data(job, (struct data_argument){ text, true });
     if (job->path)
         return fail_usage(job, "'scree %s' takes one file, but got '%s' and '%s'",
@@ -315,6 +350,8 @@ static bool check_network_input(struct job *job)
                      is_dash(job->val_x_path) + is_dash(job->val_y_path);
     for (size_t i = 0; i < job->data_count; i++)
         readers += is_dash(job->data[i].text);
+    for (size_t i = 0; i < job->transitions_count; i++)
+        readers += is_dash(job->transitions[i]);
     return readers <= 1 || fail_usage(job, "standard input can stand for only one file");
 }
 
@@ -336,7 +373,7 @@ static bool check_combination(struct job *job)
     for (size_t i = 0; i < job->data_count; i++)
         if (is_dash(job->data[i].text) && (is_dash(job->path) || is_dash(job->points_path)))
             return fail_usage(job, "standard input cannot hold the data and something else too");
-    if ((job->command->bit & FOR_NETWORKS) && !check_network_input(job))
+    if ((job->command->bit & (FOR_NETWORKS | FOR_DECODE)) && !check_network_input(job))
         return false;
     if (job->json && job_output_is_stdout(job))
         return fail_usage(job, "--json and --output cannot both go to standard output");

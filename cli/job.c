@@ -162,6 +162,7 @@ bool job_output_is_stdout(const struct job *job)
 void job_free(struct job *job)
 {
     free(job->data);
+    free((void *)job->transitions);
     scree_file_free(job->plot);
     scree_device_free(job->device);
     scree_points_free(job->points);

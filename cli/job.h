@@ -27,8 +27,11 @@ struct job {
     const char *path, *expression, *device_choice;
     const char *at, *points_path, *output, *plot_path, *name, *top;
     const char *y_path, *val_x_path, *val_y_path, *weights_path, *loss;
-    struct data_argument *data; /* of a problem; or a network's inputs */
+    struct data_argument *data; /* of a problem; a network's inputs; or what is to be decoded */
     size_t data_count;
+    const char **transitions; /* the files of --transitions */
+    size_t transitions_count;
+    bool auto_transitions;
     bool resume, json, quiet, help, version;
     scree_options *options; /* all the others */
 

@@ -59,6 +59,10 @@ SCREE_API void scree_error_free(scree_error *error);
  *   math            f32, tf32 or bf16
  *   shuffle, resume true or false
  *   batch, epochs
+ *
+ *   log, drop-junk  true or false
+ *   transitions     auto; or given, the default, for those of the call, if it has any
+ *   slip
  */
 
 typedef struct scree_options scree_options;

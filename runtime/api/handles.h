@@ -2,6 +2,7 @@
 #ifndef SCREE_API_HANDLES_H
 #define SCREE_API_HANDLES_H
 
+#include "decode/rules.h"
 #include "device/device.h"
 #include "io/dataset.h"
 #include "io/tensor_file.h"
@@ -59,6 +60,8 @@ struct scree_options {
     struct settings training; /* but for the rate, momentum and precision, which `search` has */
     char *loss;
     bool resume;
+
+    struct decode_rules decoding;
 
     const double *init;
     size_t init_rows, init_columns;

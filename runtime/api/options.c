@@ -296,6 +296,29 @@ static enum verdict set_epochs(scree_options *options, const char *text)
     return set_count(options, SETTING_EPOCHS, text, 0, MAX_EPOCHS);
 }
 
+static enum verdict set_log(scree_options *options, const char *text)
+{
+    return read_switch(&options->decoding.log, text);
+}
+
+static enum verdict set_drop_junk(scree_options *options, const char *text)
+{
+    return read_switch(&options->decoding.drop_junk, text);
+}
+
+static enum verdict set_transitions(scree_options *options, const char *text)
+{
+    if (strcmp(text, "auto") != 0 && strcmp(text, "given") != 0)
+        return REFUSED;
+    options->decoding.auto_transitions = text[0] == 'a';
+    return ACCEPTED;
+}
+
+static enum verdict set_slip(scree_options *options, const char *text)
+{
+    return read_real(&options->decoding.slip, text, 0, 1);
+}
+
 static const struct option {
     const char *name;
     enum verdict (*set)(scree_options *options, const char *text);
@@ -329,6 +352,10 @@ static const struct option {
     { "shuffle", set_shuffle, "true or false" },
     { "batch", set_batch, "a whole number from 1 to 1e9" },
     { "epochs", set_epochs, "a whole number from 0 to 1e9" },
+    { "log", set_log, "true or false" },
+    { "drop-junk", set_drop_junk, "true or false" },
+    { "transitions", set_transitions, "given or auto" },
+    { "slip", set_slip, "a probability, from 0 to 1" },
 };
 
 static bool set_option(scree_options *options, const char *name, const char *value,

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define GROUP_BYTES (64 << 20)
+
 static scree_status parse_model(struct job *job, const char *name, const char *text, size_t length)
 {
     return text ? scree_model_parse(&job->model, name, text, length, job->options, &job->error)
@@ -26,6 +28,29 @@ bool job_load_model(struct job *job)
 bool job_read_tensor(struct job *job, const char *path, scree_tensor **out)
 {
     return job_check(job, scree_tensor_read(out, input_path(path), NULL, &job->error));
+}
+
+bool job_read_group(struct job *job, size_t *next, struct tensor_group *group)
+{
+    size_t bytes = 0;
+    group->count = 0;
+    while (*next < job->data_count && group->count < MAX_GROUP && bytes < GROUP_BYTES) {
+        scree_tensor **tensor = &group->tensors[group->count];
+        if (!job_read_tensor(job, job->data[(*next)++].text, tensor)) {
+            tensor_group_free(group);
+            return false;
+        }
+        group->count++;
+        const scree_tensor_info *info = scree_tensor_describe(*tensor);
+        bytes += info->count * info->element_bytes;
+    }
+    return true;
+}
+
+void tensor_group_free(struct tensor_group *group)
+{
+    while (group->count > 0)
+        scree_tensor_free(group->tensors[--group->count]);
 }
 
 static bool check_spares(struct job *job, const char *input, const char *output)

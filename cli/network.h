@@ -8,6 +8,18 @@
 bool job_load_model(struct job *job);
 bool job_read_tensor(struct job *job, const char *path, scree_tensor **out);
 
+#define MAX_GROUP 256
+
+/* Files that are open together. */
+struct tensor_group {
+    scree_tensor *tensors[MAX_GROUP];
+    size_t count;
+};
+
+/* Reads the job's data from *next on, as much as fills a group, and moves *next past it. */
+bool job_read_group(struct job *job, size_t *next, struct tensor_group *group);
+void tensor_group_free(struct tensor_group *group);
+
 /* Fails if `output` is a file that the job reads. */
 bool check_spares_inputs(struct job *job, const char *output);
 

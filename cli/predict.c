@@ -107,18 +107,21 @@ static bool make_folder(struct job *job)
                      job->output, strerror(errno));
 }
 
-static bool predict_file(struct job *job, scree_predictor *predictor, const char *input,
-                         const char *output)
+/* Takes as many of the inputs from *next on as are read at once. */
+static bool predict_files(struct job *job, scree_predictor *predictor, char **paths, size_t *next)
 {
-    scree_tensor *x = NULL;
-    if (!job_check(job, scree_options_set(job->options, "output", output, &job->error)) ||
-        !job_read_tensor(job, input, &x))
+    struct tensor_group group;
+    size_t first = *next;
+    if (!job_read_group(job, next, &group))
         return false;
     struct progress_bar bar;
     progress_begin(&bar, job->options, COUNT_ROWS, job->quiet);
-    scree_status status = scree_predict(NULL, predictor, x, job->options, &job->error);
+    scree_status status = scree_predict_each(
+        NULL, predictor, (const scree_tensor *const *)group.tensors,
+        (const char *const *)paths + first, group.count, job->options, &job->error);
     progress_end(&bar);
-    scree_tensor_free(x);
+    const char *output = group.count == 1 ? paths[first] : job->output;
+    tensor_group_free(&group);
     if (!job->quiet)
         print_diagnostics(scree_predictor_describe(predictor)->warnings);
     return job_check_long_call(job, status) &&
@@ -149,8 +152,8 @@ static void predict(struct job *job, const struct outputs *outputs)
     if (!job->quiet)
         print_notes(info->notes);
     bool ok = !outputs->in_folder || make_folder(job);
-    for (size_t i = 0; ok && i < job->data_count; i++)
-        ok = predict_file(job, predictor, job->data[i].text, outputs->paths[i]);
+    for (size_t next = 0; ok && next < job->data_count;)
+        ok = predict_files(job, predictor, outputs->paths, &next);
     if (ok && job->json)
         print_json(job, outputs, info->math);
     scree_predictor_free(predictor);

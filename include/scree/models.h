@@ -41,7 +41,7 @@ typedef struct scree_predictor scree_predictor;
 
 typedef struct scree_predictor_info {
     const char *math, *notes; /* as in a training's summary */
-    const char *warnings;     /* likewise, of the latest scree_predict; they last until the next */
+    const char *warnings;     /* likewise, of the latest prediction; they last until the next */
 } scree_predictor_info;
 
 /* Copies the weights. The model and the device must outlive it. Options: precision, math. */
@@ -55,6 +55,14 @@ SCREE_API const scree_predictor_info *scree_predictor_describe(const scree_predi
 SCREE_API scree_status scree_predict(scree_tensor **out, scree_predictor *predictor,
                                      const scree_tensor *x, const scree_options *options,
                                      scree_error **error);
+
+/* The same for `count` inputs, whose sequences run together whatever their lengths. `outs` and
+ * `paths` have a place for each, and one of the two may be NULL. Files that were complete before an
+ * interruption or a failure stay. Options: the progress callback. */
+SCREE_API scree_status scree_predict_each(scree_tensor **outs, scree_predictor *predictor,
+                                          const scree_tensor *const *xs, const char *const *paths,
+                                          size_t count, const scree_options *options,
+                                          scree_error **error);
 SCREE_API void scree_predictor_free(scree_predictor *predictor);
 
 #ifdef __cplusplus

@@ -1,16 +1,7 @@
-#include "train/predict.h"
-#include "api/model.h"
+#include "api/predictor.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-
-struct scree_predictor {
-    const scree_problem *network;
-    struct engine *engine;
-    bool f64;
-    enum input_scale trained_on;
-    struct text warnings, notes;
-    scree_predictor_info info;
-};
 
 static bool start(scree_predictor *predictor, scree_model *model, struct device *device,
                   const scree_options *options, struct error *error)
@@ -28,6 +19,7 @@ static bool start(scree_predictor *predictor, scree_model *model, struct device 
     predictor->f64 = plan.f64;
     predictor->trained_on = model->weights.inputs;
     if (!engine_create(&predictor->engine, device, &request, error) ||
+        !conveyor_create(&predictor->conveyor, predictor->engine, error) ||
         !weights_send(&model->weights, predictor->engine, plan.f64, error))
         return false;
     note_math(&predictor->notes, predictor->engine, plan.math);
@@ -55,49 +47,85 @@ const scree_predictor_info *scree_predictor_describe(const scree_predictor *pred
     return &predictor->info;
 }
 
-static bool predict(scree_tensor **out, struct prediction *prediction, const char *output,
-                    struct pace *pace, struct error *error)
+bool predictor_begin(struct predictions *all, scree_predictor *predictor,
+                     const scree_tensor *const *xs, size_t count, struct pace *pace,
+                     struct error *error)
 {
-    if (!out && !output)
-        return fail_input(error, "the outputs have no place: give `out` or the option 'output'");
-    struct tensor_writer *writer = NULL;
-    bool ok = prediction_lay_out(prediction, error) &&
-              (!output || tensor_writer_open(&writer, output, &prediction->layout, error)) &&
-              (!out || tensor_handle_create(out, &prediction->layout, error)) &&
-              prediction_run(prediction, out ? (*out)->owned : NULL, writer, pace, error) &&
-              (!writer || pace->interrupted || tensor_writer_commit(writer, error));
-    tensor_writer_free(writer);
-    return ok;
+    text_free(&predictor->warnings);
+    *all = (struct predictions){ .engine = predictor->engine,
+                                 .conveyor = predictor->conveyor,
+                                 .network = &predictor->network->problem.network,
+                                 .f64 = predictor->f64,
+                                 .trained_on = predictor->trained_on,
+                                 .warnings = &predictor->warnings,
+                                 .pace = pace,
+                                 .items = ALLOCATE(struct prediction, count),
+                                 .count = count };
+    if (!all->items)
+        return fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        struct prediction *item = &all->items[i];
+        if (!xs[i])
+            return fail_input(error, "x[%zu] is NULL", i);
+        (void)snprintf(item->role, sizeof item->role, count > 1 ? "x[%zu]" : "x", i);
+        item->x = given_tensor(xs[i], item->role);
+    }
+    return predictions_lay_out(all, error);
+}
+
+void predictor_end(struct predictions *all, scree_predictor *predictor)
+{
+    predictor->info.warnings = text_string(&predictor->warnings);
+    free(all->items);
+}
+
+static bool place_outputs(struct predictions *all, scree_tensor **outs, const char *const *paths,
+                          struct error *error)
+{
+    for (size_t i = 0; i < all->count; i++) {
+        struct prediction *item = &all->items[i];
+        item->path = paths ? paths[i] : NULL;
+        if (!outs && !item->path)
+            return fail_input(error, "the outputs have no place: give `out` or a file for them");
+        if (outs && !tensor_handle_create(&outs[i], &item->layout, error))
+            return false;
+        item->out = outs ? outs[i]->owned : NULL;
+    }
+    return true;
+}
+
+scree_status scree_predict_each(scree_tensor **outs, scree_predictor *predictor,
+                                const scree_tensor *const *xs, const char *const *paths,
+                                size_t count, const scree_options *options, scree_error **error)
+{
+    struct scree_options settings = options_or_defaults(options);
+    struct pace pace = options_pace(&settings);
+    struct predictions all;
+    struct error cause;
+    for (size_t i = 0; outs && i < count; i++)
+        outs[i] = NULL;
+    bool ok = predictor_begin(&all, predictor, xs, count, &pace, &cause) &&
+              place_outputs(&all, outs, paths, &cause) && predictions_run(&all, &cause);
+    predictor_end(&all, predictor);
+    for (size_t i = 0; outs && (!ok || pace.interrupted) && i < count; i++) {
+        scree_tensor_free(outs[i]);
+        outs[i] = NULL;
+    }
+    return ok ? SCREE_OK : report_failure(error, &cause, NULL);
 }
 
 scree_status scree_predict(scree_tensor **out, scree_predictor *predictor, const scree_tensor *x,
                            const scree_options *options, scree_error **error)
 {
-    struct scree_options settings = options_or_defaults(options);
-    struct pace pace = options_pace(&settings);
-    struct prediction prediction = { .engine = predictor->engine,
-                                     .network = &predictor->network->problem.network,
-                                     .f64 = predictor->f64,
-                                     .x = given_tensor(x, "x"),
-                                     .trained_on = predictor->trained_on,
-                                     .warnings = &predictor->warnings };
-    struct error cause;
-    if (out)
-        *out = NULL;
-    text_free(&predictor->warnings);
-    bool ok = predict(out, &prediction, settings.output, &pace, &cause);
-    predictor->info.warnings = text_string(&predictor->warnings);
-    if (out && (!ok || pace.interrupted)) {
-        scree_tensor_free(*out);
-        *out = NULL;
-    }
-    return ok ? SCREE_OK : report_failure(error, &cause, NULL);
+    const char *path = options_or_defaults(options).output;
+    return scree_predict_each(out, predictor, &x, &path, 1, options, error);
 }
 
 void scree_predictor_free(scree_predictor *predictor)
 {
     if (!predictor)
         return;
+    conveyor_free(predictor->conveyor);
     engine_free(predictor->engine);
     text_free(&predictor->warnings);
     text_free(&predictor->notes);

@@ -71,7 +71,7 @@ static bool borrow(scree_tensor **out, const struct tensor *tensor, struct error
 bool tensor_handle_create(scree_tensor **out, const struct tensor *layout, struct error *error)
 {
     *out = NULL;
-    void *zeros = allocate(layout->count, element_bytes(layout->type));
+    void *zeros = allocate_to_fill(layout->count, element_bytes(layout->type));
     if (!zeros)
         return fail_system(error, "out of memory for a tensor of %s %s", element_name(layout->type),
                            tensor_shape_text(layout).text);

@@ -129,3 +129,28 @@ bool device_finish(struct device *device, struct error *error)
     return status == CL_SUCCESS ||
            fail_opencl(error, status, "finish the work on %s", device->info.name);
 }
+
+bool device_flush(struct device *device, struct error *error)
+{
+    cl_int status = clFlush(device->queue);
+    return status == CL_SUCCESS ||
+           fail_opencl(error, status, "start the work on %s", device->info.name);
+}
+
+bool device_open_beside(struct device **out, struct device *device, struct error *error)
+{
+    struct device *twin = *out = ALLOCATE(struct device, 1);
+    if (!twin)
+        return fail_memory(error);
+    *twin = (struct device){ .id = device->id, .info = device->info };
+    cl_int status = clRetainContext(device->context);
+    if (status == CL_SUCCESS) {
+        twin->context = device->context;
+        twin->queue = clCreateCommandQueue(twin->context, twin->id, 0, &status);
+    }
+    if (status == CL_SUCCESS)
+        return true;
+    device_close(twin);
+    *out = NULL;
+    return fail_opencl(error, status, "create a queue on %s", device->info.name);
+}

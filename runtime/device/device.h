@@ -44,8 +44,13 @@ bool device_open(struct device **out, const char *choice, struct error *error);
 void device_close(struct device *device);
 const struct device_info *device_describe(const struct device *device);
 
-/* Waits for all that has been launched. */
+/* The same device with a queue of its own, so that the transfers of its buffers can overlap the
+ * first one's kernels, which may use those buffers. Close both. */
+bool device_open_beside(struct device **out, struct device *device, struct error *error);
+
+/* Waits for all that has been launched; or only sees that it starts. */
 bool device_finish(struct device *device, struct error *error);
+bool device_flush(struct device *device, struct error *error);
 
 /* Through the disk cache. On PoCL that needs POCL_WORK_GROUP_SPECIALIZATION=0 in the environment,
  * and then every kernel in the source is compiled here, and none at its launch. */

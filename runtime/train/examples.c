@@ -36,8 +36,19 @@ size_t find_outside(const struct tensor *tensor, size_t first, size_t count, dou
     return end;
 }
 
+/* With no branch, so that it is vectorised. */
+static bool are_finite(const float *values, size_t count)
+{
+    int others = 0;
+    for (size_t i = 0; i < count; i++)
+        others |= !(fabsf(values[i]) <= FLT_MAX);
+    return !others;
+}
+
 size_t find_nonfinite(const struct tensor *tensor, size_t first, size_t count, bool f64)
 {
+    if (tensor->type == ELEMENT_F32 && are_finite((const float *)tensor->data + first, count))
+        return first + count;
     const double limit = f64 ? DBL_MAX : FLT_MAX;
     return element_is_float(tensor->type) ? find_outside(tensor, first, count, -limit, limit)
                                           : first + count;

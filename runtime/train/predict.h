@@ -1,32 +1,47 @@
-/* A network's outputs, a slice of rows at a time, so that memory does not grow with the inputs. */
+/* A network's outputs, a slice of rows or a load of sequences at a time, so that memory does not
+ * grow with the inputs. */
 #ifndef SCREE_TRAIN_PREDICT_H
 #define SCREE_TRAIN_PREDICT_H
 
 #include "io/tensor_writer.h"
+#include "nn/conveyor.h"
 #include "train/examples.h"
 #include "train/input_scale.h"
 #include "train/pace.h"
 
+/* For one tensor of inputs. */
 struct prediction {
-    struct engine *engine;
-    const struct network *network;
-    bool f64;
     struct given_tensor x;
-    enum input_scale trained_on;
-    struct text *warnings;
+    char role[24]; /* its name, if no file gives it one */
+    void *out;     /* either of these may be NULL */
+    const char *path;
 
-    /* prediction_lay_out sets these. */
+    /* predictions_lay_out sets these. */
     struct examples examples;
     struct tensor layout; /* of the outputs */
 
     bool warned_of_scale, warned_of_outputs;
 };
 
-bool prediction_lay_out(struct prediction *prediction, struct error *error);
+struct predictions {
+    struct engine *engine;
+    struct conveyor *conveyor;
+    const struct network *network;
+    bool f64;
+    enum input_scale trained_on;
+    struct text *warnings;
+    struct pace *pace;
+    struct prediction *items;
+    size_t count;
+};
 
-/* Fills `out` and adds to `writer`, either of which may be NULL; or stops if `pace` is interrupted.
- */
-bool prediction_run(struct prediction *prediction, void *out, struct tensor_writer *writer,
-                    struct pace *pace, struct error *error);
+bool predictions_lay_out(struct predictions *all, struct error *error);
+
+/* Fills each `out` and writes each `path`; or stops if the pace is interrupted. */
+bool predictions_run(struct predictions *all, struct error *error);
+
+/* Instead, hands over the outputs where they lie. A sequence's owner is its prediction's index. */
+bool predictions_convey(struct predictions *all, load_taker *take, void *context,
+                        struct error *error);
 
 #endif

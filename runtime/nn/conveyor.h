@@ -1,0 +1,32 @@
+/* Predictions for whole sequences of any lengths. They go in loads of several at once, and while
+ * the device works on one load, the next is sent and the last is taken. */
+#ifndef SCREE_NN_CONVEYOR_H
+#define SCREE_NN_CONVEYOR_H
+
+#include "nn/engine.h"
+
+struct sequence {
+    const struct examples *examples; /* which have at least one step */
+    size_t sample;
+    size_t owner; /* for the caller's use */
+};
+
+struct load {
+    const struct sequence *sequences;
+    size_t count;
+    struct buffer *outputs; /* their rows, in order; reading it does not wait for the next load */
+};
+
+/* Setting *stop ends the work early, with no failure. */
+typedef bool load_taker(void *context, const struct load *load, bool *stop, struct error *error);
+
+struct conveyor;
+
+/* For an engine with no loss, which must outlive it. */
+bool conveyor_create(struct conveyor **out, struct engine *engine, struct error *error);
+void conveyor_free(struct conveyor *conveyor);
+
+bool conveyor_run(struct conveyor *conveyor, const struct sequence *sequences, size_t count,
+                  load_taker *take, void *context, struct error *error);
+
+#endif

@@ -114,20 +114,23 @@ static void print_ending(const struct job *job, const scree_training_summary *su
            summary->steps == 1 ? "" : "s", scree_device_name(job->device));
     if (summary->end == SCREE_TRAINING_FINISHED)
         printf("the model is in %s\n", job->output);
-    else if (summary->end == SCREE_TRAINING_INTERRUPTED && summary->kept_steps > 0)
+    else if (summary->end == SCREE_TRAINING_INTERRUPTED && summary->has_kept)
         printf("the model so far is in %s; add --resume to go on\n", job->output);
 }
 
 static void explain_divergence(const struct job *job, const scree_training_summary *summary)
 {
-    if (summary->kept_steps > 0)
+    if (summary->has_kept)
         print_error("%s; %s keeps the weights of step %" PRIu64, summary->cause, job->output,
                     summary->kept_steps);
     else
         print_error("%s; there was no checkpoint yet", summary->cause);
-    print_hint(summary->steps == 1
-                   ? "check that the loss and the activations are defined for every output"
-                   : "try a smaller --lr, or inputs of a smaller scale");
+    if (summary->steps == 0)
+        print_hint("try a smaller --rbm-lr");
+    else if (summary->steps == 1)
+        print_hint("check that the loss and the activations are defined for every output");
+    else
+        print_hint("try inputs of a smaller scale or, where it applies, a smaller --lr");
 }
 
 static void report(struct job *job, const scree_training *training)

@@ -307,7 +307,7 @@ class Refusals(ModelTest):
     def test_bad_flags_are_named(self):
         self.put("broken.expr", "loss(y, t) = y +* t")
         for flags, fragment in [
-            (["--optimizer", "hessian-free"], "not 'hessian-free'"),
+            (["--optimizer", "newton"], "not 'newton'"),
             (["--pretrain", "rbm"], "--pretrain"),
             (["--batch", 0], "--batch must be"),
             (["--epochs", 1.5], "--epochs must be"),

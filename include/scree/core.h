@@ -55,10 +55,11 @@ SCREE_API void scree_error_free(scree_error *error);
  *   seed, starts, steps, top, lr, momentum, tol, time, target
  *
  *   loss            a file, or a name in the standard library
- *   optimizer       sgd, momentum or adam
+ *   optimizer       sgd, momentum, adam or hessian-free
+ *   pretrain        none or rbm
  *   math            f32, tf32 or bf16
  *   shuffle, resume true or false
- *   batch, epochs
+ *   batch, epochs, curvature-batch, rbm-k, rbm-lr, rbm-steps, rbm-batch
  *
  *   log, drop-junk  true or false
  *   transitions     auto; or given, the default, for those of the call, if it has any
@@ -73,7 +74,7 @@ typedef struct scree_progress {
     double seconds;
     uint64_t steps, rows;            /* trained, and predicted */
     const struct scree_epoch *epoch; /* that has just ended, or NULL; it lasts for this call */
-    const char *warnings, *notes;    /* a training's, before its first step; else NULL */
+    const char *warnings, *notes;    /* those that are new to a training; or NULL */
 } scree_progress;
 
 /* Runs in the calling thread, between launches. Returning false interrupts the call. */

@@ -37,12 +37,13 @@ typedef struct scree_training_summary {
     const char *cause;    /* of a divergence, or "" */
     const char *notes;    /* whole lines for the user, or "" */
     const char *warnings; /* whole lines, as in an error's report, or "" */
+    bool has_kept;        /* the model has the run's weights, even if kept_steps is 0 */
 } scree_training_summary;
 
 /* Goes on from the model's weights, and leaves it the last good ones: those of the interruption, or
  * else of a whole epoch. `output` gets each such checkpoint. `val_x` and `val_y` may be NULL.
- * Options: optimizer, lr, momentum, batch, epochs, shuffle, seed, precision, math, output, resume,
- * and the progress callback. */
+ * Options: optimizer, lr, momentum, batch, curvature-batch, epochs, shuffle, seed, precision, math,
+ * pretrain and the rbm- ones, output, resume, and the progress callback. */
 SCREE_API scree_status scree_train(scree_training **out, scree_model *model, scree_device *device,
                                    const scree_tensor *x, const scree_tensor *y,
                                    const scree_tensor *val_x, const scree_tensor *val_y,
@@ -52,6 +53,28 @@ SCREE_API const scree_training_summary *scree_training_describe(const scree_trai
 /* NULL past the last. */
 SCREE_API const scree_epoch *scree_training_epoch(const scree_training *training, size_t index);
 SCREE_API void scree_training_free(scree_training *training);
+
+/* ---- Curvatures: products with the Gauss-Newton matrix of a model's mean loss ---- */
+
+typedef struct scree_curvature scree_curvature;
+
+/* Copies the weights, and reads x and y as training does. All but the options must outlive it.
+ * Dropout is on, with the masks that the seed gives to a first step over the samples in order.
+ * Options: precision, math, seed. */
+SCREE_API scree_status scree_curvature_create(scree_curvature **out, scree_model *model,
+                                              scree_device *device, const scree_tensor *x,
+                                              const scree_tensor *y, const scree_options *options,
+                                              scree_error **error);
+
+/* The name and shape of each tensor of weights, in a direction's order. NULL past the last. */
+SCREE_API const scree_tensor_info *scree_curvature_part(const scree_curvature *curvature,
+                                                        size_t index);
+
+/* `direction` is a vector with an element for each weight: the parts in turn, each row-major. The
+ * product is another, in the precision's type. */
+SCREE_API scree_status scree_curvature_multiply(scree_tensor **out, scree_curvature *curvature,
+                                                const scree_tensor *direction, scree_error **error);
+SCREE_API void scree_curvature_free(scree_curvature *curvature);
 
 #ifdef __cplusplus
 }

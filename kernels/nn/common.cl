@@ -150,7 +150,7 @@ INLINE void drop(const context *c, uint layer, uint threshold, real scale, uint 
     if (!c->job.training)
         return;
     vuint unused;
-    vuint bits = threefry(repeated_rows_of(c, pack), (vuint)feature, c->job.mask_key,
+    vuint bits = threefry(c->job.mask_row + repeated_rows_of(c, pack), (vuint)feature, c->job.mask_key,
                           c->job.mask_key_high + layer, &unused);
     vmask kept = TO_VMASK(bits >= threshold);
     *y = kept ? *y * scale : (vreal)0;

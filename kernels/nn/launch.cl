@@ -12,6 +12,10 @@ void STAGE(global vreal *slots, global real *weights, global real *first_moments
            job_counts job, job_settings settings)
 {
     local vreal scratch[SCRATCH];
+#if CURVATURE
+    if (weights[2 * WEIGHT_COUNT] != 0) /* conjugate.cl has halted what the host queued ahead */
+        return;
+#endif
     vreal held[HELD];
     UNROLL for (int i = 0; i < HELD; i++)
         held[i] = 0;

@@ -1,7 +1,29 @@
-/* Where a pack of the gradient goes: through the generated update_rule at once, if the span is the
+/* Where a pack of the gradient goes: into update() at once, if the span is the
  * whole batch, and else into the span's partial gradient. `at` counts reals. */
 
 #define PACK_AT(array, at) (*(global vreal *)((array) + (at)))
+
+#if CURVATURE
+
+/* The pieces of a sample add up in the last plane. */
+INLINE void update(const context *c, ordinal at, vreal gradient)
+{
+    global vreal *sum = &PACK_AT(c->second_moments, at);
+    *sum = c->job.round ? *sum + gradient : gradient;
+}
+
+#elif BOLTZMANN
+
+/* The data's correlation waits in the last plane for that of the reconstruction. */
+INLINE void update(const context *c, ordinal at, vreal correlation)
+{
+    if (c->job.round)
+        PACK_AT(c->weights, at) += c->settings.rate * (PACK_AT(c->second_moments, at) - correlation);
+    else
+        PACK_AT(c->second_moments, at) = correlation;
+}
+
+#else
 
 INLINE void update(const context *c, ordinal at, vreal gradient)
 {
@@ -17,6 +39,8 @@ INLINE void update(const context *c, ordinal at, vreal gradient)
     if (PLANES > 1)
         PACK_AT(c->second_moments, at) = state[2];
 }
+
+#endif
 
 INLINE global real *partial_gradient(const context *c)
 {
@@ -35,7 +59,9 @@ INLINE void deposit(const context *c, ordinal at, vreal gradient)
 
 INLINE void prepare_deposit(const context *c, ordinal at)
 {
-#if !PARTIAL
+#if CURVATURE && !PARTIAL
+    PREFETCH(c->second_moments + at);
+#elif !PARTIAL
     PREFETCH(c->weights + at);
     if (PLANES > 0)
         PREFETCH(c->first_moments + at);

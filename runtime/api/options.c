@@ -319,6 +319,40 @@ static enum verdict set_slip(scree_options *options, const char *text)
     return read_real(&options->decoding.slip, text, 0, 1);
 }
 
+static enum verdict set_curvature_batch(scree_options *options, const char *text)
+{
+    return set_count(options, SETTING_CURVATURE_BATCH, text, 1, MAX_BATCH);
+}
+
+static enum verdict set_pretrain(scree_options *options, const char *text)
+{
+    return settings_put(&options->training, SETTING_PRETRAIN, text) ? ACCEPTED : REFUSED;
+}
+
+static enum verdict set_rbm_k(scree_options *options, const char *text)
+{
+    return set_count(options, SETTING_RBM_ROUNDS, text, 1, MAX_RBM_ROUNDS);
+}
+
+static enum verdict set_rbm_lr(scree_options *options, const char *text)
+{
+    double rate = 0;
+    if (read_real(&rate, text, DBL_TRUE_MIN, DBL_MAX) != ACCEPTED)
+        return REFUSED;
+    options->training.words[SETTING_RBM_RATE] = format_double(rate);
+    return ACCEPTED;
+}
+
+static enum verdict set_rbm_steps(scree_options *options, const char *text)
+{
+    return set_count(options, SETTING_RBM_STEPS, text, 1, MAX_RBM_STEPS);
+}
+
+static enum verdict set_rbm_batch(scree_options *options, const char *text)
+{
+    return set_count(options, SETTING_RBM_BATCH, text, 1, MAX_BATCH);
+}
+
 static const struct option {
     const char *name;
     enum verdict (*set)(scree_options *options, const char *text);
@@ -347,11 +381,17 @@ static const struct option {
     { "target", set_target, "a finite number" },
     { "loss", set_loss, "a file, or the name of a loss" },
     { "resume", set_resume, "true or false" },
-    { "optimizer", set_optimizer, "sgd, momentum or adam" },
+    { "optimizer", set_optimizer, "sgd, momentum, adam or hessian-free" },
     { "math", set_math, "f32, tf32 or bf16" },
     { "shuffle", set_shuffle, "true or false" },
     { "batch", set_batch, "a whole number from 1 to 1e9" },
     { "epochs", set_epochs, "a whole number from 0 to 1e9" },
+    { "curvature-batch", set_curvature_batch, "a whole number from 1 to 1e9" },
+    { "pretrain", set_pretrain, "none or rbm" },
+    { "rbm-k", set_rbm_k, "a whole number from 1 to 1000" },
+    { "rbm-lr", set_rbm_lr, "a finite number above 0" },
+    { "rbm-steps", set_rbm_steps, "a whole number from 1 to 1e9" },
+    { "rbm-batch", set_rbm_batch, "a whole number from 1 to 1e9" },
     { "log", set_log, "true or false" },
     { "drop-junk", set_drop_junk, "true or false" },
     { "transitions", set_transitions, "given or auto" },

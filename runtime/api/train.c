@@ -93,7 +93,8 @@ static bool summarise(scree_training *training, struct error *error)
                                                   .math = math_name(result->math),
                                                   .cause = text_string(&result->cause),
                                                   .notes = text_string(&result->notes),
-                                                  .warnings = text_string(&result->warnings) };
+                                                  .warnings = text_string(&result->warnings),
+                                                  .has_kept = result->has_kept };
     return true;
 }
 

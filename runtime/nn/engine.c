@@ -1,4 +1,5 @@
 /* Plans an engine, builds its kernels and makes its buffers. */
+#include "nn/curvature.h"
 #include "nn/layer.h"
 #include "nn/running.h"
 #include "nn/source.h"
@@ -130,7 +131,7 @@ bool engine_reserve(struct engine *engine, size_t rows, struct error *error)
         !create_cleared(&engine->workspace, engine->device,
                         (engine->workspace_reals + rows * layout->tape) * real, error)) {
         error_hint(error, "that is for one batch's activations, so try %s",
-                   engine->request.loss ? "a smaller batch" : "shorter sequences");
+                   engine->request.batch_rows ? "a smaller batch" : "shorter sequences");
         return false;
     }
     if (!engine->request.loss) {
@@ -143,13 +144,19 @@ bool engine_reserve(struct engine *engine, size_t rows, struct error *error)
     return true;
 }
 
+/* For a curvature, the weights are followed by the direction and then by the flag that halts it. */
 static bool create_buffers(struct engine *engine, struct error *error)
 {
-    size_t bytes = engine->layout.weights * real_size(engine->request.f64);
-    return create_cleared(&engine->planes[0], engine->device, bytes, error) &&
+    const struct engine_request *request = &engine->request;
+    size_t bytes = engine->layout.weights * real_size(request->f64);
+    size_t extra = request->purpose == PURPOSE_CURVATURE ? bytes + real_size(request->f64) : 0;
+    bool has_sum = request->purpose != PURPOSE_PLAIN;
+    return create_cleared(&engine->planes[0], engine->device, bytes + extra, error) &&
            upload_all_params(engine, error) &&
-           (!engine->request.loss || (engine_reserve(engine, engine->geometry.batch_rows, error) &&
-                                      create_training_buffers(engine, error)));
+           (!has_sum || create_cleared(&engine->planes[PLANE_SUM], engine->device, bytes, error)) &&
+           (!(request->loss || has_sum) ||
+            engine_reserve(engine, engine->geometry.batch_rows, error)) &&
+           (!request->loss || create_training_buffers(engine, error));
 }
 
 static bool prepare(struct engine *engine, struct error *error)
@@ -161,6 +168,9 @@ static bool prepare(struct engine *engine, struct error *error)
     if ((!request->f64 && !check_constants(request, error)) || !choose_style(engine, error))
         return false;
     geometry_finish(&engine->geometry, request, &engine->layout);
+    /* A reduction covers all the weights, and a machine changes only its own. */
+    if (request->purpose == PURPOSE_BOLTZMANN)
+        engine->geometry.gradient_span = engine->geometry.blocks;
     return build(engine, error) && create_buffers(engine, error);
 }
 
@@ -173,6 +183,7 @@ bool engine_create(struct engine **out, struct device *device, const struct engi
         return fail_memory(error);
     engine->device = device;
     engine->request = *request;
+    engine->request.keeps_lines |= request->purpose != PURPOSE_PLAIN;
     engine->request.keeps_lines |= request->loss && is_recurrent(&request->network->network);
     if (!prepare(engine, error)) {
         engine_free(engine);

@@ -13,6 +13,12 @@
 
 enum math_mode { MATH_F32, MATH_TF32, MATH_BF16 };
 
+enum purpose {
+    PURPOSE_PLAIN,     /* to take steps by an update rule, or to predict */
+    PURPOSE_CURVATURE, /* see curvature.h */
+    PURPOSE_BOLTZMANN  /* see boltzmann.h */
+};
+
 struct engine_request {
     struct problem *network;
     struct problem *loss; /* may be `network`; NULL for an engine that only predicts */
@@ -26,6 +32,7 @@ struct engine_request {
     bool layer_by_layer; /* no launch joins two stages */
 
     bool keeps_lines; /* every block's lines lie in global memory, and outlast their launch */
+    enum purpose purpose;
 };
 
 struct engine;

@@ -10,6 +10,8 @@
     X(samples) X(steps)   /* of all the data, and of each sample */ \
     X(order_bits)         /* enough to number the samples; 0 keeps their order */ \
     X(order_key) X(order_key_high) X(mask_key) X(mask_key_high) \
+    X(mask_row)           /* the first row's number in the step, of which this may be a piece */ \
+    X(round)              /* from 0: the piece of a sum, or the round of Gibbs sampling */ \
     X(training) X(x_type) X(t_type) \
     X(sequences)          /* in the batch */ \
     X(items)              /* of this launch */ \

@@ -38,6 +38,7 @@ static void add_call(struct draft *draft, const struct stage *stage, size_t numb
     launch->span = stage->span;
     launch->domain = stage->domain;
     launch->bundle = stage->bundle;
+    launch->pass = stage->pass;
     launch->parts = end > launch->parts ? end : launch->parts;
     if (scores)
         launch->scoring_parts = end;
@@ -51,7 +52,8 @@ static void add_call(struct draft *draft, const struct stage *stage, size_t numb
 }
 
 /* One group takes a span through stage after stage, for as long as none is cut into parts. */
-static void write_chains(struct author *author, enum phase last, launch_list *launches)
+static void write_chains(struct author *author, uint32_t pass, enum phase last,
+                         launch_list *launches)
 {
     const struct geometry *g = author->geometry;
     struct draft draft = { 0 };
@@ -59,7 +61,7 @@ static void write_chains(struct author *author, enum phase last, launch_list *la
     uint32_t turn = 0;
     for (size_t i = 0; i < author->stages.count; i++) {
         const struct stage *stage = &author->stages.items[i];
-        if (stage->phase > last)
+        if (stage->pass != pass || stage->phase > last)
             continue;
         if (!g->joins || stage->parts > 1 || draft.launch.parts > 1 ||
             stage->span != draft.launch.span || stage->domain != OVER_SPANS ||
@@ -79,24 +81,31 @@ static void write_chains(struct author *author, enum phase last, launch_list *la
 
 /* Stages that do not depend on each other. On a CPU each item takes a part of every one, since a
  * driver may deal the items out in halves. */
-static void add_side_by_side(const struct author *author, enum phase phase, struct draft *draft)
+static void add_side_by_side(const struct author *author, uint32_t pass, enum phase phase,
+                             struct draft *draft)
 {
     bool overlaid = author->geometry->style == STYLE_VECTOR;
     for (size_t i = 0; i < author->stages.count; i++)
-        if (author->stages.items[i].phase == phase)
+        if (author->stages.items[i].pass == pass && author->stages.items[i].phase == phase)
             add_call(draft, &author->stages.items[i], i, overlaid ? 0 : draft->launch.parts);
+}
+
+static void write_pass(struct author *author, uint32_t pass, launch_list *launches)
+{
+    const struct geometry *g = author->geometry;
+    struct draft draft = { 0 };
+    write_chains(author, pass, g->revisitors ? PHASE_GRADIENT : PHASE_BACKWARD, launches);
+    if (has_partials(g) && !g->revisitors) {
+        add_side_by_side(author, pass, PHASE_GRADIENT, &draft);
+        write_draft(author, &draft, launches);
+    }
+    add_side_by_side(author, pass, PHASE_TALLY, &draft);
+    add_side_by_side(author, pass, has_partials(g) ? PHASE_REDUCE : PHASE_GRADIENT, &draft);
+    write_draft(author, &draft, launches);
 }
 
 void write_launches(struct author *author, launch_list *launches)
 {
-    const struct geometry *g = author->geometry;
-    struct draft draft = { 0 };
-    write_chains(author, g->revisitors ? PHASE_GRADIENT : PHASE_BACKWARD, launches);
-    if (has_partials(g) && !g->revisitors) {
-        add_side_by_side(author, PHASE_GRADIENT, &draft);
-        write_draft(author, &draft, launches);
-    }
-    add_side_by_side(author, PHASE_TALLY, &draft);
-    add_side_by_side(author, has_partials(g) ? PHASE_REDUCE : PHASE_GRADIENT, &draft);
-    write_draft(author, &draft, launches);
+    for (uint32_t pass = 0; pass <= author->pass; pass++)
+        write_pass(author, pass, launches);
 }

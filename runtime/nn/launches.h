@@ -9,7 +9,7 @@ struct launch {
     uint32_t span, parts;
     uint32_t scoring_parts; /* those that scoring needs, which may be none */
     enum domain domain;
-    uint32_t bundle;
+    uint32_t bundle, pass;
     bool revisits;
     bool tallies; /* each group leaves the sum of its losses */
     struct kernel *kernel;

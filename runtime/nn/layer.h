@@ -36,8 +36,13 @@ struct layer_class {
     layer_pass *backward; /* from the output's delta to the input's */
     layer_pass *gradient; /* from the output's delta to its weights; NULL if it has none */
 
+    /* The R-operator: from the input's tangent, which is 0 unless it has a delta, and from the
+     * direction to the output's. See tangents.h. NULL if it has none. */
+    layer_pass *tangent;
+
     /* In place of the passes, for a layer that only scales each element while training: adds
-     * a statement to the function that stores the value before it. See kernels/nn/value.cl. */
+     * a statement to the function that stores the value before it. See kernels/nn/value.cl.
+     * That scales the value's slope too, and so is its R-operator. */
     void (*mask)(const struct author *author, const struct layer *layer, size_t number,
                  struct text *out);
 };

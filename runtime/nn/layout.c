@@ -1,5 +1,6 @@
 #include "nn/layout.h"
 
+#include "nn/boltzmann_stages.h"
 #include "nn/layer.h"
 #include "nn/product.h"
 #include "optim/launch.h"
@@ -89,10 +90,13 @@ static void place_value(struct value *value, bool is_input, const struct engine_
         return;
     }
     value->delta = take(&next->lines, round_up(value->size, from_product ? g->tile_rows : 1));
-    /* A function of rows writes into the delta's lines before the slope is read. */
+    value->tangent = value->delta;
+    /* A function of rows writes into the delta's lines before the slope is read; and each of a
+     * curvature's products reads the slope again. */
     bool to_rows = is_output ? request->loss && request->loss->loss_by_row : !to_product;
+    bool is_apart = to_rows || request->purpose == PURPOSE_CURVATURE;
     if (has_slope)
-        value->slope = (int32_t)(to_rows ? take(&next->lines, value->size) : value->delta);
+        value->slope = (int32_t)(is_apart ? take(&next->lines, value->size) : value->delta);
 }
 
 /* Only training goes back to a layer's stretch of the tape. */
@@ -115,11 +119,15 @@ bool network_layout_make(struct network_layout *layout, const struct engine_requ
                          const struct geometry *geometry, struct error *error)
 {
     const struct network *network = &request->network->network;
-    bool trains = request->loss != NULL;
+    bool is_stack = request->purpose == PURPOSE_BOLTZMANN;
+    bool has_direction = request->purpose == PURPOSE_CURVATURE;
+    bool trains = request->loss || is_stack;
     struct cursor next = { .held = 1 }; /* for the loss */
     *layout = (struct network_layout){ 0 };
     if (!parameters_list(&layout->parameters, network, error))
         return false;
+    if (is_stack && !list_visible_biases(&layout->parameters, network))
+        return fail_memory(error);
     for (size_t i = 0; i < layout->parameters.count; i++)
         if (!LIST_PUSH(&layout->placements,
                        place_parameter(&layout->parameters.items[i], geometry, trains, &next)))
@@ -133,17 +141,21 @@ bool network_layout_make(struct network_layout *layout, const struct engine_requ
         if (i > 0)
             make_room(value, request, geometry, &next);
     }
-    layout->targets = take(&next.lines, trains ? network_output(network)->size : 0);
+    layout->targets = take(&next.lines, request->loss ? network_output(network)->size : 0);
+    if (has_direction && request->loss && request->loss->loss_by_row)
+        layout->values.items[layout->values.count - 1].tangent =
+            take(&next.lines, network_output(network)->size);
 
     /* Even a network with no weights gets some. With an odd count of lines, blocks fall in
      * different sets of the cache. */
     next.weights = round_up(next.weights + geometry->block, WEIGHTS_MULTIPLE);
     next.lines |= 1;
-    if (next.weights > INT32_MAX || next.lines + next.tape > INT32_MAX / geometry->block)
+    int most_weights = has_direction ? INT32_MAX / 2 : INT32_MAX;
+    if (next.weights > (size_t)most_weights || next.lines + next.tape > INT32_MAX / geometry->block)
         return fail_input(error,
                           "the network is too large: with padding, it has %zu weights and %zu "
                           "numbers for each sample, and the limits are %d and %u",
-                          next.weights, next.lines + next.tape, INT32_MAX,
+                          next.weights, next.lines + next.tape, most_weights,
                           INT32_MAX / geometry->block);
     layout->weights = (uint32_t)next.weights;
     layout->lines = (uint32_t)next.lines;

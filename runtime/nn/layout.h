@@ -22,6 +22,7 @@ struct value {
     bool has_delta;                /* the loss's slope in it is needed */
     bool is_activated, is_masked;
     uint32_t lines, delta; /* the first of each */
+    uint32_t tangent;      /* likewise, for a curvature; as a rule, they are the delta's */
     int32_t slope;         /* the first line, NO_SLOPE or SLOPE_HELD */
     uint32_t first_held;
     uint32_t own_lines, tape; /* where its first layer's room begins */

@@ -6,9 +6,6 @@
 
 #include <stdlib.h>
 
-/* Keep the seed's uses apart. */
-enum { ORDER_STREAM = 0x6f72, MASK_STREAM = 0x6d61 };
-
 #define NARROW(name) narrow.name = (float)settings->name;
 
 /* As few as keep every worker equally busy, since the sequences of a bundle share their loads. */
@@ -29,8 +26,8 @@ static uint32_t count_items(const struct geometry *g, const struct launch *launc
     return (uint32_t)shares * (job->training ? launch->parts : launch->scoring_parts);
 }
 
-static bool queue_batch(struct engine *engine, const struct resident *data, struct job_counts job,
-                        const struct job_settings *settings, struct error *error)
+bool queue_pass(struct engine *engine, const struct resident *data, struct job_counts job,
+                const struct job_settings *settings, uint32_t pass, struct error *error)
 {
     const struct geometry *g = &engine->geometry;
     if (job.rows == 0 || job.rows > engine->capacity || engine->queued == MAX_QUEUED_STEPS ||
@@ -61,6 +58,8 @@ static bool queue_batch(struct engine *engine, const struct resident *data, stru
     };
     for (size_t i = 0; i < engine->launches.count; i++) {
         const struct launch *launch = &engine->launches.items[i];
+        if (launch->pass != pass)
+            continue;
         job.items = count_items(g, launch, &job);
         size_t groups = launch->revisits ? job.partials : job.items;
         if (launch->tallies)
@@ -69,7 +68,7 @@ static bool queue_batch(struct engine *engine, const struct resident *data, stru
                                      groups * g->group, g->group, error))
             return false;
     }
-    engine->queued += engine->request.loss != NULL;
+    engine->queued += engine->request.loss && pass == 0;
     return true;
 }
 
@@ -79,7 +78,7 @@ bool queue_forward(struct engine *engine, const struct resident *data, size_t fi
     struct job_counts job = data->job;
     job.first_row = (uint32_t)first_row;
     job.rows = (uint32_t)rows;
-    return queue_batch(engine, data, job, &data->settings, error);
+    return queue_pass(engine, data, job, &data->settings, 0, error);
 }
 
 static void make_key(uint64_t seed, uint64_t stream, uint64_t counter, uint32_t *low,
@@ -90,8 +89,8 @@ static void make_key(uint64_t seed, uint64_t stream, uint64_t counter, uint32_t 
     *high = (uint32_t)(key >> 32);
 }
 
-bool engine_step(struct engine *engine, const struct resident *data,
-                 const struct step_request *step, struct error *error)
+struct job_counts job_of_step(const struct resident *data, const struct step_request *step,
+                              enum stream stream)
 {
     struct job_counts job = data->job;
     job.training = true;
@@ -100,8 +99,14 @@ bool engine_step(struct engine *engine, const struct resident *data,
     while (step->shuffle && (uint64_t)1 << job.order_bits < job.samples)
         job.order_bits++;
     make_key(step->seed, ORDER_STREAM, step->epoch, &job.order_key, &job.order_key_high);
-    make_key(step->seed, MASK_STREAM, step->number, &job.mask_key, &job.mask_key_high);
+    make_key(step->seed, stream, step->number, &job.mask_key, &job.mask_key_high);
+    return job;
+}
 
+bool engine_step(struct engine *engine, const struct resident *data,
+                 const struct step_request *step, struct error *error)
+{
+    struct job_counts job = job_of_step(data, step, MASK_STREAM);
     double update[UPDATE_SETTINGS];
     update_settings(engine->request.optimizer, step->rate, step->momentum, step->number, update);
     struct job_settings settings = data->settings;
@@ -109,7 +114,7 @@ bool engine_step(struct engine *engine, const struct resident *data,
     settings.rate = update[UPDATE_RATE];
     settings.momentum = update[UPDATE_MOMENTUM];
     settings.correction = update[UPDATE_CORRECTION];
-    return queue_batch(engine, data, job, &settings, error);
+    return queue_pass(engine, data, job, &settings, 0, error);
 }
 
 /* Gives a loss and hits for each queued batch. The caller frees them. */
@@ -134,7 +139,7 @@ bool engine_collect(struct engine *engine, double *losses, struct error *error)
     return ok;
 }
 
-static bool add_scores(struct engine *engine, double *loss, double *hits, struct error *error)
+bool add_scores(struct engine *engine, double *loss, double *hits, struct error *error)
 {
     double *pairs = NULL;
     size_t count = 0;

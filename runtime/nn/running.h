@@ -7,6 +7,9 @@
 
 #define MAX_PLANES 3
 
+/* Keep the seed's uses apart. */
+enum stream { ORDER_STREAM = 0x6f72, MASK_STREAM = 0x6d61, GIBBS_STREAM = 0x6762 };
+
 struct engine {
     struct device *device;
     struct engine_request request;
@@ -33,6 +36,17 @@ struct resident {
 
 /* Makes the buffers hold a batch of this many rows. No work may be queued. */
 bool engine_reserve(struct engine *engine, size_t rows, struct error *error);
+
+/* With its rows, its order, and a mask key from `stream`. */
+struct job_counts job_of_step(const struct resident *data, const struct step_request *step,
+                              enum stream stream);
+
+/* Queues the launches of one pass. A plain engine has only pass 0, and that is where a loss is. */
+bool queue_pass(struct engine *engine, const struct resident *data, struct job_counts job,
+                const struct job_settings *settings, uint32_t pass, struct error *error);
+
+/* Waits, and adds the losses and hits of the queued batches. */
+bool add_scores(struct engine *engine, double *loss, double *hits, struct error *error);
 
 /* Queues the forward pass of at most a batch. */
 bool queue_forward(struct engine *engine, const struct resident *data, size_t first_row,

@@ -2,8 +2,10 @@
 
 #include "codegen/layer_functions.h"
 #include "codegen/prelude.h"
+#include "nn/boltzmann_stages.h"
 #include "nn/job.h"
 #include "nn/layer.h"
+#include "nn/tangents.h"
 #include "nn/transposition.h"
 #include "optim/launch.h"
 
@@ -63,26 +65,59 @@ static struct placed_layer place_layer(const struct author *author, size_t numbe
     return placed;
 }
 
-static void add_loss(struct author *author)
+static struct unit *unit_of_loss(struct author *author)
 {
-    const struct problem *loss = author->request->loss;
+    return has_own_loss_source(author->request) ? &author->loss_unit : &author->unit;
+}
+
+/* A stage that gives the output's delta. */
+static void begin_loss_stage(struct author *author)
+{
     const struct value *output = output_of(author->layout);
-    struct unit *unit = has_own_loss_source(author->request) ? &author->loss_unit : &author->unit;
     begin_stage(author, PHASE_FORWARD);
     define_put(author, output, true);
-    (loss->loss_by_row ? emit_row_loss : emit_element_loss)(unit, loss->objective, &author->body);
-    define(author, "BY_ROW", loss->loss_by_row);
+    define(author, "BY_ROW", author->request->loss->loss_by_row);
     define(author, "VALUE", output->lines);
     define(author, "DELTA", output->delta);
     define(author, "TARGET", author->layout->targets);
     define(author, "PARAMS", (int64_t)first_loss_param(author->request));
     share_rows(author, output->size);
+}
+
+static void add_loss(struct author *author)
+{
+    const struct problem *loss = author->request->loss;
+    begin_loss_stage(author);
+    (loss->loss_by_row ? emit_row_loss : emit_element_loss)(unit_of_loss(author), loss->objective,
+                                                            &author->body);
     author->stage.closes = true;
     end_stage(author, "loss");
 
     begin_stage(author, PHASE_TALLY);
     author->stage.parts = 1;
     end_stage(author, "tally");
+}
+
+static void add_tangent_pass(struct author *author)
+{
+    const struct problem *loss = author->request->loss;
+    const struct value *output = output_of(author->layout);
+    author->pass = PASS_TANGENT;
+    for (size_t i = 1; i < author->layout->values.count; i++) {
+        struct placed_layer placed = place_layer(author, i);
+        if (!placed.output->has_delta)
+            continue;
+        write_tangent(author, placed.output);
+        class_of(placed.layer)->tangent(author, &placed);
+    }
+    begin_loss_stage(author);
+    define(author, "TANGENT", output->tangent);
+    if (loss->loss_by_row)
+        emit_row_curvature(unit_of_loss(author), loss->objective, output->size, &author->body);
+    else
+        emit_element_curvature(unit_of_loss(author), loss->objective, &author->body);
+    end_stage(author, "loss_curvature");
+    author->pass = PASS_BACKWARD;
 }
 
 static void add_reduction(struct author *author)
@@ -102,6 +137,10 @@ static void add_stages(struct author *author)
 {
     const struct network_layout *layout = author->layout;
     add_gather(author);
+    if (author->request->purpose == PURPOSE_BOLTZMANN) {
+        add_machine_stages(author);
+        return;
+    }
     for (size_t i = 1; i < layout->values.count; i++) {
         struct placed_layer placed = place_layer(author, i);
         class_of(placed.layer)->forward(author, &placed);
@@ -111,6 +150,8 @@ static void add_stages(struct author *author)
         return;
     }
     add_loss(author);
+    if (author->request->purpose == PURPOSE_CURVATURE)
+        add_tangent_pass(author);
     for (size_t i = layout->values.count - 1; layout->values.items[i].has_delta; i--) {
         struct placed_layer placed = place_layer(author, i);
         if (class_of(placed.layer)->gradient)
@@ -128,20 +169,25 @@ static void add_stages(struct author *author)
 static void write_common(const struct author *author, struct text *out)
 {
     const struct geometry *g = author->geometry;
-    const struct named_value names[] = { { "PACKS", g->packs },
-                                         { "GROUP", g->group },
-                                         { "TILE_ROWS", g->tile_rows },
-                                         { "ON_CHIP", g->style == STYLE_CHIP },
-                                         { "PARTIAL", has_partials(g) },
-                                         { "MATH", g->math },
-                                         { "HAS_F64", g->reads_f64 },
-                                         { "LINES", author->layout->lines },
-                                         { "WORKSPACE", author->workspace },
-                                         { "TAPE_PITCH", author->layout->tape },
-                                         { "WEIGHT_COUNT", author->layout->weights },
-                                         { "PLANES",
-                                           (size_t)optimizer_planes(author->request->optimizer) },
-                                         NAMED(MATH_F32) NAMED(MATH_TF32) STORED_TYPES(NAMED) };
+    const struct engine_request *request = author->request;
+    bool is_plain = request->purpose == PURPOSE_PLAIN;
+    const struct named_value names[] = {
+        { "PACKS", g->packs },
+        { "GROUP", g->group },
+        { "TILE_ROWS", g->tile_rows },
+        { "ON_CHIP", g->style == STYLE_CHIP },
+        { "PARTIAL", has_partials(g) },
+        { "MATH", g->math },
+        { "HAS_F64", g->reads_f64 },
+        { "LINES", author->layout->lines },
+        { "WORKSPACE", author->workspace },
+        { "TAPE_PITCH", author->layout->tape },
+        { "WEIGHT_COUNT", author->layout->weights },
+        { "PLANES", is_plain ? (size_t)optimizer_planes(request->optimizer) : 0 },
+        { "CURVATURE", request->purpose == PURPOSE_CURVATURE },
+        { "BOLTZMANN", request->purpose == PURPOSE_BOLTZMANN },
+        NAMED(MATH_F32) NAMED(MATH_TF32) STORED_TYPES(NAMED)
+    };
     add_defines(out, names, COUNT_OF(names));
     text_printf(out, "#define NO_SLOPE %d\n#define SLOPE_HELD %d\n", NO_SLOPE, SLOPE_HELD);
     text_add(out, "typedef struct { " JOB_COUNTS(AS_UINT_TEXT) "} job_counts;\n");
@@ -161,13 +207,15 @@ void write_network_source(const struct engine_request *request, const struct geo
                          .prefix = "scree" };
     struct author author = { request, geometry, layout, .unit = unit, .loss_unit = unit };
     author.loss_unit.is_second = true;
-    if (request->loss) {
+    bool is_stack = request->purpose == PURPOSE_BOLTZMANN;
+    if (request->loss)
         author.loss_unit.graph = &request->loss->graph;
+    if (request->loss && request->purpose == PURPOSE_PLAIN)
         emit_update_rule(&author.unit, request->optimizer, &author.body);
+    if (request->loss || is_stack)
         add_template_file(&author.body, "update");
-    }
     for (size_t i = 0; i < layout->values.count; i++)
-        write_value(&author, &layout->values.items[i]);
+        (is_stack ? write_units : write_value)(&author, &layout->values.items[i]);
     add_stages(&author);
     write_launches(&author, launches);
     *workspace = author.workspace;

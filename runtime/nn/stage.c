@@ -82,7 +82,8 @@ void copy_template(struct author *author, const char *name)
 void begin_stage(struct author *author, enum phase phase)
 {
     const struct geometry *g = author->geometry;
-    author->stage = (struct stage){ phase, g->span, g->parts, .scratch = g->group };
+    author->stage =
+        (struct stage){ phase, g->span, g->parts, .scratch = g->group, .pass = author->pass };
     if (phase == PHASE_GRADIENT)
         author->stage.span = g->gradient_span;
     if (phase > PHASE_GRADIENT)

@@ -27,6 +27,7 @@ struct stage {
     bool closes;    /* it has an OWN(close) */
     enum domain domain;
     uint32_t bundle; /* the most sequences in one */
+    uint32_t pass;
 };
 
 /* Running out of memory sets body.failed. */
@@ -39,6 +40,7 @@ struct author {
     struct stage stage; /* the one being written */
     LIST(struct stage) stages;
     size_t workspace; /* reals */
+    uint32_t pass;    /* that new stages belong to; it only rises. The host runs one at a time. */
 };
 
 /* These hold until the next copy is made. */

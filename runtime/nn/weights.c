@@ -1,4 +1,5 @@
 /* Moves parameters between their own shapes and their padded places on the device. */
+#include "nn/curvature.h"
 #include "nn/running.h"
 #include "optim/launch.h"
 
@@ -33,21 +34,31 @@ static char *allocate_piece(const struct placement *placed, size_t real)
     return allocate(lesser((size_t)placed->rows * placed->pitch, PIECE_REALS), real);
 }
 
+static struct buffer *locate(const struct engine *engine, size_t parameter, int plane,
+                             struct placement *placed)
+{
+    *placed = engine->layout.placements.items[parameter];
+    if (plane != PLANE_DIRECTION)
+        return engine->planes[plane];
+    placed->offset += engine->layout.weights;
+    return engine->planes[0];
+}
+
 bool engine_write(struct engine *engine, size_t parameter, int plane, size_t first,
                   const struct tensor *values, struct error *error)
 {
-    const struct placement *placed = &engine->layout.placements.items[parameter];
+    struct placement placed;
+    struct buffer *buffer = locate(engine, parameter, plane, &placed);
     size_t real = real_size(engine->request.f64);
-    char *staged = allocate_piece(placed, real);
+    char *staged = allocate_piece(&placed, real);
     bool ok = staged || fail_memory(error);
     for (size_t done = 0; ok && done < values->count;) {
-        struct piece piece = next_piece(placed, first + done, values->count - done);
+        struct piece piece = next_piece(&placed, first + done, values->count - done);
         for (size_t row = 0; row < piece.rows; row++, done += piece.columns)
             tensor_copy(values, done, piece.columns,
                         engine->request.f64 ? ELEMENT_F64 : ELEMENT_F32,
-                        staged + row * placed->pitch * real);
-        ok = buffer_write(engine->planes[plane], piece.offset * real, piece.reals * real, staged,
-                          error);
+                        staged + row * placed.pitch * real);
+        ok = buffer_write(buffer, piece.offset * real, piece.reals * real, staged, error);
     }
     free(staged);
     return ok;
@@ -56,16 +67,16 @@ bool engine_write(struct engine *engine, size_t parameter, int plane, size_t fir
 bool engine_read(struct engine *engine, size_t parameter, int plane, size_t first, size_t count,
                  void *out, struct error *error)
 {
-    const struct placement *placed = &engine->layout.placements.items[parameter];
+    struct placement placed;
+    struct buffer *buffer = locate(engine, parameter, plane, &placed);
     size_t real = real_size(engine->request.f64);
-    char *staged = allocate_piece(placed, real);
+    char *staged = allocate_piece(&placed, real);
     bool ok = staged || fail_memory(error);
     for (size_t done = 0; ok && done < count;) {
-        struct piece piece = next_piece(placed, first + done, count - done);
-        ok = buffer_read(engine->planes[plane], piece.offset * real, piece.reals * real, staged,
-                         error);
+        struct piece piece = next_piece(&placed, first + done, count - done);
+        ok = buffer_read(buffer, piece.offset * real, piece.reals * real, staged, error);
         for (size_t row = 0; ok && row < piece.rows; row++, done += piece.columns)
-            memcpy((char *)out + done * real, staged + row * placed->pitch * real,
+            memcpy((char *)out + done * real, staged + row * placed.pitch * real,
                    piece.columns * real);
     }
     free(staged);

@@ -1,5 +1,7 @@
 #include "train/checkpoint.h"
 
+#include "train/hessian_free.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,11 +9,12 @@
 #include <unistd.h>
 
 #define STEPS_NAME "steps"
+#define DAMPING_NAME "damping"
 #define START_AFRESH "to start a new run from the model's weights, use --init and another -o"
 
 enum {
     RECORD_COLUMNS = sizeof(struct epoch_record) / sizeof(double),
-    RUN_ENTRIES = SETTING_COUNT + INGREDIENT_COUNT + 1
+    RUN_ENTRIES = SETTING_COUNT + INGREDIENT_COUNT + 2
 };
 
 static const struct {
@@ -68,10 +71,13 @@ static void list_metadata(struct header *header, const struct checkpoint *checkp
     header->entries = header->recipe_entries =
         recipe_to_metadata(header->metadata, checkpoint->recipe, checkpoint->inputs);
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
-        add_run_entry(header, setting_name(setting), identity->settings.words[setting]);
+        if (setting_applies(&identity->settings, setting))
+            add_run_entry(header, setting_name(setting), identity->settings.words[setting]);
     for (int i = 0; i < INGREDIENT_COUNT; i++)
         add_run_entry(header, ingredients[i].name, format_whole(identity->hashes[i]));
     add_run_entry(header, STEPS_NAME, format_whole(checkpoint->position.steps));
+    if (checkpoint->position.damping > 0)
+        add_run_entry(header, DAMPING_NAME, format_double(checkpoint->position.damping));
 }
 
 /* The table comes first, where its doubles are aligned; and then the planes. */
@@ -156,6 +162,10 @@ static bool inherit(struct settings *settings, enum setting setting,
     const char *name = setting_name(setting);
     const char *saved = tensor_file_metadata(state, run_key(name).text);
     const char *given = settings->words[setting].text;
+    if (!setting_applies(settings, setting))
+        return true;
+    if (!saved && setting == SETTING_PRETRAIN)
+        saved = NO_PRETRAINING;
     if (!saved || !*saved || (!*given && !settings_put(settings, setting, saved)))
         return fail_damaged(state, run_key(name).text, error);
     if (setting == SETTING_EPOCHS || strcmp(given, saved) == 0)
@@ -221,6 +231,15 @@ bool state_read_position(struct run_position *position, epoch_list *epochs,
         if (!LIST_PUSH(epochs, records[i]))
             return fail_memory(error);
     return true;
+}
+
+bool state_read_damping(double *damping, const struct tensor_file *state, struct error *error)
+{
+    const char *word = tensor_file_metadata(state, run_key(DAMPING_NAME).text);
+    const char *end = NULL;
+    *damping = word ? parse_double(word, &end) : 0;
+    return (end && !*end && *damping >= LEAST_DAMPING && *damping <= GREATEST_DAMPING) ||
+           fail_damaged(state, run_key(DAMPING_NAME).text, error);
 }
 
 bool state_send(struct tensor_file *state, struct engine *engine, const parameter_list *parameters,

@@ -17,6 +17,7 @@ struct run_position {
     uint64_t steps;
     size_t epochs;            /* that are finished and validated */
     struct epoch_record open; /* the next; its loss is a sum so far */
+    double damping;           /* of hessian-free; else 0 */
 };
 
 enum ingredient {
@@ -55,6 +56,7 @@ bool state_check_ingredients(const struct tensor_file *state, const struct run_i
                              struct error *error);
 bool state_read_position(struct run_position *position, epoch_list *epochs,
                          struct tensor_file *state, uint64_t steps_per_epoch, struct error *error);
+bool state_read_damping(double *damping, const struct tensor_file *state, struct error *error);
 bool state_send(struct tensor_file *state, struct engine *engine, const parameter_list *parameters,
                 int planes, struct error *error);
 

@@ -50,16 +50,31 @@ static uint64_t steps_into_epoch(const struct run *run)
     return run->position.steps - run->position.epochs * run->steps_per_epoch;
 }
 
-static bool queue_steps(struct run *run, size_t count, struct error *error)
+/* But for its samples. */
+static struct step_request next_step(const struct run *run)
 {
     const struct train_plan *plan = &run->plan;
-    struct step_request step = { .seed = plan->seed,
-                                 .epoch = run->position.epochs,
-                                 .number = run->position.steps + 1,
-                                 .shuffle = plan->shuffle,
-                                 .first = steps_into_epoch(run) * run->batch,
-                                 .rate = plan->rate,
-                                 .momentum = plan->momentum };
+    return (struct step_request){ .seed = plan->seed,
+                                  .epoch = run->position.epochs,
+                                  .number = run->position.steps + 1,
+                                  .shuffle = plan->shuffle,
+                                  .rate = plan->rate,
+                                  .momentum = plan->momentum };
+}
+
+static bool count_step(struct run *run, double loss)
+{
+    run->position.steps++;
+    run->position.open.loss += loss;
+    if (!isfinite(loss))
+        diverge(run, isnan(loss) ? "the loss is NaN at" : "the loss is infinite at");
+    return isfinite(loss);
+}
+
+static bool queue_steps(struct run *run, size_t count, struct error *error)
+{
+    struct step_request step = next_step(run);
+    step.first = steps_into_epoch(run) * run->batch;
     for (size_t i = 0; i < count; i++, step.number++, step.first += run->batch) {
         step.samples = lesser(run->data.samples - step.first, run->batch);
         if (!engine_step(run->engine, run->resident_data, &step, error))
@@ -82,14 +97,62 @@ static bool run_slice(struct run *run, struct error *error)
     if (count == run->slice)
         run->slice = next_slice(count, seconds, MAX_QUEUED_STEPS);
 
-    for (size_t i = 0; i < count; i++) {
-        position->steps++;
-        position->open.loss += losses[i];
-        if (!isfinite(losses[i])) {
-            diverge(run, isnan(losses[i]) ? "the loss is NaN at" : "the loss is infinite at");
+    for (size_t i = 0; i < count; i++)
+        if (!count_step(run, losses[i]))
             break;
-        }
-    }
+    return true;
+}
+
+static bool report_within_step(void *run)
+{
+    report(run, NULL);
+    return goes_on(run);
+}
+
+static void warn_of_curvature(struct run *run)
+{
+    struct text *warnings = &run->result->warnings;
+    size_t known = warnings->length;
+    text_printf(warnings,
+                "warning: the curvature is negative or not finite at step %" PRIu64 ", so such "
+                "steps are cut short and the damping rises; hessian-free needs a loss that is "
+                "convex in the outputs\n",
+                run->position.steps);
+    struct network_progress progress = progress_of(run);
+    progress.warnings = warnings->failed ? NULL : text_string(warnings) + known;
+    pace_report(&run->pace, progress);
+    run->has_warned_of_curvature = true;
+}
+
+/* An epoch is cut evenly, since the method would overfit a short last batch. From epoch to epoch
+ * the curvature sample moves along the batch, so that it changes even if the order does not. */
+static struct hessian_free_step plan_hessian_free_step(const struct run *run)
+{
+    struct step_request step = next_step(run);
+    uint64_t place = steps_into_epoch(run);
+    step.first = place * run->data.samples / run->steps_per_epoch;
+    step.samples = (place + 1) * run->data.samples / run->steps_per_epoch - step.first;
+    size_t few = lesser(run->plan.curvature_batch, step.samples);
+    size_t skipped = step.epoch * few % (step.samples - few + 1);
+    return (struct hessian_free_step){ { run->resident_data, step, 0, step.samples },
+                                       { run->resident_data, step, skipped, few },
+                                       .damping = run->position.damping };
+}
+
+static bool run_hessian_free_step(struct run *run, struct error *error)
+{
+    struct hessian_free_step step = plan_hessian_free_step(run);
+    double began = clock_seconds();
+    if (!hessian_free_take(&run->hessian_free, &step, error))
+        return false;
+    if (step.end == STEP_ABANDONED)
+        return true;
+    run->position.open.seconds += clock_seconds() - began;
+    run->position.damping = step.damping;
+    if (count_step(run, step.loss) && step.end == STEP_BAD_GRADIENT)
+        diverge(run, "the gradient is NaN or too large at");
+    if (step.is_curvature_bad && !run->has_warned_of_curvature)
+        warn_of_curvature(run);
     return true;
 }
 
@@ -130,7 +193,7 @@ static bool keep(struct run *run, struct error *error)
 static bool run_epoch(struct run *run, struct error *error)
 {
     while (goes_on(run) && steps_into_epoch(run) < run->steps_per_epoch) {
-        if (!run_slice(run, error))
+        if (!(run->hessian_free.solver ? run_hessian_free_step : run_slice)(run, error))
             return false;
         if (goes_on(run) && steps_into_epoch(run) < run->steps_per_epoch)
             report(run, NULL);
@@ -145,25 +208,59 @@ static bool run_epoch(struct run *run, struct error *error)
         return true;
     if (!LIST_PUSH(&run->result->epochs, record))
         return fail_memory(error);
-    run->position =
-        (struct run_position){ .steps = run->position.steps, .epochs = run->result->epochs.count };
+    run->position.epochs++;
+    run->position.open = (struct epoch_record){ 0 };
     if (!keep(run, error))
         return false;
     report(run, &record);
     return true;
 }
 
+static bool run_pretraining(struct run *run, struct error *error)
+{
+    const struct train_request *request = run->request;
+    struct pretraining pretraining = { .device = request->device,
+                                       .network = &request->network->network,
+                                       .parameters = &request->weights->parameters,
+                                       .layers = run->pretrained_layers,
+                                       .plan = &run->plan,
+                                       .examples = &run->data,
+                                       .data = run->resident_data,
+                                       .engine = run->engine,
+                                       .pace = &run->pace };
+    if (!pretrain(&pretraining, error))
+        return false;
+    if (run->pace.interrupted)
+        return true;
+    bool finite = true;
+    run->pretrained_layers = 0;
+    if (!keeper_keep(&run->keeper, run->position, &finite, error))
+        return false;
+    if (finite)
+        return true;
+    run->result->end = TRAIN_DIVERGED;
+    text_add(&run->result->cause, "a weight is NaN or infinite after pre-training");
+    return true;
+}
+
 bool run_epochs(struct run *run, struct error *error)
 {
     /* A kill may have left the model file older than the state. */
-    if ((run->request->resume || run->plan.epochs == 0) && !keep(run, error))
+    if ((run->request->resume || (run->plan.epochs == 0 && !run->pretrained_layers)) &&
+        !keep(run, error))
         return false;
-    run->slice = 1;
+    run->slice = run->hessian_free.slice = 1;
+    run->hessian_free.engine = run->engine;
+    run->hessian_free.goes_on = report_within_step;
+    run->hessian_free.context = run;
     report_start(run);
+    if (run->pretrained_layers && goes_on(run) && !run_pretraining(run, error))
+        return false;
     while (goes_on(run) && run->position.epochs < run->plan.epochs)
         if (!run_epoch(run, error))
             return false;
-    if (run->result->end == TRAIN_DIVERGED || run->position.epochs == run->plan.epochs)
+    if (run->result->end == TRAIN_DIVERGED ||
+        (run->position.epochs == run->plan.epochs && !run->pretrained_layers))
         return true;
     run->result->end = TRAIN_INTERRUPTED;
     /* Before the first step, this leaves any older model alone. */

@@ -13,7 +13,7 @@ struct network_progress {
     uint64_t steps, rows;
     const struct epoch_record *epoch; /* that has just ended; or NULL */
     size_t epochs;
-    const char *warnings, *notes; /* in a run's first report; else NULL */
+    const char *warnings, *notes; /* those that are new; or NULL */
 };
 
 struct pace {

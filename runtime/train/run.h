@@ -2,7 +2,9 @@
 #ifndef SCREE_TRAIN_RUN_H
 #define SCREE_TRAIN_RUN_H
 
+#include "train/hessian_free.h"
 #include "train/keeper.h"
+#include "train/pretrain.h"
 #include "train/train.h"
 
 struct run {
@@ -20,6 +22,9 @@ struct run {
     struct engine *engine;
     struct resident *resident_data, *resident_validation; /* the latter may be NULL */
     struct keeper keeper;
+    struct hessian_free hessian_free; /* its solver is NULL for another optimizer */
+    bool has_warned_of_curvature;
+    size_t pretrained_layers; /* 0 unless they are still to be pre-trained */
 
     struct run_position position;
     size_t slice; /* of steps */

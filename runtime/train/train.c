@@ -8,6 +8,34 @@
 #include <string.h>
 #include <xxhash.h>
 
+#define LEAST_PIECE_ROWS 512
+#define LEAST_SOUND_ROWS 1000 /* in a batch of hessian-free */
+
+static bool is_hessian_free(const struct run *run)
+{
+    return run->plan.optimizer == OPTIMIZER_HESSIAN_FREE;
+}
+
+static bool check_methods_suit(struct run *run, struct error *error)
+{
+    const struct problem *network = run->request->network;
+    return (!is_hessian_free(run) || check_r_operators(&network->network, error)) &&
+           (!run->plan.pretrains || run->request->resume ||
+            count_rbm_layers(&run->pretrained_layers, network, &run->request->weights->parameters,
+                             &run->result->notes, error));
+}
+
+static void note_small_batch(struct run *run)
+{
+    if (is_hessian_free(run) && run->steps_per_epoch > 1 &&
+        run->batch * run->data.steps < LEAST_SOUND_ROWS)
+        text_printf(
+            &run->result->notes,
+            "hessian-free fits each batch closely, so one as small as %zu can make the loss "
+            "on the others rise; a --batch of thousands is safer\n",
+            run->batch);
+}
+
 static bool read_data(struct run *run, struct error *error)
 {
     const struct train_request *request = run->request;
@@ -18,6 +46,9 @@ static bool read_data(struct run *run, struct error *error)
     note_scaling(&run->result->notes, &run->data, &request->data);
     run->batch = lesser(run->plan.batch, run->data.samples);
     run->steps_per_epoch = divide_up(run->data.samples, run->batch);
+    note_small_batch(run);
+    if (run->pretrained_layers && !check_inputs_suit_rbm(&run->data, &request->data.x, error))
+        return false;
     if (!request->validation.x.tensor)
         return true;
     if (!examples_from_pair(&run->validation, network, &request->validation, &run->data,
@@ -35,7 +66,8 @@ static void compare_input_scales(struct run *run, enum input_scale before)
     const struct given_tensor *val_x = &run->request->validation.x;
     struct text *warnings = &run->result->warnings;
     enum input_scale data = input_scale_of(x->tensor, 0, x->tensor->count);
-    enum input_scale after = run->plan.epochs > 0 ? input_scale_after(before, data) : before;
+    bool learns = run->plan.epochs > 0 || run->pretrained_layers;
+    enum input_scale after = learns ? input_scale_after(before, data) : before;
     run->keeper.checkpoint.inputs = after;
     (void)warn_of_input_scale(warnings, x->name, data, NULL, before);
     if (!val_x->tensor)
@@ -68,7 +100,8 @@ static bool find_position(struct run *run, struct tensor_file *state, struct err
 {
     if (!state_check_ingredients(state, &run->identity, error) ||
         !state_read_position(&run->position, &run->result->epochs, state, run->steps_per_epoch,
-                             error))
+                             error) ||
+        (is_hessian_free(run) && !state_read_damping(&run->position.damping, state, error)))
         return false;
     uint64_t reached = divide_up(run->position.steps, run->steps_per_epoch);
     if (run->position.epochs == run->plan.epochs && reached == run->plan.epochs)
@@ -85,6 +118,17 @@ static bool find_position(struct run *run, struct tensor_file *state, struct err
     return false;
 }
 
+/* An engine for hessian-free holds the curvature sample if it can, and takes a batch in pieces. */
+static size_t engine_rows(const struct run *run)
+{
+    size_t rows = run->batch * run->data.steps;
+    if (!is_hessian_free(run))
+        return rows;
+    size_t held = lesser(run->plan.curvature_batch, run->batch) * run->data.steps;
+    return rows_that_fit(&run->request->network->network, run->request->device, run->plan.f64,
+                         lesser(rows, held > LEAST_PIECE_ROWS ? held : LEAST_PIECE_ROWS));
+}
+
 static bool start_engine(struct run *run, struct tensor_file *state, struct error *error)
 {
     const struct train_request *request = run->request;
@@ -94,8 +138,11 @@ static bool start_engine(struct run *run, struct tensor_file *state, struct erro
                                      .optimizer = plan->optimizer,
                                      .math = plan->math,
                                      .f64 = plan->f64,
-                                     .batch_rows = run->batch * run->data.steps };
-    if (!engine_create(&run->engine, request->device, &wanted, error))
+                                     .batch_rows = engine_rows(run),
+                                     .purpose =
+                                         is_hessian_free(run) ? PURPOSE_CURVATURE : PURPOSE_PLAIN };
+    if (!engine_create(&run->engine, request->device, &wanted, error) ||
+        (is_hessian_free(run) && !conjugate_create(&run->hessian_free.solver, run->engine, error)))
         return false;
     run->result->math = engine_math(run->engine);
     note_math(&run->result->notes, run->engine, plan->math);
@@ -129,8 +176,10 @@ static bool start_run(struct run *run, struct tensor_file *state, struct error *
     if (request->resume && !run->keeper.checkpoints)
         return fail_input(error, "cannot resume unless the output is the model file of a run");
     if ((request->resume && !state_open(state, request->state_path, settings, error)) ||
-        !settings_resolve(&run->plan, settings, error) || !read_data(run, error))
+        !settings_resolve(&run->plan, settings, error) || !check_methods_suit(run, error) ||
+        !read_data(run, error))
         return false;
+    run->position.damping = is_hessian_free(run) ? FIRST_DAMPING : 0;
     compare_input_scales(run,
                          request->resume ? inputs_from_metadata(state) : request->weights->inputs);
     if (run->keeper.checkpoints)
@@ -153,6 +202,7 @@ bool train(struct train_result *result, const struct train_request *request, str
     ok = ok && run_epochs(&run, error);
     resident_free(run.resident_data);
     resident_free(run.resident_validation);
+    conjugate_free(run.hessian_free.solver);
     engine_free(run.engine);
 
     /* What was kept before a failure is still worth saving. */
@@ -160,6 +210,7 @@ bool train(struct train_result *result, const struct train_request *request, str
     ok = keeper_finish(&run.keeper, request->weights, ok ? error : &later) && ok;
     result->steps = run.position.steps;
     result->kept_steps = run.keeper.checkpoint.position.steps;
+    result->has_kept = run.keeper.has_snapshot;
     keeper_free(&run.keeper);
     return ok && ((!result->cause.failed && !result->warnings.failed && !result->notes.failed) ||
                   fail_memory(error));

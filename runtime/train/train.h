@@ -28,9 +28,10 @@ struct train_result {
     enum train_end end;
     epoch_list epochs; /* from the start of the run, however often it was resumed */
     uint64_t steps, kept_steps;
+    bool has_kept; /* any weights, if only pre-trained ones */
     enum math_mode math;
     struct text cause;           /* of a divergence */
-    struct text warnings, notes; /* all are known before the first step */
+    struct text warnings, notes; /* all but one on curvature come before the first step */
 };
 
 /* Free the result even after a failure. */

@@ -16,15 +16,16 @@ static void write_function(struct function *function, const char *head, const st
     function_free(function);
 }
 
+static const struct frame element_frame = { .inputs = { "(&y)", "params", "(&t)" }, .indent = 1 };
+
 static void write_with_slope(struct unit *unit, node_id value, const char *head, struct text *out)
 {
-    static const struct frame frame = { .inputs = { "(&y)", "params", "(&t)" }, .indent = 1 };
     struct function function = { .unit = unit };
     value = shape_objective(unit->graph, value, &unit->target);
     node_id y = node_input(unit->graph, INPUT_VARIABLES, 1);
     function_add_array(&function, derive_gradient(unit->graph, value, y), "slope");
     function_add(&function, value, returned);
-    write_function(&function, head, &frame, out);
+    write_function(&function, head, &element_frame, out);
 }
 
 void emit_activation(struct unit *unit, node_id value, struct text *out)
@@ -68,6 +69,27 @@ void emit_row_loss(struct unit *unit, node_id value, struct text *out)
     value = shape_objective(unit->graph, value, &unit->target);
     node_id y = node_input(unit->graph, INPUT_VARIABLES, 0);
     write_row(unit, derive_gradient(unit->graph, value, y), value, out);
+}
+
+void emit_element_curvature(struct unit *unit, node_id value, struct text *out)
+{
+    struct graph *graph = unit->graph;
+    struct function function = { .unit = unit };
+    node_id y = node_input(graph, INPUT_VARIABLES, 1);
+    node_id slope = derive_gradient(graph, shape_objective(graph, value, &unit->target), y);
+    function_add_array(&function, derive_tangent(graph, slope, y, node_const(graph, 0)), "second");
+    write_function(&function,
+                   "void OWN(element)(vreal y, vreal t, global const real *params, vreal *second)",
+                   &element_frame, out);
+}
+
+void emit_row_curvature(struct unit *unit, node_id value, uint32_t columns, struct text *out)
+{
+    struct graph *graph = unit->graph;
+    node_id y = node_input(graph, INPUT_VARIABLES, 0);
+    node_id gradient = derive_gradient(graph, shape_objective(graph, value, &unit->target), y);
+    emit_row_map(
+        unit, derive_along(graph, gradient, y, node_input(graph, INPUT_TARGETS, 0), columns), out);
 }
 
 void emit_update_rule(struct unit *unit, enum optimizer optimizer, struct text *out)

@@ -15,6 +15,11 @@ void emit_element_loss(struct unit *unit, node_id value, struct text *out);
 void emit_row_map(struct unit *unit, node_id array, struct text *out);
 void emit_row_loss(struct unit *unit, node_id value, struct text *out);
 
+/* A loss's second derivatives. OWN(element) gives the one that there is. OWN(row) PUTs their
+ * product with a direction, which follows the `columns` targets, and never makes their matrix. */
+void emit_element_curvature(struct unit *unit, node_id value, struct text *out);
+void emit_row_curvature(struct unit *unit, node_id value, uint32_t columns, struct text *out);
+
 /* update_rule. */
 void emit_update_rule(struct unit *unit, enum optimizer optimizer, struct text *out);
 

@@ -12,6 +12,11 @@ node_id derive_gradient(struct graph *graph, node_id output, node_id input);
  * in `output` that read the input must lie inside that loop. The mark is gone from the result. */
 node_id derive_tangent(struct graph *graph, node_id output, node_id source, node_id position);
 
+/* Forward mode along a direction, in which element i of `input` changes by element `first` + i of
+ * the array `rates`. */
+node_id derive_along(struct graph *graph, node_id output, node_id input, node_id rates,
+                     uint32_t first);
+
 /* a * b, where a factor that "wins" makes the product 0 wherever it is 0 itself. */
 node_id guarded_product(struct graph *graph, node_id a, bool a_wins, node_id b, bool b_wins);
 

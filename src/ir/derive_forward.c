@@ -69,25 +69,54 @@ static node_id drop_mark(void *mark, struct graph *graph, node_id old, const nod
     return old == *(const node_id *)mark ? operand[0] : NO_NODE;
 }
 
-node_id derive_tangent(struct graph *graph, node_id output, node_id source, node_id position)
-{
-    node_id seed = node_const(graph, 1);
-    if (position)
-        seed = node_with_value(graph, OP_SCATTER, position, seed, node_at(graph, source)->size);
+/* The tangent of `source` is `tangent`, from its element `first` on. */
+struct seed {
+    node_id source, tangent;
+    uint32_t first;
+};
 
+static node_id seeded_tangent(struct graph *graph, node_id id, struct seed seed,
+                              const node_id *tangents)
+{
+    if (id == seed.source)
+        return seed.tangent;
+    if (!seed.first || op_of(graph, id) != OP_LOAD || operand_of(graph, id, 0) != seed.source)
+        return tangent_of(graph, id, tangents);
+    node_id position = operand_of(graph, id, 1);
+    return node_binary(graph, OP_LOAD, seed.tangent,
+                       node_with_value(graph, OP_OFFSET, position, NO_NODE, seed.first));
+}
+
+static node_id sweep(struct graph *graph, node_id output, struct seed seed)
+{
     node_list reached = { 0 };
     graph_reach(graph, &output, 1, 0, &reached);
     struct node_map borrowed = graph_borrow_map(graph);
     node_id *tangents = borrowed.of;
     for (size_t i = 0; tangents && i < reached.count; i++) {
         node_id id = reached.items[i];
-        node_id tangent = id == source ? seed : tangent_of(graph, id, tangents);
+        node_id tangent = seeded_tangent(graph, id, seed, tangents);
         tangents[id] = is_value(graph, tangent, 0) ? NO_NODE : tangent;
     }
     node_id result = tangents && tangents[output] ? tangents[output] : zero_like(graph, output);
     free(reached.items);
     graph_return_map(graph, borrowed);
+    return result;
+}
+
+node_id derive_tangent(struct graph *graph, node_id output, node_id source, node_id position)
+{
+    node_id seed = node_const(graph, 1);
+    if (position)
+        seed = node_with_value(graph, OP_SCATTER, position, seed, node_at(graph, source)->size);
+    node_id result = sweep(graph, output, (struct seed){ source, seed, 0 });
     if (!position)
         graph_map(graph, &result, 1, drop_mark, &source);
     return result;
+}
+
+node_id derive_along(struct graph *graph, node_id output, node_id input, node_id rates,
+                     uint32_t first)
+{
+    return sweep(graph, output, (struct seed){ input, rates, first });
 }

@@ -4,12 +4,13 @@
 
 #include "ir/graph.h"
 
-enum optimizer { OPTIMIZER_SGD, OPTIMIZER_MOMENTUM, OPTIMIZER_ADAM };
+/* The last has no such rule. */
+enum optimizer { OPTIMIZER_SGD, OPTIMIZER_MOMENTUM, OPTIMIZER_ADAM, OPTIMIZER_HESSIAN_FREE };
 
 /* How many numbers it keeps for each weight: Adam's are the first moment, then the second. */
 static inline int optimizer_planes(enum optimizer optimizer)
 {
-    return optimizer == OPTIMIZER_ADAM ? 2 : optimizer == OPTIMIZER_MOMENTUM;
+    return optimizer == OPTIMIZER_ADAM ? 2 : optimizer != OPTIMIZER_SGD;
 }
 
 /* The elements of INPUT_VARIABLES. */

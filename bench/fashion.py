@@ -71,22 +71,28 @@ def exchange_with_torch(bench: Bench, outputs: Array) -> None:
     judge_same(bench, "scree, with PyTorch's weights", outputs, model(x).detach().numpy())
 
 
-def measure_accuracy(bench: Bench) -> None:
+def judge_training(bench: Bench, network: Network, epoch_count: int, least: float) -> Array:
+    """Gives the trained network's outputs for the test images."""
     check_present()
-    command = train_command(bench, NETWORK, FILES, "--epochs", 1 if bench.quick else EPOCHS)
+    command = train_command(bench, network, FILES, "--epochs", epoch_count)
     epochs = json.loads(run(command))["epochs"]
     seconds = sum(epoch["seconds"] for epoch in epochs)
-    show(f"{len(epochs)} epochs", f"{seconds:.2f} s", str(NETWORK))
+    show(f"{len(epochs)} epochs", f"{seconds:.2f} s", str(network))
 
-    outputs = predict(bench, model_path(bench, NETWORK))
+    outputs = predict(bench, model_path(bench, network))
     accuracy = np.mean(outputs.argmax(axis=1) == read_idx(FILES[3]))
     reported = [epoch["val_accuracy"] for epoch in epochs]
     if not abs(accuracy - reported[-1]) <= 3 / len(outputs):
         raise BenchError(f"train reports an accuracy of {reported[-1]}, but predict has {accuracy}")
-    target = f"at least {ACCURACY:.0%}"
-    bench.judge("test accuracy, at the end", f"{accuracy:.2%}", target, accuracy >= ACCURACY)
-    first = next((k for k, each in enumerate(reported, 1) if each >= ACCURACY), "none")
-    show(f"first epoch with {ACCURACY:.0%}", str(first), f"the best has {max(reported):.2%}")
+    target = f"at least {least:.0%}"
+    bench.judge("test accuracy, at the end", f"{accuracy:.2%}", target, accuracy >= least)
+    first = next((k for k, each in enumerate(reported, 1) if each >= least), "none")
+    show(f"first epoch with {least:.0%}", str(first), f"the best has {max(reported):.2%}")
+    return outputs
+
+
+def measure_accuracy(bench: Bench) -> None:
+    outputs = judge_training(bench, NETWORK, 1 if bench.quick else EPOCHS, ACCURACY)
     if bench.peers:
         exchange_with_torch(bench, outputs)
 

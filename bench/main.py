@@ -16,6 +16,7 @@ from typing import Any
 
 import batch_fit
 import clusters
+import convolution
 import fashion
 import footprint
 import long_fit
@@ -52,11 +53,15 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "accuracy": fashion.measure_accuracy,
     "training-memory": fashion.measure_memory,
     "classes": training.measure_classes,
+    "conv-agreement": convolution.measure_agreement,
+    "conv-step": convolution.measure_step,
+    "conv-accuracy": convolution.measure_accuracy,
 }
 GROUPS = {
     "descent": [problem.name for problem in PROBLEMS],
     "fit": ["batch", "long", "nist"],
     "fashion": ["accuracy", "training-memory", "classes"],
+    "conv": ["conv-agreement", "conv-step", "conv-accuracy"],
 }
 FAILURES = (BenchError, OpenCLError, OSError)
 

@@ -55,7 +55,8 @@ def make_examples(bench: Bench, network: Network, steps: int, labels: bool = Fal
     """The targets follow from the inputs, so that training lowers the loss."""
     inputs, outputs = network.sizes[0], network.sizes[-1]
     x = np.random.default_rng(0).standard_normal((steps * network.batch, inputs), np.float32)
-    t = x.argmax(axis=1) * (outputs // inputs) if labels else x[:, :outputs].copy()
+    t = x[:, :outputs].copy()
+    t = t.argmax(axis=1) * max(outputs // inputs, 1) if labels else t
     batch = x[: network.batch].copy(), t[: network.batch].copy()
     paths = [bench.scratch / f"{name}.npy" for name in ("x", "t", "batch_x", "batch_t")]
     for path, array in zip(paths, (x, t, *batch), strict=True):

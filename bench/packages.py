@@ -23,6 +23,8 @@ FOR_PEERS = {
     "product": ["torch"],
     "accuracy": ["safetensors", "torch"],
     "classes": ["torch"],
+    "conv-agreement": ["safetensors", "torch"],
+    "conv-step": ["torch"],
 }
 
 

@@ -24,6 +24,8 @@ def prepare(bench: Bench, math_mode: str = "f32") -> str:
     if not bench.on_cpu and not torch.cuda.is_available():
         raise BenchError("this PyTorch cannot use the GPU")
     torch.set_float32_matmul_precision("high" if math_mode == "tf32" else "highest")
+    torch.backends.cudnn.allow_tf32 = math_mode == "tf32"
+    torch.backends.cudnn.benchmark = True
     # On one fixed batch, Adam's moments decay until they are denormal, which a CPU is slow at.
     torch.set_flush_denormal(True)
     torch.manual_seed(0)
@@ -106,27 +108,44 @@ def loss_of(network: Network, weights: Mapping[str, Array], batch: tuple[Array, 
         return float(LOSSES[network.loss](model(x).double(), t if t.ndim == 1 else t.double()))
 
 
-class TorchSteps:
+class Steps:
     """Fused Adam on one batch, which stays on the device. Each step computes its loss."""
 
     def __init__(
-        self, network: Network, batch: tuple[Array, Array], device: str, compiled: bool
+        self, model: Any, batch: tuple[Any, Any], loss: Callable[[Any, Any], Any], device: str
     ) -> None:
-        self.device = device
-        self.model = model = build(network, device)
-        self.x, self.t = place_batch(network, batch, device)
+        self.model, self.device = model, device
+        self.x, self.t = batch
         self.adam = torch.optim.Adam(model.parameters(), fused=True, capturable=device == "cuda")
-        self.loss: Callable[[Any, Any], Any] = lambda x, t: LOSSES[network.loss](model(x), t)
-        if compiled:
-            torch.compiler.reset()
-            self.loss = torch.compile(self.loss, fullgraph=True, dynamic=False)
-        by_hand = network.loss == "log_cosh" and not compiled
-        self.step = warmed(self.step_log_cosh if by_hand else self.step_any_loss, device)
+        self.loss: Callable[[Any, Any], Any] = lambda x, t: loss(model(x), t)
+
+    def warm(self, step: Work) -> None:
+        self.step = warmed(step, self.device)
 
     def step_any_loss(self) -> None:
         self.adam.zero_grad()
         self.loss(self.x, self.t).backward()
         self.adam.step()
+
+    def time(self, steps: int, epochs: int) -> float:
+        """The seconds of a step, in the fastest epoch."""
+        seconds = min(time_calls(self.step, self.device, steps) for _ in range(epochs))
+        if not all(weights.isfinite().all() for weights in self.model.parameters()):
+            raise BenchError("PyTorch's weights are no longer finite")
+        return seconds / steps
+
+
+class TorchSteps(Steps):
+    def __init__(
+        self, network: Network, batch: tuple[Array, Array], device: str, compiled: bool
+    ) -> None:
+        placed = place_batch(network, batch, device)
+        super().__init__(build(network, device), placed, LOSSES[network.loss], device)
+        if compiled:
+            torch.compiler.reset()
+            self.loss = torch.compile(self.loss, fullgraph=True, dynamic=False)
+        by_hand = network.loss == "log_cosh" and not compiled
+        self.warm(self.step_log_cosh if by_hand else self.step_any_loss)
 
     def step_log_cosh(self) -> Any:
         """With the loss's derivative written out, which takes fewer kernels than autograd's."""
@@ -137,13 +156,6 @@ class TorchSteps:
         y.backward(error.tanh_().div_(len(y)))
         self.adam.step()
         return total
-
-    def time(self, steps: int, epochs: int) -> float:
-        """The seconds of a step, in the fastest epoch."""
-        seconds = min(time_calls(self.step, self.device, steps) for _ in range(epochs))
-        if not all(weights.isfinite().all() for weights in self.model.parameters()):
-            raise BenchError("PyTorch's weights are no longer finite")
-        return seconds / steps
 
 
 def product_timer(a: Array, b: Array, device: str, math_mode: str) -> Callable[[int], float]:

@@ -50,11 +50,8 @@ def peer_timer(
     return partial(peer.time, examples.steps, count_epochs(bench))
 
 
-def check_same_loss(bench: Bench, network: Network, examples: Examples, scree: ScreeSteps) -> None:
+def check_same_loss(scree: ScreeSteps, wanted: float) -> None:
     """Makes sure that the two have been timed on the same network."""
-    import torch_peer
-
-    wanted = torch_peer.loss_of(network, read_weights(model_path(bench, network)), examples.batch)
     if not abs(scree.batch_loss - wanted) <= LOSS_TOLERANCES[scree.math] * max(wanted, 1):
         raise BenchError(
             f"with scree's weights, its loss is {scree.batch_loss}, PyTorch's {wanted}"
@@ -76,14 +73,21 @@ def time_steps(
             show(f"{math}: torch.compile", "failed", str(error).strip().splitlines()[0])
     times = best_times(timers, bench.repeats if bench.on_cpu else 1)
     if bench.peers:
-        check_same_loss(bench, network, examples, scree)
+        import torch_peer
+
+        weights = read_weights(model_path(bench, network))
+        check_same_loss(scree, torch_peer.loss_of(network, weights, examples.batch))
+    show_times(bench, scree, math, times)
+    return times
+
+
+def show_times(bench: Bench, scree: ScreeSteps, math: str, times: dict[str, float]) -> None:
     if scree.math != math:
         show(f"{math}: scree's real mode", scree.math, "it finds no tensor cores")
     for who, seconds in times.items():
         replayed = who != "scree" and not bench.on_cpu
-        remark = "as a CUDA graph" if replayed else "eager" if who == "PyTorch" else ""
+        remark = "as a CUDA graph" if replayed else "eager" if "PyTorch" in who else ""
         show(f"{math}: {who}", f"{seconds * 1e6:,.1f} us", remark)
-    return times
 
 
 def measure(bench: Bench) -> None:

@@ -14,7 +14,8 @@
 #define CPU_SPAN_ROWS 64              /* keeps a wide layer's input in the second cache */
 #define CPU_REVISIT_BYTES (256 << 10) /* of weights, whose gradient then stays there too */
 #define CPU_REVISITORS 8              /* for each core, so that a slow one can be given less */
-#define CPU_SPLIT_WEIGHTS 1000000     /* from here on, a layer is worth a launch of its own */
+#define CPU_SPLIT_WORK 1000000        /* from here on, a layer is worth a launch of its own */
+#define CPU_REUSE 4                   /* multiplications for each weight and row */
 #define CHIP_REVISITORS 2             /* for each compute unit */
 #define SLICE_WEIGHTS 4096            /* a group's share of a partial gradient */
 #define LEAST_SLICE_BLOCKS 8
@@ -58,19 +59,25 @@ size_t pack_bytes(const struct geometry *geometry)
     return (size_t)geometry->target.lanes * real_size(geometry->target.f64);
 }
 
-static void finish_vector(struct geometry *g, const struct engine_request *request, size_t weights)
+static void finish_vector(struct geometry *g, const struct engine_request *request,
+                          const struct network_layout *layout)
 {
-    uint32_t usual = (uint32_t)divide_up(CPU_SPAN_ROWS, g->block);
+    /* Where weights are used many times for each row, it is the lines that fill the cache. Each
+     * core then takes one block at a time through every stage, in the same lines. */
+    bool reuses = layout->work >= (size_t)CPU_REUSE * layout->weights && !request->keeps_lines;
+    uint32_t usual = reuses ? 1 : (uint32_t)divide_up(CPU_SPAN_ROWS, g->block);
     g->span = (uint32_t)lesser(usual, divide_up(g->blocks, g->workers));
     bool cores_idle = 2 * g->blocks <= g->workers;
-    if (!g->joins || (cores_idle && weights >= CPU_SPLIT_WEIGHTS)) {
+    if (!g->joins || (cores_idle && layout->work >= CPU_SPLIT_WORK)) {
         g->joins = false;
         g->parts = g->workers;
         return;
     }
     uint32_t spans = (uint32_t)divide_up(g->blocks, g->span);
-    bool is_small = weights * real_size(g->target.f64) <= CPU_REVISIT_BYTES;
-    if (!request->keeps_lines && (!request->loss || (is_small && spans >= 4 * g->workers)))
+    bool is_small = layout->weights * real_size(g->target.f64) <= CPU_REVISIT_BYTES;
+    if (reuses)
+        g->revisitors = (uint32_t)lesser(spans, g->workers);
+    else if (!request->keeps_lines && (!request->loss || (is_small && spans >= 4 * g->workers)))
         g->revisitors = (uint32_t)lesser(spans, (size_t)CPU_REVISITORS * g->workers);
 }
 
@@ -87,7 +94,6 @@ void geometry_finish(struct geometry *geometry, const struct engine_request *req
                      const struct network_layout *layout)
 {
     size_t lines = layout->lines;
-    size_t weights = layout->weights;
     size_t rows = request->batch_rows;
     if (!rows && is_recurrent(&request->network->network))
         rows = MAX_PREDICTED_ROWS; /* a guess, since the sequences set the real size */
@@ -98,9 +104,9 @@ void geometry_finish(struct geometry *geometry, const struct engine_request *req
     geometry->batch_rows = rows;
     geometry->blocks = geometry->gradient_span = (uint32_t)divide_up(rows, geometry->block);
     if (geometry->style == STYLE_VECTOR)
-        finish_vector(geometry, request, weights);
+        finish_vector(geometry, request, layout);
     else if (geometry->style == STYLE_STAGED)
-        finish_staged(geometry, weights);
+        finish_staged(geometry, layout->weights);
     else
         geometry->revisitors =
             (uint32_t)lesser(geometry->blocks, (size_t)CHIP_REVISITORS * geometry->workers);

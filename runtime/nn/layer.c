@@ -5,9 +5,9 @@
 const struct layer_class *class_of(const struct layer *layer)
 {
     static const struct layer_class *const classes[LAYER_KIND_COUNT] = {
-        [LAYER_DENSE] = &dense_class,
-        [LAYER_DROPOUT] = &dropout_class,
-        [LAYER_SOFTMAX] = &softmax_class,
+        [LAYER_DENSE] = &dense_class,     [LAYER_DROPOUT] = &dropout_class,
+        [LAYER_SOFTMAX] = &softmax_class, [LAYER_CONV] = &conv_class,
+        [LAYER_MAXPOOL] = &maxpool_class, [LAYER_AVGPOOL] = &avgpool_class,
         [LAYER_LSTM] = &lstm_class,
     };
     return classes[layer->kind];

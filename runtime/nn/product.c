@@ -1,7 +1,6 @@
 #include "nn/product.h"
 
 #include "ir/evaluate.h"
-#include "nn/tiling.h"
 #include "optim/launch.h"
 
 #define SHORT_PUT_WORK 6  /* instructions */
@@ -32,7 +31,20 @@ static void define_squads(struct author *author, struct tiling tiling, const cha
     add_template_file(&author->body, "product/squad");
 }
 
-static void end_staged(struct author *author, struct extent extent)
+void end_staged(struct author *author, struct tiling tiling, const char *operands, bool sums_rows)
+{
+    author->stage.scratch = tiling.scratch;
+    define(author, "SLICES", tiling.slices);
+    define(author, "TILE_DOWN", (int64_t)tile_height(tiling));
+    define(author, "TILE_ACROSS", (int64_t)(tile_width(tiling) * author->geometry->block));
+    define(author, "TILE_DEPTH", tiling.depth);
+    define(author, "SUMS_ROWS", sums_rows);
+    define_squads(author, tiling, "local");
+    add_template_file(&author->body, operands);
+    end_stage(author, "product/staged");
+}
+
+static void end_staged_matrix(struct author *author, struct extent extent)
 {
     const struct geometry *g = author->geometry;
     struct tiling tiling = tile_staged(g, extent);
@@ -42,11 +54,7 @@ static void end_staged(struct author *author, struct extent extent)
         stage->parts *= (uint32_t)divide_up(extent.columns, tile_width(tiling) * g->block);
     else
         stage->span = (uint32_t)tile_width(tiling);
-    stage->scratch = tiling.scratch;
-    define(author, "SLICES", tiling.slices);
-    define(author, "TILE_DEPTH", tiling.depth);
-    define_squads(author, tiling, "local");
-    end_stage(author, "product/staged");
+    end_staged(author, tiling, "product/staged_matrix", false);
 }
 
 static void end_on_chip(struct author *author, struct extent extent, uint32_t weights_pitch,
@@ -71,6 +79,15 @@ static bool is_put_short(struct author *author, const struct value *value)
             estimate_work(author->unit.graph, &activation, 1) <= SHORT_PUT_WORK);
 }
 
+void define_result(struct author *author, const struct value *result, bool delta)
+{
+    define_put(author, result, delta);
+    if (author->geometry->style != STYLE_VECTOR)
+        return;
+    define(author, "IS_PUT_SHORT", delta || is_put_short(author, result));
+    add_template_file(&author->body, "product/vector_put");
+}
+
 static void add_application(struct author *author, struct product product, bool transposed)
 {
     const struct geometry *g = author->geometry;
@@ -80,35 +97,36 @@ static void add_application(struct author *author, struct product product, bool 
     define(author, "DEPTH", source->size);
     define(author, "ROWS", result->size);
     define(author, "SOURCE", transposed ? source->delta : source->lines);
-    define_put(author, result, transposed);
-    if (g->style == STYLE_STAGED) {
-        end_staged(author, extent);
-    } else if (g->style == STYLE_CHIP) {
+    define_result(author, result, transposed);
+    if (g->style == STYLE_STAGED)
+        end_staged_matrix(author, extent);
+    else if (g->style == STYLE_CHIP)
         end_on_chip(author, extent, product.matrix->pitch, result->first_held);
-    } else {
-        define(author, "IS_PUT_SHORT", transposed || is_put_short(author, result));
+    else
         end_stage(author, "product/vector_apply");
-    }
 }
 
 /* Parts take whole panels where that is fair, since each transposes the panels that it uses. */
-static void end_vector_gradient(struct author *author, struct extent extent)
+void end_vector_gradient(struct author *author, const struct placement *matrix, uint32_t positions,
+                         const char *operands)
 {
     const struct geometry *g = author->geometry;
     struct stage *stage = &author->stage;
-    size_t panels = divide_up(extent.columns, g->block);
-    size_t tiles = divide_up(extent.rows, g->tile_rows);
-    size_t chunk = lesser(divide_up(CHUNK_ROWS, g->block), stage->span);
+    size_t panels = divide_up(matrix->columns, g->block);
+    size_t tiles = divide_up(matrix->rows, g->tile_rows);
+    size_t steps = (size_t)stage->span * positions;
+    size_t chunk = lesser(divide_up(CHUNK_ROWS, g->block), steps);
     size_t strips = stage->parts;
     while (panels % strips != 0 && panels < 4 * strips)
         strips = strips % 2 ? 1 : strips / 2;
     size_t bands = stage->parts / strips;
-    if (stage->span > chunk)
+    if (steps > chunk)
         bands = round_up(divide_up(tiles, MAX_PART_TILES), bands);
     stage->parts = (uint32_t)(bands * strips);
     define(author, "CHUNK", (int64_t)chunk);
     define(author, "ROW_PARTS", (int64_t)bands);
-    define(author, "PART_TILES", stage->span > chunk ? (int64_t)divide_up(tiles, bands) : 1);
+    define(author, "PART_TILES", steps > chunk ? (int64_t)divide_up(tiles, bands) : 1);
+    add_template_file(&author->body, operands);
     end_stage(author, "product/vector_correlate");
 }
 
@@ -142,21 +160,27 @@ static void add_gradient(struct author *author, struct product product)
         return;
     }
     if (g->style == STYLE_STAGED)
-        end_staged(author, extent);
+        end_staged_matrix(author, extent);
     else
-        end_vector_gradient(author, extent);
+        end_vector_gradient(author, matrix, 1, "product/vector_panel");
     if (product.bias)
         add_line_sums(author, product.output->delta, product.output->size, product.bias->offset);
 }
 
-void add_product(struct author *author, struct product product, enum phase phase)
+void define_matrix(struct author *author, struct product product, enum phase phase)
 {
-    begin_stage(author, phase);
     define(author, "WEIGHTS", product.matrix->offset);
     define(author, "PITCH", product.matrix->pitch);
     define(author, "BIAS", product.bias ? (int64_t)product.bias->offset : -1);
     define(author, "TRANSPOSED", phase == PHASE_BACKWARD);
     define(author, "CORRELATES", phase == PHASE_GRADIENT);
+}
+
+void add_product(struct author *author, struct product product, enum phase phase)
+{
+    begin_stage(author, phase);
+    define_matrix(author, product, phase);
+    define(author, "POSITIONS", 1);
     if (phase == PHASE_GRADIENT)
         add_gradient(author, product);
     else

@@ -10,6 +10,9 @@
 #define PRODUCTS_A_CYCLE 128
 #define TENSOR_CORE_GAIN 3
 
+#define LEAST_PIECE_TURNS 4
+#define MOST_PIECE_TURNS 4096 /* which bounds the rounding of a sum */
+
 struct tiling tile_on_chip(const struct geometry *geometry, size_t rows, size_t columns)
 {
     uint32_t down = (uint32_t)divide_up(rows, UNIT_ROWS);
@@ -23,7 +26,13 @@ struct tiling tile_on_chip(const struct geometry *geometry, size_t rows, size_t 
     return best;
 }
 
-/* Sets the pitches and scratch. False if the tiles cannot be fetched or held. */
+size_t count_tiles(struct tiling tiling, const struct geometry *geometry, struct extent extent)
+{
+    return divide_up(extent.rows, tile_height(tiling)) *
+           divide_up(extent.columns, tile_width(tiling) * geometry->block);
+}
+
+/* Sets the pitches and scratch. False if the tiles cannot be shared out or held. */
 static bool fit_tiles(struct tiling *t, const struct geometry *g, struct extent extent)
 {
     size_t lanes = (size_t)g->target.lanes;
@@ -37,16 +46,21 @@ static bool fit_tiles(struct tiling *t, const struct geometry *g, struct extent 
                  lanes;
     if (t->slices > 1 && t->scratch < (size_t)4 * g->group)
         t->scratch = (size_t)4 * g->group;
-    return lesser(height, width) * t->depth >= lanes * g->group &&
-           t->depth / t->slices >= (g->math == MATH_F32 ? 4 : 16) &&
+    return t->depth >= t->slices * (g->math == MATH_F32 ? 4 : 16) &&
            (t->scratch + 4) * pack_bytes(g) <= g->local_bytes;
+}
+
+static bool all_fetch(struct tiling t, const struct geometry *g)
+{
+    return lesser(tile_height(t), tile_width(t) * g->block) * t.depth >=
+           (size_t)g->target.lanes * g->group;
 }
 
 static double estimate_cycles(struct tiling t, const struct geometry *g, struct extent extent)
 {
     size_t width = tile_width(t) * g->block;
     size_t parts = divide_up(extent.rows, tile_height(t));
-    size_t groups = parts * divide_up(extent.columns, width);
+    size_t groups = count_tiles(t, g, extent);
     if (extent.correlates)
         groups *= count_partials(g, g->blocks);
 
@@ -74,9 +88,58 @@ struct tiling tile_staged(const struct geometry *geometry, struct extent extent)
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct tiling trial = shapes[i];
         for (trial.depth = 16; trial.depth <= 128; trial.depth *= 2)
-            if (fit_tiles(&trial, geometry, extent) &&
+            if (fit_tiles(&trial, geometry, extent) && all_fetch(trial, geometry) &&
                 estimate_cycles(trial, geometry, extent) < estimate_cycles(best, geometry, extent))
                 best = trial;
+    }
+    return best;
+}
+
+/* Enough pieces to fill the device, if each then has a few turns. */
+static uint32_t count_pieces(struct tiling t, const struct geometry *g, struct extent extent,
+                             size_t copies)
+{
+    size_t turns = divide_up(extent.depth, t.depth > g->block ? t.depth : g->block);
+    size_t wanted = (size_t)2 * g->workers / (count_tiles(t, g, extent) * copies);
+    size_t each = divide_up(turns, wanted ? wanted : 1);
+    each = each < LEAST_PIECE_TURNS ? LEAST_PIECE_TURNS : lesser(each, MOST_PIECE_TURNS);
+    return (uint32_t)divide_up(turns, each);
+}
+
+static double estimate_convolution(struct tiling t, const struct geometry *g, struct extent extent,
+                                   size_t copies)
+{
+    size_t width = tile_width(t) * g->block;
+    size_t groups = count_tiles(t, g, extent) * copies * t.pieces;
+    size_t turns = divide_up(divide_up(extent.depth, t.depth), t.pieces);
+    double loads = (double)(t.units_down + t.units_across) / (t.units_down * t.units_across);
+    double arithmetic = g->math == MATH_F32 ? 1 : 1.0 / TENSOR_CORE_GAIN;
+    double work =
+        (double)(tile_height(t) * width * t.depth) / PRODUCTS_A_CYCLE * fmax(arithmetic, loads) +
+        (double)((tile_height(t) + width) * t.depth) / 16;
+    double turn = FETCH_COST * (double)divide_up(groups, (size_t)2 * g->workers) +
+                  work * (double)divide_up(groups, g->workers);
+    return turn * (double)(turns + (t.slices > 1));
+}
+
+struct tiling tile_convolution(const struct geometry *geometry, struct extent extent, size_t copies)
+{
+    struct tiling best = { 0 };
+    double least = INFINITY;
+    for (uint32_t shape = 0; shape < 4 * 4 * 2 * 3; shape++) {
+        struct tiling trial = { .squads_down = 1U << shape % 4,
+                                .squads_across = 1U << shape / 4 % 4,
+                                .units_down = 1 + shape / 16 % 2,
+                                .units_across = 1 + shape / 32 };
+        trial.slices = geometry->group / SQUAD_SIZE / (trial.squads_down * trial.squads_across);
+        for (trial.depth = 16; trial.slices && trial.depth <= 128; trial.depth *= 2) {
+            if (!fit_tiles(&trial, geometry, extent))
+                continue;
+            trial.pieces = extent.correlates ? count_pieces(trial, geometry, extent, copies) : 1;
+            double cycles = estimate_convolution(trial, geometry, extent, copies);
+            if (cycles < least)
+                best = trial, least = cycles;
+        }
     }
     return best;
 }

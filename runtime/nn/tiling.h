@@ -13,6 +13,7 @@ struct tiling {
     uint32_t slices, depth;
     uint32_t first_pitch, second_pitch; /* of the operands' tiles in local memory */
     size_t scratch;
+    uint32_t pieces; /* into which a convolution's gradient cuts its depth */
 };
 
 /* The result has `rows` by `columns` elements, each a sum of `depth` terms. */
@@ -26,6 +27,13 @@ struct tiling tile_on_chip(const struct geometry *geometry, size_t rows, size_t 
 
 /* The tile that a rough model finds fastest. */
 struct tiling tile_staged(const struct geometry *geometry, struct extent extent);
+
+/* The same for `copies` products of a convolution, whose positions count among the columns or, for
+ * a gradient, the depth. */
+struct tiling tile_convolution(const struct geometry *geometry, struct extent extent,
+                               size_t copies);
+
+size_t count_tiles(struct tiling tiling, const struct geometry *geometry, struct extent extent);
 
 static inline size_t tile_height(struct tiling tiling)
 {

@@ -15,20 +15,7 @@ INLINE void OWN(tile)(const context *c, size_t row, const int height)
         _Pragma("unroll 2")
         for (size_t k = 0; k < DEPTH; k++)
             ADD_OUTER_PRODUCT(sum, weights + k * DEPTH_STRIDE, ROW_STRIDE, line + k * PACKS);
-#if IS_PUT_SHORT
-        /* With no mask to draw, PUT can count from the tile's corner, at constant offsets. */
-        context corner = *c;
-        corner.slots = slot(c, row, block * PACKS);
-        FOR_TILE(i, j)
-            PUT(&corner, i, j, sum[i][j], 0);
-#else
-        vreal sums[TILE_ROWS * PACKS];
-        FOR_TILE(i, j)
-            sums[i * PACKS + j] = sum[i][j];
-        _Pragma("unroll 1")
-        for (size_t i = 0; i < height * PACKS; i++)
-            PUT(c, row + i / PACKS, block * PACKS + i % PACKS, sums[i], 0);
-#endif
+        OWN(put_tile)(c, sum, height, row, block);
     }
 }
 

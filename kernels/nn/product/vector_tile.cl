@@ -8,6 +8,14 @@
 #define ADD_OUTER_PRODUCT(sum, scalars, stride, vectors) \
     FOR_TILE(i, j) sum[i][j] = FMA((scalars)[i * (stride)], (vectors)[j], sum[i][j])
 
+/* Transposes a pack of LANES lines into vector `j` of a panel's rows. */
+INLINE void add_to_panel(vreal *panel, size_t pack, uint j, vreal square[LANES])
+{
+    transpose(square);
+    UNROLL for (int i = 0; i < LANES; i++)
+        panel[(pack * LANES + i) * PACKS + j] = square[i];
+}
+
 /* The first of `count` things that falls to a part. */
 INLINE uint share_start(uint count, uint part, uint parts)
 {

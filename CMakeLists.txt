@@ -72,6 +72,9 @@ set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree BUILD_RPATH_USE_ORI
 
 add_executable(bench_product bench/product.c)
 target_link_libraries(bench_product PRIVATE scree_internal)
+add_executable(bench_sequences bench/sequences.c)
+target_link_libraries(bench_sequences PRIVATE scree scree_internal)
+set_target_properties(bench_sequences PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
 if(SCREE_TESTS)
   pkg_check_modules(CHECK IMPORTED_TARGET check)

@@ -165,21 +165,21 @@ static void free_inputs(struct shipment *shipment)
 }
 
 bool conveyor_run(struct conveyor *conveyor, const struct sequence *sequences, size_t count,
-                  load_taker *take, void *context, struct error *error)
+                  load_taker *take, void *context, const bool *stop, struct error *error)
 {
     struct device *device = conveyor->engine->device;
     const struct sequence *end = sequences + count;
     size_t most_rows = choose_load_rows(conveyor->engine);
     struct shipment running = { 0 };
     bool ok = true;
-    bool stop = count == 0;
-    for (size_t turn = 0; ok && !stop; turn++) {
+    bool is_last = count == 0;
+    for (size_t turn = 0; ok && !is_last && !*stop; turn++) {
         struct shipment next = next_shipment(sequences, end, most_rows);
         sequences += next.load.count;
-        stop = next.rows == 0;
-        ok = (stop || send(conveyor, &next, error)) && device_finish(device, error) &&
-             (stop || start(conveyor, &next, turn, error)) &&
-             (turn == 0 || take(context, &running.load, &stop, error));
+        is_last = next.rows == 0;
+        ok = (is_last || send(conveyor, &next, error)) && device_finish(device, error) &&
+             (is_last || start(conveyor, &next, turn, error)) &&
+             (turn == 0 || take(context, &running.load, error));
         free_inputs(&running);
         running = next;
     }

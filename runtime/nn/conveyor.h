@@ -17,8 +17,7 @@ struct load {
     struct buffer *outputs; /* their rows, in order; reading it does not wait for the next load */
 };
 
-/* Setting *stop ends the work early, with no failure. */
-typedef bool load_taker(void *context, const struct load *load, bool *stop, struct error *error);
+typedef bool load_taker(void *context, const struct load *load, struct error *error);
 
 struct conveyor;
 
@@ -26,7 +25,8 @@ struct conveyor;
 bool conveyor_create(struct conveyor **out, struct engine *engine, struct error *error);
 void conveyor_free(struct conveyor *conveyor);
 
+/* It ends early, with no failure, once a call of `take` has made *stop true. */
 bool conveyor_run(struct conveyor *conveyor, const struct sequence *sequences, size_t count,
-                  load_taker *take, void *context, struct error *error);
+                  load_taker *take, void *context, const bool *stop, struct error *error);
 
 #endif

@@ -82,7 +82,8 @@ bool predictions_convey(struct predictions *all, load_taker *take, void *context
             ok = LIST_PUSH(&sequences, (struct sequence){ examples, sample, i }) ||
                  fail_memory(error);
     }
-    ok = ok && conveyor_run(all->conveyor, sequences.items, sequences.count, take, context, error);
+    ok = ok && conveyor_run(all->conveyor, sequences.items, sequences.count, take, context,
+                            &all->pace->interrupted, error);
     free(sequences.items);
     return ok;
 }
@@ -143,7 +144,7 @@ static bool goes_on(const struct delivery *delivery)
     return !pace->interrupted;
 }
 
-static bool take_load(void *context, const struct load *load, bool *stop, struct error *error)
+static bool take_load(void *context, const struct load *load, struct error *error)
 {
     struct delivery *delivery = context;
     const struct sequence *end = load->sequences + load->count;
@@ -167,7 +168,7 @@ static bool take_load(void *context, const struct load *load, bool *stop, struct
             offset += bytes;
         }
     }
-    *stop |= !goes_on(delivery);
+    (void)goes_on(delivery);
     return true;
 }
 

@@ -32,6 +32,7 @@ struct command {
 };
 
 extern const struct command devices_command, diff_command, eval_command, compile_command,
-    minimize_command, solve_command, fit_command, train_command, predict_command, inspect_command;
+    minimize_command, solve_command, fit_command, train_command, predict_command, decode_command,
+    inspect_command;
 
 #endif

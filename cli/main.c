@@ -9,9 +9,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &minimize_command, &solve_command,   &fit_command,  &train_command,
-    &predict_command,  &eval_command,    &diff_command, &compile_command,
-    &inspect_command,  &devices_command, NULL,
+    &minimize_command, &solve_command,   &fit_command,     &train_command,
+    &predict_command,  &decode_command,  &eval_command,    &diff_command,
+    &compile_command,  &inspect_command, &devices_command, NULL,
 };
 
 static void print_overview(FILE *to)

@@ -14,6 +14,7 @@
 #define SCREE_SCREE_H
 
 #include "core.h"
+#include "decode.h"
 #include "models.h"
 #include "problems.h"
 #include "tensors.h"

@@ -53,7 +53,7 @@ foreach(source IN LISTS C_TESTS)
   target_link_libraries(${name} PRIVATE test_support)
   add_scree_test(${name} ${name})
 endforeach()
-foreach(name test_api test_model_api test_tensor_api)
+foreach(name test_api test_decode_api test_model_api test_tensor_api)
   target_link_libraries(${name} PRIVATE scree)
   set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 endforeach()
@@ -61,11 +61,13 @@ endforeach()
 # A simulator runs the GPU's kernels. It reports a bad access or a race, but still exits with 0.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND)
-  add_scree_test(test_engine_simulated ${OCLGRIND} --data-races --local-mem-size 49152
-                 $<TARGET_FILE:test_engine>)
-  set_tests_properties(test_engine_simulated PROPERTIES FAIL_REGULAR_EXPRESSION
-                       "Invalid|data race|divergence|FATAL")
-  set_property(TEST test_engine_simulated APPEND PROPERTY ENVIRONMENT SCREE_DEVICE=Oclgrind)
+  foreach(name test_decoder test_engine)
+    add_scree_test(${name}_simulated ${OCLGRIND} --data-races --local-mem-size 49152
+                   $<TARGET_FILE:${name}>)
+    set_tests_properties(${name}_simulated PROPERTIES FAIL_REGULAR_EXPRESSION
+                         "Invalid|data race|divergence|FATAL")
+    set_property(TEST ${name}_simulated APPEND PROPERTY ENVIRONMENT SCREE_DEVICE=Oclgrind)
+  endforeach()
 endif()
 
 # Each test_*.py is a unittest module.

@@ -24,6 +24,10 @@ bool decoder_create(struct decoder **out, struct device *device,
                     const struct decoder_request *request, struct error *error);
 void decoder_free(struct decoder *decoder);
 
+/* Reads only the shapes. `weights` may be NULL. */
+bool check_input_shape(const struct decode_rules *rules, const struct given_tensor *input,
+                       const struct given_tensor *weights, struct error *error);
+
 /* Where a sequence came from. */
 struct sequence_origin {
     const char *name; /* for messages */
@@ -37,7 +41,8 @@ struct device_sequence {
     size_t first_row, rows, columns;
     struct sequence_origin origin;
 
-    /* With no tensor there are no given weights. A 3-D one is indexed by origin.number. */
+    /* With no tensor there are none. It has passed check_input_shape, and if it is 3-D,
+     * origin.number picks from it. */
     struct given_tensor weights;
 };
 

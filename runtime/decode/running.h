@@ -90,8 +90,6 @@ bool search_paths(struct batch *batch, const struct decoding *so_far, struct pac
 /* checks.c */
 bool find_k(uint32_t *k, const struct decode_rules *rules, size_t columns, const char *name,
             struct error *error);
-bool check_input_shape(const struct decode_rules *rules, const struct given_tensor *input,
-                       const struct given_tensor *weights, struct error *error);
 
 /* Explains a verdict that is a fault, and is false. */
 bool fail_event(const struct decoder *decoder, const struct device_sequence *sequence, size_t row,

@@ -10,7 +10,7 @@
 
 enum { SEQUENCES = 4 };
 
-/* Logarithms are small whole numbers, so that ties abound. */
+/* Without transitions the input is small whole numbers, so that exact ties abound. */
 static const struct case_ {
     int k;
     size_t longest; /* of its sequences, when they are simulated */
@@ -38,8 +38,10 @@ static float element(const struct case_ *c, uint64_t key, bool is_junk_class)
 {
     double random = scrambled_jitter(key);
     if (is_junk_class)
-        return random > 0.5 ? 9 : 0;
-    return (float)(c->rules.log && !c->rules.drop_junk ? floor(3 * random) : pow(random, 8));
+        return random > 0.5 ? 99 : 0;
+    if (c->rules.auto_transitions)
+        return (float)(c->rules.log ? random : exp(random));
+    return (float)floor(3 * random);
 }
 
 static void begin(const struct case_ *c)
@@ -106,19 +108,21 @@ START_TEST(all_ways_agree)
     double tolerance = c->f64 ? 1e-12 : 1e-5;
     struct decoder_request request = { c->rules, c->f64, FORM_OF_CPU, 0, 0, 0 };
     struct decoding usual = run(&request);
-    request.slice_bytes = 25 * tensor_row_size(&tensors[0]) * real_size(c->f64);
-    if (!is_on("Oclgrind"))
+    size_t slice_bytes = 25 * tensor_row_size(&tensors[0]) * real_size(c->f64);
+    if (!is_on("Oclgrind")) {
+        request.slice_bytes = slice_bytes;
         check_same("in slices", run(&request), &usual, 0);
-    request.batch_bytes = request.slice_bytes = 1;
-    check_same("an event at a time", run(&request), &usual, 0);
+        request.batch_bytes = request.slice_bytes = 1;
+        check_same("an event at a time", run(&request), &usual, 0);
+    }
 
     /* PoCL 3.1 is slow to build each program, and may run those with barriers wrongly. */
-    request.batch_bytes = request.slice_bytes = 0;
+    request.batch_bytes = 0;
+    request.slice_bytes = _i == 0 ? 1 : slice_bytes;
     if (!is_on("Portable")) {
         request.lanes = _i % 2 ? 16 : 4;
         check_same("in other lanes", run(&request), &usual, tolerance);
         request.form = FORM_OF_GPU;
-        request.slice_bytes = c->k == 2;
         check_same("as a GPU", run(&request), &usual, tolerance);
     }
     decoding_free(&usual);
@@ -191,6 +195,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, all_ways_agree, 0, COUNT_OF(cases));
+    if (getenv("OCLGRIND_DATA_RACES")) /* the rest test the host's code */
+        return;
     tcase_add_test(tests, sequences_may_lie_anywhere_in_a_buffer);
     tcase_add_test(tests, an_interruption_keeps_what_is_finished);
 }

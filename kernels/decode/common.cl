@@ -18,7 +18,7 @@ typedef JOIN(REAL_NAME, 4) real4;
 #endif
 #define TEAM_KERNEL(team) kernel __attribute__((reqd_work_group_size(team, 1, 1))) void
 
-/* A vector may overrun a count that is less than LANES, so arrays on chip end in spare room. */
+/* A vector may overrun a count that is less than LANES, so arrays on chip end in zeros. */
 #define FOR_SHARE(i, count, team) for (uint i = MEMBER * LANES; i < (count); i += (team) * LANES)
 
 #if LANES == 1

@@ -74,12 +74,15 @@ TEAM_KERNEL(EVENT_TEAM) relate(SOURCES, global const uint2 *places, global const
                                global const uint *kept, global real4 *weights, decode_job job)
 {
     ON_CHIP real scratch[EVENT_TEAM * LANES];
-    ON_CHIP real by_step[MAX_STATES / 4], by_skip[MAX_STATES / 16];
+    ON_CHIP real by_step[MAX_STATES / 4 + LANES], by_skip[MAX_STATES / 16];
     uint number = get_group_id(0), quarter = STATES / 4, sixteenth = STATES / 16;
     uint event = kept[number], next = kept[number + 1];
     global const real *from = ROW_OF(event), *to = ROW_OF(next);
     reading from_how = readings[event], to_how = readings[next];
 
+#if LANES > 1
+    STORE((vreal)0, by_step + max(quarter, (uint)LANES));
+#endif
     /* With fewer than LANES states in a quarter, a vector would run off the row. */
     if (quarter < LANES) {
         FOR_SHARE(j, STATES, EVENT_TEAM)

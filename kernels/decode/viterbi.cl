@@ -117,13 +117,20 @@ TEAM_KERNEL(SEQUENCE_TEAM) advance(global const uint2 *sequences, global const r
                                    global uchar *pointers, global real *gains, global uint *path,
                                    decode_job job, real slip)
 {
-    ON_CHIP real scores[MAX_STATES], best[FOLDED];
+    ON_CHIP real scores[MAX_STATES + LANES], best[FOLDED];
     ON_CHIP state_number origins[FOLDED];
     uint2 sequence = sequences[get_group_id(0)];
     uint end = job.begin + min(job.slice, sequence.y - job.begin);
     emissions += get_group_id(0) * job.slice * STATES;
     saved += get_group_id(0) * STATES;
 
+#if LANES > 1
+    STORE((vreal)0, scores + STATES);
+    FOR_SHARE(i, STATES / 3 + LANES, 1) {
+        STORE((vreal)0, best + i);
+        STORE((vmask)0, origins + i);
+    }
+#endif
     global const real *start = job.begin ? saved : emissions;
     FOR_SHARE(j, STATES, SEQUENCE_TEAM)
         STORE(LOAD(start + j), scores + j);

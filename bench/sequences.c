@@ -3,6 +3,8 @@
  * them all and prints its seconds:
  *   resident  the network, whose outputs stay on the device
  *   predict   the network, whose outputs come to the host's memory
+ *   decode    the decoding of the outputs of the last `predict`
+ *   basecall  the network and the decoding, which must agree with the last `decode`
  */
 #include "api/predictor.h"
 #include "support/clock.h"
@@ -19,6 +21,8 @@ struct bench {
     scree_predictor *predictor;
     scree_tensor *inputs[MAX_COPIES], *outputs[MAX_COPIES];
     size_t copies;
+    scree_decoder *decoder;
+    double score; /* of the last sequence */
     scree_error *error;
 };
 
@@ -47,9 +51,33 @@ static bool resident(struct bench *bench)
 
 static bool predict(struct bench *bench)
 {
-    return scree_predict_each(bench->outputs, bench->predictor,
-                              (const scree_tensor *const *)bench->inputs, NULL, bench->copies, NULL,
-                              &bench->error) == SCREE_OK;
+    return scree_predict_each(bench->outputs, bench->predictor, bench->inputs, NULL, bench->copies,
+                              NULL, &bench->error) == SCREE_OK;
+}
+
+static double last_score(const struct bench *bench, scree_decoding *decoding)
+{
+    double score = scree_decoding_sequence(decoding, bench->copies - 1)->score;
+    scree_decoding_free(decoding);
+    return score;
+}
+
+static bool decode(struct bench *bench)
+{
+    scree_decoding *decoding = NULL;
+    if (scree_decode(&decoding, bench->decoder, bench->outputs, NULL, bench->copies, NULL,
+                     &bench->error))
+        return false;
+    bench->score = last_score(bench, decoding);
+    return true;
+}
+
+static bool basecall(struct bench *bench)
+{
+    scree_decoding *decoding = NULL;
+    return !scree_decode_outputs(&decoding, bench->decoder, bench->predictor, bench->inputs, NULL,
+                                 bench->copies, NULL, &bench->error) &&
+           last_score(bench, decoding) == bench->score;
 }
 
 static void free_outputs(struct bench *bench)
@@ -63,10 +91,16 @@ static void free_outputs(struct bench *bench)
 static bool start(struct bench *bench, char **argv)
 {
     scree_error **error = &bench->error;
+    scree_options *options = NULL;
     bool ok = !scree_device_open(&bench->device, argv[1], error) &&
+              !scree_options_create(&options, error) &&
+              !scree_options_set(options, "drop-junk", "true", error) &&
+              !scree_options_set(options, "transitions", "auto", error) &&
+              !scree_decoder_create(&bench->decoder, bench->device, options, error) &&
               !scree_model_read(&bench->model, argv[2], NULL, error) &&
               !scree_model_read_weights(bench->model, argv[3], error) &&
               !scree_predictor_create(&bench->predictor, bench->model, bench->device, NULL, error);
+    scree_options_free(options);
     for (size_t i = 0; ok && i < bench->copies; i++)
         ok = !scree_tensor_read(&bench->inputs[i], argv[4], NULL, error);
     return ok && printf("%s\n", scree_device_name(bench->device)) > 0 && fflush(stdout) == 0;
@@ -77,7 +111,10 @@ static bool run(struct bench *bench, const char *word)
     static const struct {
         const char *word;
         bool (*job)(struct bench *bench);
-    } jobs[] = { { "resident\n", resident }, { "predict\n", predict } };
+    } jobs[] = { { "resident\n", resident },
+                 { "predict\n", predict },
+                 { "decode\n", decode },
+                 { "basecall\n", basecall } };
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {
         if (strcmp(word, jobs[i].word) != 0)
             continue;
@@ -109,6 +146,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < bench.copies; i++)
         scree_tensor_free(bench.inputs[i]);
     scree_error_free(bench.error);
+    scree_decoder_free(bench.decoder);
     scree_predictor_free(bench.predictor);
     scree_model_free(bench.model);
     scree_device_free(bench.device);

@@ -27,9 +27,9 @@ static bool check_flags(struct job *job)
             print_hint("--transitions takes every file after it, so put the posteriors first");
         return set_failure(job, EXIT_BAD_INPUT);
     }
-    if (job->path || job->weights_path)
-        return fail_usage(job,
-                          "this version decodes only posteriors: make them with 'scree predict'");
+    if (job->weights_path && !job->path)
+        return fail_usage(job, "--weights is for the network that --model names; the moves' "
+                               "weights are --transitions");
     if (job->auto_transitions && job->transitions_count)
         return fail_usage(job, "--transitions takes files or auto, not both");
     return !job->transitions_count || job->transitions_count == job->data_count ||
@@ -107,7 +107,7 @@ static void print_answer(struct job *job, const scree_decoding *decoding)
         (void)fail_with(job, EXIT_INTERRUPTED, "interrupted before every sequence was decoded");
 }
 
-static void decode(struct job *job, scree_tensor *const *posteriors,
+static void decode(struct job *job, scree_predictor *predictor, scree_tensor *const *inputs,
                    scree_tensor *const *transitions)
 {
     scree_decoder *decoder = NULL;
@@ -116,9 +116,14 @@ static void decode(struct job *job, scree_tensor *const *posteriors,
         return;
     struct progress_bar bar;
     progress_begin(&bar, job->options, COUNT_ROWS, job->quiet);
-    scree_status status = scree_decode(&decoding, decoder, posteriors, transitions, job->data_count,
-                                       job->options, &job->error);
+    scree_status status =
+        predictor ? scree_decode_outputs(&decoding, decoder, predictor, inputs, transitions,
+                                         job->data_count, job->options, &job->error)
+                  : scree_decode(&decoding, decoder, inputs, transitions, job->data_count,
+                                 job->options, &job->error);
     progress_end(&bar);
+    if (predictor && !job->quiet)
+        print_diagnostics(scree_predictor_describe(predictor)->warnings);
     if (job_check_long_call(job, status))
         print_answer(job, decoding);
     scree_decoding_free(decoding);
@@ -127,7 +132,7 @@ static void decode(struct job *job, scree_tensor *const *posteriors,
 
 static void run(struct job *job)
 {
-    if (!check_flags(job))
+    if (!check_flags(job) || (job->path && !job_load_trained_model(job)))
         return;
     size_t count = job->data_count;
     scree_tensor **tensors = (scree_tensor **)calloc(2 * count, sizeof(scree_tensor *));
@@ -136,8 +141,10 @@ static void run(struct job *job)
         ok = job_read_tensor(job, job->data[i].text, &tensors[i]);
     for (size_t i = 0; ok && i < job->transitions_count; i++)
         ok = job_read_tensor(job, job->transitions[i], &tensors[count + i]);
-    if (ok && job_open_device(job))
-        decode(job, tensors, tensors + count);
+    scree_predictor *predictor = NULL;
+    if (ok && job_open_device(job) && (!job->path || job_start_predictor(job, &predictor)))
+        decode(job, predictor, tensors, tensors + count);
+    scree_predictor_free(predictor);
     for (size_t i = 0; tensors && i < 2 * count; i++)
         scree_tensor_free(tensors[i]);
     free((void *)tensors);

@@ -25,6 +25,27 @@ bool job_load_model(struct job *job)
                                                    &job->error));
 }
 
+bool job_load_trained_model(struct job *job)
+{
+    if (!job_load_model(job))
+        return false;
+    if (!scree_model_describe(job->model)->is_untrained)
+        return true;
+    print_error("a network's source has no weights to predict with");
+    print_hint("give the model file that 'scree train' wrote, or add --weights FILE.safetensors");
+    return set_failure(job, EXIT_BAD_INPUT);
+}
+
+bool job_start_predictor(struct job *job, scree_predictor **out)
+{
+    if (!job_check(job,
+                   scree_predictor_create(out, job->model, job->device, job->options, &job->error)))
+        return false;
+    if (!job->quiet)
+        print_notes(scree_predictor_describe(*out)->notes);
+    return true;
+}
+
 bool job_read_tensor(struct job *job, const char *path, scree_tensor **out)
 {
     return job_check(job, scree_tensor_read(out, input_path(path), NULL, &job->error));

@@ -1,4 +1,4 @@
-/* What `train` and `predict` share. Each function reports its own failure. */
+/* What the commands on networks share. Each function reports its own failure. */
 #ifndef SCREE_CLI_NETWORK_H
 #define SCREE_CLI_NETWORK_H
 
@@ -6,6 +6,8 @@
 
 /* With any weights that --init or --weights names. */
 bool job_load_model(struct job *job);
+bool job_load_trained_model(struct job *job);
+bool job_start_predictor(struct job *job, scree_predictor **out);
 bool job_read_tensor(struct job *job, const char *path, scree_tensor **out);
 
 #define MAX_GROUP 256

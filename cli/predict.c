@@ -89,15 +89,6 @@ static bool check_flags(struct job *job)
                                           "folder; -o - prints CSV");
 }
 
-static bool check_has_weights(struct job *job)
-{
-    if (!scree_model_describe(job->model)->is_untrained)
-        return true;
-    print_error("a network's source has no weights to predict with");
-    print_hint("give the model file that 'scree train' wrote, or add --weights FILE.safetensors");
-    return set_failure(job, EXIT_BAD_INPUT);
-}
-
 static bool make_folder(struct job *job)
 {
     if (mkdir(job->output, 0777) == 0 || errno == EEXIST)
@@ -116,9 +107,9 @@ static bool predict_files(struct job *job, scree_predictor *predictor, char **pa
         return false;
     struct progress_bar bar;
     progress_begin(&bar, job->options, COUNT_ROWS, job->quiet);
-    scree_status status = scree_predict_each(
-        NULL, predictor, (const scree_tensor *const *)group.tensors,
-        (const char *const *)paths + first, group.count, job->options, &job->error);
+    scree_status status =
+        scree_predict_each(NULL, predictor, group.tensors, (const char *const *)paths + first,
+                           group.count, job->options, &job->error);
     progress_end(&bar);
     const char *output = group.count == 1 ? paths[first] : job->output;
     tensor_group_free(&group);
@@ -145,17 +136,13 @@ static void print_json(const struct job *job, const struct outputs *outputs, con
 static void predict(struct job *job, const struct outputs *outputs)
 {
     scree_predictor *predictor = NULL;
-    if (!job_check(job, scree_predictor_create(&predictor, job->model, job->device, job->options,
-                                               &job->error)))
+    if (!job_start_predictor(job, &predictor))
         return;
-    const scree_predictor_info *info = scree_predictor_describe(predictor);
-    if (!job->quiet)
-        print_notes(info->notes);
     bool ok = !outputs->in_folder || make_folder(job);
     for (size_t next = 0; ok && next < job->data_count;)
         ok = predict_files(job, predictor, outputs->paths, &next);
     if (ok && job->json)
-        print_json(job, outputs, info->math);
+        print_json(job, outputs, scree_predictor_describe(predictor)->math);
     scree_predictor_free(predictor);
 }
 
@@ -163,7 +150,7 @@ static void run(struct job *job)
 {
     struct outputs outputs = { 0 };
     if (check_flags(job) && choose_layout(job, &outputs) && name_outputs(job, &outputs) &&
-        job_load_model(job) && check_has_weights(job) && job_open_device(job))
+        job_load_trained_model(job) && job_open_device(job))
         predict(job, &outputs);
     for (size_t i = 0; outputs.paths && i < job->data_count; i++)
         free(outputs.paths[i]);

@@ -210,6 +210,4 @@ class Usage(DecodeTest):
             (ROOT / "docs" / page).read_text() for page in ("commands.md", "decode.md")
         )
         flags = set(re.findall(r"--[a-z-]+", self.scree("decode", "--help").stdout))
-        self.assertEqual(
-            flags - set(re.findall(r"--[a-z-]+", manual)) - {"--model", "--weights"}, set()
-        )
+        self.assertEqual(flags - set(re.findall(r"--[a-z-]+", manual)), set())

@@ -2,7 +2,7 @@
 #ifndef SCREE_DECODE_H
 #define SCREE_DECODE_H
 
-#include "tensors.h"
+#include "models.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -39,6 +39,13 @@ SCREE_API scree_status scree_decode(scree_decoding **out, scree_decoder *decoder
                                     scree_tensor *const *posteriors,
                                     scree_tensor *const *transitions, size_t count,
                                     const scree_options *options, scree_error **error);
+
+/* The same for a network's outputs on `xs`, which never leave the device. The predictor has the
+ * decoder's device and precision, and gets the warnings on `xs`. */
+SCREE_API scree_status scree_decode_outputs(scree_decoding **out, scree_decoder *decoder,
+                                            scree_predictor *predictor, scree_tensor *const *xs,
+                                            scree_tensor *const *transitions, size_t count,
+                                            const scree_options *options, scree_error **error);
 SCREE_API const scree_decoding_summary *scree_decoding_describe(const scree_decoding *decoding);
 
 /* In the order of the inputs. NULL past the last. */

@@ -60,7 +60,7 @@ SCREE_API scree_status scree_predict(scree_tensor **out, scree_predictor *predic
  * `paths` have a place for each, and one of the two may be NULL. Files that were complete before an
  * interruption or a failure stay. Options: the progress callback. */
 SCREE_API scree_status scree_predict_each(scree_tensor **outs, scree_predictor *predictor,
-                                          const scree_tensor *const *xs, const char *const *paths,
+                                          scree_tensor *const *xs, const char *const *paths,
                                           size_t count, const scree_options *options,
                                           scree_error **error);
 SCREE_API void scree_predictor_free(scree_predictor *predictor);

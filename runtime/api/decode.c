@@ -1,5 +1,5 @@
-#include "api/model.h"
-#include "decode/decoder.h"
+#include "api/predictor.h"
+#include "decode/outputs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,20 +49,41 @@ static struct given_tensor name_tensor(const scree_tensor *tensor, const char *a
     return given_tensor(tensor, role->text);
 }
 
-static bool decode(struct decoding *result, struct decoder *decoder,
-                   scree_tensor *const *posteriors, scree_tensor *const *transitions, size_t count,
-                   struct pace *pace, struct error *error)
+struct call {
+    struct decoder *decoder;
+    scree_predictor *predictor; /* NULL if the inputs are the posteriors */
+    scree_tensor *const *inputs, *const *transitions;
+    size_t count;
+};
+
+static bool decode_predicted(struct decoding *result, const struct call *call,
+                             const struct given_tensor *weights, struct pace *pace,
+                             struct error *error)
 {
+    struct predictions all;
+    bool ok = predictor_begin(&all, call->predictor, call->inputs, call->count, pace, error) &&
+              decode_outputs(result, call->decoder, &all, weights, error);
+    predictor_end(&all, call->predictor);
+    return ok;
+}
+
+static bool decode(struct decoding *result, const struct call *call, struct pace *pace,
+                   struct error *error)
+{
+    size_t count = call->count;
     struct given_tensor *given = allocate(count, 2 * sizeof *given);
     struct role *roles = allocate(count, 2 * sizeof *roles);
     bool ok = (given && roles) || fail_memory(error);
     for (size_t i = 0; ok && i < count; i++) {
-        given[i] = name_tensor(posteriors[i], "posteriors", i, &roles[i]);
-        if (transitions)
-            given[count + i] = name_tensor(transitions[i], "transitions", i, &roles[count + i]);
-        ok = posteriors[i] || fail_input(error, "%s is NULL", roles[i].text);
+        given[i] = name_tensor(call->inputs[i], call->predictor ? "x" : "posteriors", i, &roles[i]);
+        if (call->transitions)
+            given[count + i] =
+                name_tensor(call->transitions[i], "transitions", i, &roles[count + i]);
+        ok = call->inputs[i] || fail_input(error, "%s is NULL", roles[i].text);
     }
-    ok = ok && decode_tensors(result, decoder, given, given + count, count, pace, error);
+    ok = ok && (call->predictor ? decode_predicted(result, call, given + count, pace, error)
+                                : decode_tensors(result, call->decoder, given, given + count, count,
+                                                 pace, error));
     free(given);
     free(roles);
     return ok;
@@ -90,22 +111,37 @@ static bool summarise(scree_decoding *decoding, bool is_interrupted, struct erro
     return true;
 }
 
-scree_status scree_decode(scree_decoding **out, scree_decoder *decoder,
-                          scree_tensor *const *posteriors, scree_tensor *const *transitions,
-                          size_t count, const scree_options *options, scree_error **error)
+static scree_status answer(scree_decoding **out, struct call call, const scree_options *options,
+                           scree_error **error)
 {
     struct scree_options settings = options_or_defaults(options);
     struct pace pace = options_pace(&settings);
     struct error cause;
     *out = ALLOCATE(scree_decoding, 1);
-    if (*out ? decode(&(*out)->result, decoder->decoder, posteriors, transitions, count, &pace,
-                      &cause) &&
+    if (*out ? decode(&(*out)->result, &call, &pace, &cause) &&
                    summarise(*out, pace.interrupted, &cause)
              : fail_memory(&cause))
         return SCREE_OK;
     scree_decoding_free(*out);
     *out = NULL;
     return report_failure(error, &cause, NULL);
+}
+
+scree_status scree_decode(scree_decoding **out, scree_decoder *decoder,
+                          scree_tensor *const *posteriors, scree_tensor *const *transitions,
+                          size_t count, const scree_options *options, scree_error **error)
+{
+    return answer(out, (struct call){ decoder->decoder, NULL, posteriors, transitions, count },
+                  options, error);
+}
+
+scree_status scree_decode_outputs(scree_decoding **out, scree_decoder *decoder,
+                                  scree_predictor *predictor, scree_tensor *const *xs,
+                                  scree_tensor *const *transitions, size_t count,
+                                  const scree_options *options, scree_error **error)
+{
+    return answer(out, (struct call){ decoder->decoder, predictor, xs, transitions, count },
+                  options, error);
 }
 
 const scree_decoding_summary *scree_decoding_describe(const scree_decoding *decoding)

@@ -16,6 +16,7 @@ static bool start(scree_predictor *predictor, scree_model *model, struct device 
                                       .math = plan.math,
                                       .f64 = plan.f64 };
     predictor->network = model->network;
+    predictor->device = device;
     predictor->f64 = plan.f64;
     predictor->trained_on = model->weights.inputs;
     if (!engine_create(&predictor->engine, device, &request, error) ||
@@ -47,12 +48,12 @@ const scree_predictor_info *scree_predictor_describe(const scree_predictor *pred
     return &predictor->info;
 }
 
-bool predictor_begin(struct predictions *all, scree_predictor *predictor,
-                     const scree_tensor *const *xs, size_t count, struct pace *pace,
-                     struct error *error)
+bool predictor_begin(struct predictions *all, scree_predictor *predictor, scree_tensor *const *xs,
+                     size_t count, struct pace *pace, struct error *error)
 {
     text_free(&predictor->warnings);
-    *all = (struct predictions){ .engine = predictor->engine,
+    *all = (struct predictions){ .device = predictor->device,
+                                 .engine = predictor->engine,
                                  .conveyor = predictor->conveyor,
                                  .network = &predictor->network->problem.network,
                                  .f64 = predictor->f64,
@@ -95,8 +96,8 @@ static bool place_outputs(struct predictions *all, scree_tensor **outs, const ch
 }
 
 scree_status scree_predict_each(scree_tensor **outs, scree_predictor *predictor,
-                                const scree_tensor *const *xs, const char *const *paths,
-                                size_t count, const scree_options *options, scree_error **error)
+                                scree_tensor *const *xs, const char *const *paths, size_t count,
+                                const scree_options *options, scree_error **error)
 {
     struct scree_options settings = options_or_defaults(options);
     struct pace pace = options_pace(&settings);
@@ -118,7 +119,8 @@ scree_status scree_predict(scree_tensor **out, scree_predictor *predictor, const
                            const scree_options *options, scree_error **error)
 {
     const char *path = options_or_defaults(options).output;
-    return scree_predict_each(out, predictor, &x, &path, 1, options, error);
+    scree_tensor *only = (scree_tensor *)x;
+    return scree_predict_each(out, predictor, &only, &path, 1, options, error);
 }
 
 void scree_predictor_free(scree_predictor *predictor)

@@ -7,6 +7,7 @@
 
 struct scree_predictor {
     const scree_problem *network;
+    struct device *device;
     struct engine *engine;
     struct conveyor *conveyor;
     bool f64;
@@ -16,9 +17,8 @@ struct scree_predictor {
 };
 
 /* Lays the predictions out. Call predictor_end even after a failure. */
-bool predictor_begin(struct predictions *all, scree_predictor *predictor,
-                     const scree_tensor *const *xs, size_t count, struct pace *pace,
-                     struct error *error);
+bool predictor_begin(struct predictions *all, scree_predictor *predictor, scree_tensor *const *xs,
+                     size_t count, struct pace *pace, struct error *error);
 void predictor_end(struct predictions *all, scree_predictor *predictor);
 
 #endif

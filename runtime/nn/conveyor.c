@@ -9,18 +9,32 @@
 #define GPU_LOAD_BYTES ((size_t)4 << 30)
 #define MEMORY_SHARE 8
 
+/* A buffer that is kept, since making one takes as long as a small load. */
+struct store {
+    struct buffer *buffer;
+    size_t bytes;
+};
+
+/* Loads take turns at two of these. */
+struct berth {
+    struct store inputs, paths, outputs;
+};
+
+struct path {
+    uint32_t first_row, length;
+};
+
 struct conveyor {
     struct engine *engine;
     struct device *side; /* whose queue carries the transfers */
-    struct buffer *outputs[2];
-    size_t output_rows[2];
+    struct berth berths[2];
+    LIST(char) inputs;
+    LIST(struct path) paths;
 };
 
-/* A load on its way. */
 struct shipment {
     struct load load;
     size_t rows;
-    struct resident data;
 };
 
 bool conveyor_create(struct conveyor **out, struct engine *engine, struct error *error)
@@ -40,8 +54,13 @@ void conveyor_free(struct conveyor *conveyor)
 {
     if (!conveyor)
         return;
-    buffer_free(conveyor->outputs[0]);
-    buffer_free(conveyor->outputs[1]);
+    for (size_t i = 0; i < COUNT_OF(conveyor->berths); i++) {
+        buffer_free(conveyor->berths[i].inputs.buffer);
+        buffer_free(conveyor->berths[i].paths.buffer);
+        buffer_free(conveyor->berths[i].outputs.buffer);
+    }
+    free(conveyor->inputs.items);
+    free(conveyor->paths.items);
     device_close(conveyor->side);
     free(conveyor);
 }
@@ -89,10 +108,6 @@ static void copy_inputs(const struct sequence *sequence, size_t width, bool f64,
     }
 }
 
-struct path {
-    uint32_t first_row, length;
-};
-
 static int longest_first(const void *first, const void *second)
 {
     const struct path *a = first;
@@ -102,66 +117,70 @@ static int longest_first(const void *first, const void *second)
     return a->first_row < b->first_row ? -1 : 1;
 }
 
-static bool send(struct conveyor *conveyor, struct shipment *shipment, struct error *error)
+static bool make_room(struct conveyor *conveyor, struct store *store, size_t bytes,
+                      struct error *error)
+{
+    if (bytes <= store->bytes)
+        return true;
+    buffer_free(store->buffer);
+    bool ok = buffer_create(&store->buffer, conveyor->side, bytes, error);
+    store->bytes = ok ? bytes : 0;
+    if (!ok)
+        error_hint(error, "a sequence is never split, so try shorter ones");
+    return ok;
+}
+
+static bool fill(struct conveyor *conveyor, struct store *store, const void *from, size_t bytes,
+                 struct error *error)
+{
+    return make_room(conveyor, store, bytes, error) &&
+           buffer_write(store->buffer, 0, bytes, from, error);
+}
+
+static bool send(struct conveyor *conveyor, const struct shipment *shipment, struct berth *berth,
+                 struct error *error)
 {
     const struct load *load = &shipment->load;
     bool f64 = conveyor->engine->request.f64;
     size_t width = conveyor->engine->request.network->network.input.size;
     size_t row_bytes = width * real_size(f64);
-    struct resident *data = &shipment->data;
-    *data = (struct resident){ .job = { .samples = (uint32_t)shipment->rows,
-                                        .steps = 1,
-                                        .sequences = (uint32_t)load->count,
-                                        .x_type = f64 ? STORED_F64 : STORED_F32 },
-                               .settings.x_scale = 1 };
-    char *inputs = allocate(shipment->rows, row_bytes);
-    struct path *paths = ALLOCATE(struct path, load->count);
-    bool ok = (inputs && paths) || fail_memory(error);
-    for (size_t i = 0, row = 0; ok && i < load->count; row += paths[i++].length) {
+    if (!reserve((void *)&conveyor->inputs.items, &conveyor->inputs.capacity,
+                 shipment->rows * row_bytes, 1) ||
+        !reserve((void *)&conveyor->paths.items, &conveyor->paths.capacity, load->count,
+                 sizeof(struct path)))
+        return fail_memory(error);
+    struct path *paths = conveyor->paths.items;
+    for (size_t i = 0, row = 0; i < load->count; row += load->sequences[i++].examples->steps) {
         paths[i] = (struct path){ (uint32_t)row, (uint32_t)load->sequences[i].examples->steps };
-        copy_inputs(&load->sequences[i], width, f64, inputs + row * row_bytes);
+        copy_inputs(&load->sequences[i], width, f64, conveyor->inputs.items + row * row_bytes);
     }
-    if (ok)
-        qsort(paths, load->count, sizeof *paths, longest_first);
-    size_t bytes = shipment->rows * row_bytes;
-    size_t path_bytes = load->count * sizeof *paths;
+    qsort(paths, load->count, sizeof *paths, longest_first);
     /* A write may return before the other queue can see it. */
-    ok = ok && buffer_create(&data->x, conveyor->side, bytes, error) &&
-         buffer_write(data->x, 0, bytes, inputs, error) &&
-         buffer_create(&data->sequences, conveyor->side, path_bytes, error) &&
-         buffer_write(data->sequences, 0, path_bytes, paths, error) &&
-         device_finish(conveyor->side, error);
-    free(inputs);
-    free(paths);
-    return ok;
+    return fill(conveyor, &berth->inputs, conveyor->inputs.items, shipment->rows * row_bytes,
+                error) &&
+           fill(conveyor, &berth->paths, paths, load->count * sizeof *paths, error) &&
+           device_finish(conveyor->side, error);
 }
 
-static bool start(struct conveyor *conveyor, struct shipment *shipment, size_t turn,
+static bool start(struct conveyor *conveyor, struct shipment *shipment, struct berth *berth,
                   struct error *error)
 {
     struct engine *engine = conveyor->engine;
-    struct buffer **outputs = &conveyor->outputs[turn % 2];
-    size_t *held_rows = &conveyor->output_rows[turn % 2];
-    if (!engine_reserve(engine, shipment->rows, error))
+    if (!engine_reserve(engine, shipment->rows, error) ||
+        !make_room(conveyor, &berth->outputs, shipment->rows * output_bytes(engine), error))
         return false;
-    if (shipment->rows > *held_rows) {
-        buffer_free(*outputs);
-        *held_rows = 0;
-        if (!buffer_create(outputs, conveyor->side, shipment->rows * output_bytes(engine), error))
-            return false;
-        *held_rows = shipment->rows;
-    }
+    struct resident data = { .x = berth->inputs.buffer,
+                             .sequences = berth->paths.buffer,
+                             .job = { .samples = (uint32_t)shipment->rows,
+                                      .steps = 1,
+                                      .sequences = (uint32_t)shipment->load.count,
+                                      .x_type = engine->request.f64 ? STORED_F64 : STORED_F32 },
+                             .settings.x_scale = 1 };
     struct buffer *usual = engine->outputs;
-    engine->outputs = shipment->load.outputs = *outputs;
-    bool ok = queue_forward(engine, &shipment->data, 0, shipment->rows, error);
+    engine->outputs = shipment->load.outputs = berth->outputs.buffer;
+    bool ok = queue_forward(engine, &data, 0, shipment->rows, error);
     engine->outputs = usual;
     return ok && device_flush(engine->device, error);
-}
-
-static void free_inputs(struct shipment *shipment)
-{
-    buffer_free(shipment->data.x);
-    buffer_free(shipment->data.sequences);
 }
 
 bool conveyor_run(struct conveyor *conveyor, const struct sequence *sequences, size_t count,
@@ -177,14 +196,12 @@ bool conveyor_run(struct conveyor *conveyor, const struct sequence *sequences, s
         struct shipment next = next_shipment(sequences, end, most_rows);
         sequences += next.load.count;
         is_last = next.rows == 0;
-        ok = (is_last || send(conveyor, &next, error)) && device_finish(device, error) &&
-             (is_last || start(conveyor, &next, turn, error)) &&
+        struct berth *berth = &conveyor->berths[turn % 2];
+        ok = (is_last || send(conveyor, &next, berth, error)) && device_finish(device, error) &&
+             (is_last || start(conveyor, &next, berth, error)) &&
              (turn == 0 || take(context, &running.load, error));
-        free_inputs(&running);
         running = next;
     }
     struct error later;
-    ok = device_finish(device, ok ? error : &later) && ok;
-    free_inputs(&running);
-    return ok;
+    return device_finish(device, ok ? error : &later) && ok;
 }

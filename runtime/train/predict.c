@@ -4,6 +4,7 @@
 #include "nn/predicting.h"
 #include "optim/launch.h"
 #include "support/clock.h"
+#include "support/page_mappers.h"
 
 #include <stdlib.h>
 
@@ -210,14 +211,21 @@ bool predictions_run(struct predictions *all, struct error *error)
     struct delivery delivery = { all, .row_bytes = network_output(all->network)->size *
                                                    real_size(all->f64) };
     delivery.slice_rows = 1 + SLICE_BYTES / delivery.row_bytes;
+    struct page_mappers mappers = { 0 };
     size_t staged_rows = 0;
     for (size_t i = 0; i < all->count; i++) {
-        delivery.rows += rows_of(&all->items[i]);
-        staged_rows += all->items[i].out ? 0 : rows_of(&all->items[i]);
+        const struct prediction *prediction = &all->items[i];
+        delivery.rows += rows_of(prediction);
+        if (!prediction->out)
+            staged_rows += rows_of(prediction);
+        else if (device_describe(all->device)->kind != DEVICE_CPU)
+            page_mappers_add(&mappers, prediction->out, tensor_bytes(&prediction->layout));
     }
+    page_mappers_start(&mappers);
     delivery.slice = allocate(lesser(staged_rows, delivery.slice_rows), delivery.row_bytes);
     bool ok = (delivery.slice || fail_memory(error)) && run_all(&delivery, error) &&
               (all->pace->interrupted || complete_before(&delivery, all->count, error));
+    page_mappers_stop(&mappers);
     tensor_writer_free(delivery.writer);
     free(delivery.slice);
     return ok;

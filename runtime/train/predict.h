@@ -24,6 +24,7 @@ struct prediction {
 };
 
 struct predictions {
+    struct device *device;
     struct engine *engine;
     struct conveyor *conveyor;
     const struct network *network;

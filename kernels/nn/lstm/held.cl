@@ -1,12 +1,12 @@
 /* The time loop on a GPU, for a narrow LSTM. A group has one sequence. Each unit has SLICES
  * work-items, which hold TERMS of its sum each in registers, as far as those go; the first of them
- * runs the cell, in the first lane of a pack. walk.cl explains the parameters. */
+ * runs the cell, in the first lane of a pack. The slices take turns to fetch a step's inputs, so each
+ * has several steps to wait for them. walk.cl explains the parameters. */
 
 #define WIDTH (UNITS > 64 ? 128 : UNITS > 32 ? 64 : 32)
 #define SLICES (GROUP / WIDTH)
 #define TERMS ((UNITS + 4 * SLICES - 1) / (4 * SLICES) * 4)
 #define HELD_TERMS (TERMS * REAL_BITS <= 1280 ? TERMS : 1280 / REAL_BITS)
-#define AHEAD 2 /* steps whose inputs are on their way from memory */
 #define AT(row, run) (row)[(run) * RUN_LENGTH + unit]
 
 /* For the four gates. */
@@ -34,40 +34,33 @@ INLINE void OWN(read_constants)(const context *c, uint direction, uint unit, rea
         constants[4 + i] = PEEPHOLES ? c->weights[PEEPHOLE_WEIGHTS + i * PEEPHOLE_PITCH + own] : 0;
 }
 
-typedef struct {
-    vreal gates;
-    real state_before, hidden_before, delta; /* only on the way back */
-} OWN(inputs);
-
-INLINE OWN(inputs) OWN(fetch)(OWN(path) path, long stride, uint step, uint unit)
+/* The gates; and on the way back, the state and the output of the step before, and the delta. */
+INLINE void OWN(fetch)(OWN(path) path, long stride, uint step, uint unit, vreal inputs[2])
 {
-    OWN(inputs) in = { (vreal)0, 0, 0, 0 };
-    if (WORK_ITEM >= UNITS || step >= path.length)
-        return in;
+    if (unit >= UNITS || step >= path.length)
+        return;
     global const real *row = path.start + step * stride;
-    in.gates = (vreal)(AT(row, 0), AT(row, 1), AT(row, 2), AT(row, 3));
+    inputs[0] = (vreal)(AT(row, 0), AT(row, 1), AT(row, 2), AT(row, 3));
 #if BACKWARD
-    in.delta = AT(row, EXTRA + PEEPHOLES);
-    if (step + 1 < path.length) {
-        in.state_before = AT(row + stride, STATE);
-        in.hidden_before = AT(row + stride, HIDDEN);
-    }
+    inputs[1] = (vreal)(0, 0, AT(row, EXTRA + PEEPHOLES), 0);
+    if (step + 1 < path.length)
+        inputs[1].xy = (JOIN(REAL_NAME, 2))(AT(row + stride, STATE), AT(row + stride, HIDDEN));
 #endif
-    return in;
 }
 
 /* Gives what goes on to the next step, and leaves in `shared` what all units need of this one. */
-INLINE real OWN(visit)(global real *row, uint unit, OWN(inputs) given, vreal sum, real carried,
+INLINE real OWN(visit)(global real *row, uint unit, local const vreal *given, vreal sum, real carried,
                        const real constants[7], local vreal *shared)
 {
     vreal in[CELL_INPUT_COUNT], out[CELL_INPUT_COUNT];
 #if BACKWARD
-    vreal gates = given.gates;
-    in[CELL_BEFORE] = given.state_before;
-    in[CELL_HIDDEN_DELTA] = given.delta + ((sum.x + sum.y) + (sum.z + sum.w));
+    vreal gates = given[unit];
+    const vreal others = given[WIDTH + unit];
+    in[CELL_BEFORE] = others.x;
+    in[CELL_HIDDEN_DELTA] = others.z + ((sum.x + sum.y) + (sum.z + sum.w));
     in[CELL_STATE_DELTA] = carried;
 #else
-    vreal gates = given.gates + LOAD_LANES(constants) + sum;
+    vreal gates = given[unit] + LOAD_LANES(constants) + sum;
     in[CELL_BEFORE] = carried;
 #endif
     in[0] = gates.x, in[1] = gates.y, in[2] = gates.z, in[3] = gates.w;
@@ -78,7 +71,7 @@ INLINE real OWN(visit)(global real *row, uint unit, OWN(inputs) given, vreal sum
     shared[unit] = gates = (vreal)(out[0].x, out[1].x, out[2].x, out[3].x);
     UNROLL for (int i = 0; i < PEEPHOLES; i++)
         AT(row, EXTRA + i) = out[CELL_PEEPHOLES + i].x;
-    AT(row, EXTRA + PEEPHOLES) = given.hidden_before;
+    AT(row, EXTRA + PEEPHOLES) = others.y;
 #else
     AT(row, HIDDEN) = ((local real *)shared)[unit] = out[0].x;
     if (TRAINS)
@@ -105,49 +98,51 @@ INLINE void OWN(add_four)(vreal sums[2], const vreal weights[4], local const vre
 
 DEFINE_STAGE
 {
-    const uint direction = part, unit = WORK_ITEM % WIDTH, first_term = WORK_ITEM / WIDTH * TERMS;
+    const uint direction = part, unit = WORK_ITEM % WIDTH, slice = WORK_ITEM / WIDTH;
+    const uint first_term = slice * TERMS;
     const OWN(path) path = OWN(find_path)(c, c->home, direction);
     const long stride = OWN(stride)(direction);
-    local vreal *partial = c->scratch, *shared = c->scratch + GROUP;
-    vreal weights[HELD_TERMS];
+    local vreal *partial = c->scratch, *shared = partial + GROUP, *given = shared + GROUP;
+    vreal weights[HELD_TERMS], coming[2] = { (vreal)0, (vreal)0 };
     real constants[7], carried = 0;
-    OWN(inputs) coming[AHEAD];
     UNROLL for (int i = 0; i < HELD_TERMS; i++)
         weights[i] = OWN(weights)(c, direction, unit, first_term + i);
-    UNROLL for (int i = 0; i < AHEAD; i++)
-        coming[i] = OWN(fetch)(path, stride, i, unit);
+    OWN(fetch)(path, stride, slice, unit, coming);
     OWN(read_constants)(c, direction, unit, constants);
     shared[WORK_ITEM] = 0;
 
+    global real *row = path.start;
     _Pragma("unroll 1")
-    for (uint first = 0; first < path.length; first += AHEAD)
-        UNROLL for (int turn = 0; turn < AHEAD; turn++) {
-            const uint step = first + turn;
-            barrier(CLK_LOCAL_MEM_FENCE);
-            vreal sums[2] = { (vreal)0, (vreal)0 };
-            UNROLL for (int i = 0; i < HELD_TERMS; i += 4)
-                OWN(add_four)(sums, weights + i, shared, first_term + i);
-            _Pragma("unroll 2")
-            for (int i = HELD_TERMS; i < TERMS; i += 4) {
-                vreal more[4];
-                UNROLL for (int j = 0; j < 4; j++)
-                    more[j] = OWN(weights)(c, direction, unit, first_term + i + j);
-                OWN(add_four)(sums, more, shared, first_term + i);
-            }
-            vreal sum = partial[WORK_ITEM] = sums[0] + sums[1];
-            barrier(CLK_LOCAL_MEM_FENCE);
-            if (WORK_ITEM < UNITS && step < path.length) {
-                UNROLL for (int slice = 1; slice < SLICES; slice++)
-                    sum += partial[slice * WIDTH + unit];
-                carried = OWN(visit)(path.start + step * stride, unit, coming[turn], sum, carried, constants, shared);
-            }
-            coming[turn] = OWN(fetch)(path, stride, step + AHEAD, unit);
+    for (uint step = 0; step < path.length; step++, row += stride) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const bool has_turn = step % SLICES == slice;
+        if (has_turn)
+            UNROLL for (int i = 0; i <= BACKWARD; i++)
+                given[i * WIDTH + unit] = coming[i];
+        vreal sums[2] = { (vreal)0, (vreal)0 };
+        UNROLL for (int i = 0; i < HELD_TERMS; i += 4)
+            OWN(add_four)(sums, weights + i, shared, first_term + i);
+        _Pragma("unroll 2")
+        for (int i = HELD_TERMS; i < TERMS; i += 4) {
+            vreal more[4];
+            UNROLL for (int j = 0; j < 4; j++)
+                more[j] = OWN(weights)(c, direction, unit, first_term + i + j);
+            OWN(add_four)(sums, more, shared, first_term + i);
         }
+        vreal sum = partial[WORK_ITEM] = sums[0] + sums[1];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (WORK_ITEM < UNITS) {
+            UNROLL for (int other = 1; other < SLICES; other++)
+                sum += partial[other * WIDTH + unit];
+            carried = OWN(visit)(row, unit, given, sum, carried, constants, shared);
+        }
+        if (has_turn)
+            OWN(fetch)(path, stride, step + SLICES, unit, coming);
+    }
 }
 
 #undef WIDTH
 #undef SLICES
 #undef TERMS
 #undef HELD_TERMS
-#undef AHEAD
 #undef AT

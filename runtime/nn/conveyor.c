@@ -27,6 +27,7 @@ struct path {
 struct conveyor {
     struct engine *engine;
     struct device *side; /* whose queue carries the transfers */
+    struct unloader *unloader;
     struct berth berths[2];
     LIST(char) inputs;
     LIST(struct path) paths;
@@ -43,9 +44,10 @@ bool conveyor_create(struct conveyor **out, struct engine *engine, struct error 
     if (!*out)
         return fail_memory(error);
     (*out)->engine = engine;
-    if (device_open_beside(&(*out)->side, engine->device, error))
+    if (device_open_beside(&(*out)->side, engine->device, error) &&
+        unloader_create(&(*out)->unloader, (*out)->side, error))
         return true;
-    free(*out);
+    conveyor_free(*out);
     *out = NULL;
     return false;
 }
@@ -61,6 +63,7 @@ void conveyor_free(struct conveyor *conveyor)
     }
     free(conveyor->inputs.items);
     free(conveyor->paths.items);
+    unloader_free(conveyor->unloader);
     device_close(conveyor->side);
     free(conveyor);
 }
@@ -176,6 +179,7 @@ static bool start(struct conveyor *conveyor, struct shipment *shipment, struct b
                                       .sequences = (uint32_t)shipment->load.count,
                                       .x_type = engine->request.f64 ? STORED_F64 : STORED_F32 },
                              .settings.x_scale = 1 };
+    shipment->load.unloader = conveyor->unloader;
     struct buffer *usual = engine->outputs;
     engine->outputs = shipment->load.outputs = berth->outputs.buffer;
     bool ok = queue_forward(engine, &data, 0, shipment->rows, error);

@@ -3,6 +3,7 @@
 #ifndef SCREE_NN_CONVEYOR_H
 #define SCREE_NN_CONVEYOR_H
 
+#include "device/unloader.h"
 #include "nn/engine.h"
 
 struct sequence {
@@ -15,6 +16,7 @@ struct load {
     const struct sequence *sequences;
     size_t count;
     struct buffer *outputs; /* their rows, in order; reading it does not wait for the next load */
+    struct unloader *unloader; /* to read it with */
 };
 
 typedef bool load_taker(void *context, const struct load *load, struct error *error);

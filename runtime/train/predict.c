@@ -4,7 +4,6 @@
 #include "nn/predicting.h"
 #include "optim/launch.h"
 #include "support/clock.h"
-#include "support/page_mappers.h"
 
 #include <stdlib.h>
 
@@ -162,8 +161,8 @@ static bool take_load(void *context, const struct load *load, struct error *erro
         for (size_t done = 0; done < rows; done += delivery->slice_rows) {
             size_t count = lesser(rows - done, delivery->slice_rows);
             size_t bytes = count * delivery->row_bytes;
-            if (!buffer_read(load->outputs, offset, bytes, place_for(delivery, first + done),
-                             error) ||
+            if (!unloader_read(load->unloader, load->outputs, offset, bytes,
+                               place_for(delivery, first + done), error) ||
                 !deliver(delivery, first + done, count, error))
                 return false;
             offset += bytes;
@@ -211,21 +210,16 @@ bool predictions_run(struct predictions *all, struct error *error)
     struct delivery delivery = { all, .row_bytes = network_output(all->network)->size *
                                                    real_size(all->f64) };
     delivery.slice_rows = 1 + SLICE_BYTES / delivery.row_bytes;
-    struct page_mappers mappers = { 0 };
     size_t staged_rows = 0;
     for (size_t i = 0; i < all->count; i++) {
         const struct prediction *prediction = &all->items[i];
         delivery.rows += rows_of(prediction);
         if (!prediction->out)
             staged_rows += rows_of(prediction);
-        else if (device_describe(all->device)->kind != DEVICE_CPU)
-            page_mappers_add(&mappers, prediction->out, tensor_bytes(&prediction->layout));
     }
-    page_mappers_start(&mappers);
     delivery.slice = allocate(lesser(staged_rows, delivery.slice_rows), delivery.row_bytes);
     bool ok = (delivery.slice || fail_memory(error)) && run_all(&delivery, error) &&
               (all->pace->interrupted || complete_before(&delivery, all->count, error));
-    page_mappers_stop(&mappers);
     tensor_writer_free(delivery.writer);
     free(delivery.slice);
     return ok;

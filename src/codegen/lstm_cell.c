@@ -31,6 +31,9 @@ void emit_lstm_cell(struct unit *unit, bool has_peepholes, bool backward, struct
     node_id hidden = node_mul(g, gate(g, in[CELL_OUTPUT], in[CELL_PEEP_OUTPUT], state),
                               node_unary(g, OP_TANH, state));
 
+    /* A driver's tanh branches, and the gates would then wait for each other. */
+    struct target usual = unit->target;
+    unit->target.own_math = true;
     struct function function = { .unit = unit };
     if (backward) {
         node_id loss = node_add(g, node_mul(g, in[CELL_HIDDEN_DELTA], hidden),
@@ -45,4 +48,5 @@ void emit_lstm_cell(struct unit *unit, bool has_peepholes, bool backward, struct
     function_emit(&function, &frame, NULL, out);
     text_add(out, "}\n\n");
     function_free(&function);
+    unit->target = usual;
 }

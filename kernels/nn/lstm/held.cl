@@ -1,7 +1,7 @@
 /* The time loop on a GPU, for a narrow LSTM. A group has one sequence. Each unit has SLICES
  * work-items, which hold TERMS of its sum each in registers, as far as those go; the first of them
- * runs the cell, in the first lane of a pack. The slices take turns to fetch a step's inputs, so each
- * has several steps to wait for them. walk.cl explains the parameters. */
+ * runs the cell, in the first lane of a pack. Each slice fetches the inputs of one of the next
+ * SLICES steps. walk.cl explains the parameters. */
 
 #define WIDTH (UNITS > 64 ? 128 : UNITS > 32 ? 64 : 32)
 #define SLICES (GROUP / WIDTH)
@@ -55,7 +55,7 @@ INLINE real OWN(visit)(global real *row, uint unit, local const vreal *given, vr
     vreal in[CELL_INPUT_COUNT], out[CELL_INPUT_COUNT];
 #if BACKWARD
     vreal gates = given[unit];
-    const vreal others = given[WIDTH + unit];
+    const vreal others = given[GROUP + unit];
     in[CELL_BEFORE] = others.x;
     in[CELL_HIDDEN_DELTA] = others.z + ((sum.x + sum.y) + (sum.z + sum.w));
     in[CELL_STATE_DELTA] = carried;
@@ -96,48 +96,59 @@ INLINE void OWN(add_four)(vreal sums[2], const vreal weights[4], local const vre
 #endif
 }
 
+INLINE vreal OWN(sum_slice)(const context *c, uint direction, uint unit, uint first_term,
+                            const vreal weights[HELD_TERMS], local const vreal *shared)
+{
+    vreal sums[2] = { (vreal)0, (vreal)0 };
+    UNROLL for (int i = 0; i < HELD_TERMS; i += 4)
+        OWN(add_four)(sums, weights + i, shared, first_term + i);
+    _Pragma("unroll 2")
+    for (int i = HELD_TERMS; i < TERMS; i += 4) {
+        vreal more[4];
+        UNROLL for (int j = 0; j < 4; j++)
+            more[j] = OWN(weights)(c, direction, unit, first_term + i + j);
+        OWN(add_four)(sums, more, shared, first_term + i);
+    }
+    return sums[0] + sums[1];
+}
+
 DEFINE_STAGE
 {
     const uint direction = part, unit = WORK_ITEM % WIDTH, slice = WORK_ITEM / WIDTH;
     const uint first_term = slice * TERMS;
     const OWN(path) path = OWN(find_path)(c, c->home, direction);
     const long stride = OWN(stride)(direction);
-    local vreal *partial = c->scratch, *shared = partial + GROUP, *given = shared + GROUP;
+    local vreal *partial = c->scratch, *shared = partial + GROUP, *given = shared + WIDTH;
     vreal weights[HELD_TERMS], coming[2] = { (vreal)0, (vreal)0 };
     real constants[7], carried = 0;
     UNROLL for (int i = 0; i < HELD_TERMS; i++)
         weights[i] = OWN(weights)(c, direction, unit, first_term + i);
     OWN(fetch)(path, stride, slice, unit, coming);
     OWN(read_constants)(c, direction, unit, constants);
-    shared[WORK_ITEM] = 0;
+    if (slice == 0)
+        shared[unit] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
 
     global real *row = path.start;
     _Pragma("unroll 1")
-    for (uint step = 0; step < path.length; step++, row += stride) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        const bool has_turn = step % SLICES == slice;
-        if (has_turn)
-            UNROLL for (int i = 0; i <= BACKWARD; i++)
-                given[i * WIDTH + unit] = coming[i];
-        vreal sums[2] = { (vreal)0, (vreal)0 };
-        UNROLL for (int i = 0; i < HELD_TERMS; i += 4)
-            OWN(add_four)(sums, weights + i, shared, first_term + i);
-        _Pragma("unroll 2")
-        for (int i = HELD_TERMS; i < TERMS; i += 4) {
-            vreal more[4];
-            UNROLL for (int j = 0; j < 4; j++)
-                more[j] = OWN(weights)(c, direction, unit, first_term + i + j);
-            OWN(add_four)(sums, more, shared, first_term + i);
+    for (uint first = 0; first < path.length; first += SLICES) {
+        /* The inner loop must not touch `coming`, or it would wait for memory. */
+        UNROLL for (int i = 0; i <= BACKWARD; i++)
+            given[i * GROUP + WORK_ITEM] = coming[i];
+        OWN(fetch)(path, stride, first + SLICES + slice, unit, coming);
+        const uint steps = min(path.length - first, (uint)SLICES);
+        _Pragma("unroll 1")
+        for (uint step = 0; step < steps; step++, row += stride) {
+            vreal sum = OWN(sum_slice)(c, direction, unit, first_term, weights, shared);
+            partial[slice * WIDTH + unit] = sum;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (slice == 0 && unit < UNITS) {
+                UNROLL for (int other = 1; other < SLICES; other++)
+                    sum += partial[other * WIDTH + unit];
+                carried = OWN(visit)(row, unit, given + step * WIDTH, sum, carried, constants, shared);
+            }
+            barrier(CLK_LOCAL_MEM_FENCE);
         }
-        vreal sum = partial[WORK_ITEM] = sums[0] + sums[1];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (WORK_ITEM < UNITS) {
-            UNROLL for (int other = 1; other < SLICES; other++)
-                sum += partial[other * WIDTH + unit];
-            carried = OWN(visit)(row, unit, given, sum, carried, constants, shared);
-        }
-        if (has_turn)
-            OWN(fetch)(path, stride, step + SLICES, unit, coming);
     }
 }
 

@@ -183,7 +183,7 @@ static void add_walk(const struct lstm *lstm, enum phase phase, size_t packed)
     stage->domain = OVER_BUNDLES;
     stage->parts = lstm->plan.directions;
     stage->bundle = is_held ? 1 : g->style == STYLE_VECTOR ? CPU_BUNDLE : GPU_BUNDLE;
-    stage->scratch = is_held ? 3 * g->group : 1;
+    stage->scratch = is_held ? 3 * g->group + g->group / 2 : 1;
     define_weights(lstm);
     for (size_t i = 0; i < COUNT_OF(cell_names); i++)
         define(author, cell_names[i].name, (int64_t)cell_names[i].value);

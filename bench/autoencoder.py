@@ -1,0 +1,100 @@
+"""A deep sigmoid autoencoder on Fashion-MNIST: each optimizer in equal time, from random weights
+and from pre-trained ones. A run's figure is its least test loss at the end of any epoch."""
+
+import json
+import math
+import signal
+import subprocess
+from dataclasses import dataclass
+
+import numpy as np
+from fashion import FILES, check_present, read_idx
+from harness import ROOT, Bench, BenchError, Command, run, show, time_command
+
+NETWORK = ROOT / "examples" / "networks" / "autoencoder.expr"
+HESSIAN_FREE = ("--optimizer", "hessian-free")
+EPOCHS = 4  # of hessian-free from the pre-trained weights; their time is every other run's
+RBM_STEPS = 1000
+QUICK_SAMPLES = 4000
+INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class Start:
+    name: str
+    flags: tuple[object, ...]
+    sgd_rates: tuple[float, ...]
+    momentum_rate: float
+
+
+def train_command(bench: Bench, *flags: object) -> Command:
+    images, tests = bench.scratch / "images.npy", bench.scratch / "tests.npy"
+    data = ["--x", images, "--y", images, "--val-x", tests, "--val-y", tests]
+    device = ["--device", bench.device_index]
+    return [bench.program, "train", NETWORK, *data, *device, "--quiet", "-o", "/dev/null", *flags]
+
+
+def train_for(bench: Bench, seconds: float, *flags: object) -> tuple[float, int]:
+    """The least test loss, and the count of epochs that ended in time."""
+    words = [str(word) for word in train_command(bench, "--epochs", 10**9, *flags)]
+    losses: list[float] = []
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+        for cells in map(str.split, process.stdout or ()):
+            if not cells[0].isdigit():
+                continue
+            seconds -= float(cells[-1])
+            if seconds < 0 and losses:
+                process.send_signal(signal.SIGINT)
+                break
+            losses.append(float(cells[2]))
+        process.communicate()
+    if process.returncode not in (1, INTERRUPTED):
+        raise BenchError(f"{' '.join(words)} exited with {process.returncode}")
+    return min(losses, default=math.inf), len(losses)
+
+
+def show_run(bench: Bench, label: str, seconds: float, *flags: object) -> float:
+    loss, epochs = train_for(bench, seconds, *flags)
+    show(label, f"{loss:.2f}", f"{epochs} epochs")
+    return loss
+
+
+def race_first_order(bench: Bench, start: Start, seconds: float) -> float:
+    """Gives the least loss of SGD."""
+    runs = [("sgd", rate) for rate in start.sgd_rates]
+    runs += [("momentum", start.momentum_rate), ("adam", 0.001)]
+    least = math.inf
+    for optimizer, rate in runs:
+        flags = (*start.flags, "--optimizer", optimizer, "--lr", rate)
+        loss = show_run(bench, f"{start.name}, {optimizer} {rate}", seconds, *flags)
+        least = min(least, loss) if optimizer == "sgd" else least
+    return least
+
+
+def pretrain(bench: Bench) -> Start:
+    weights = bench.scratch / "pretrained.safetensors"
+    command = train_command(bench, *HESSIAN_FREE, "--pretrain", "rbm", "--epochs", 0, "-o", weights)
+    run(command)  # so that the builds are not timed
+    steps = 50 if bench.quick else RBM_STEPS
+    seconds = time_command([*command, "--rbm-steps", steps])
+    show("pre-training", f"{seconds:.2f} s", f"{steps} steps a layer; not counted below")
+    return Start("pre-trained", ("--init", weights), (0.01, 0.03, 0.1), 0.003)
+
+
+def measure(bench: Bench) -> None:
+    check_present()
+    for name, path in (("images", FILES[0]), ("tests", FILES[2])):
+        np.save(bench.scratch / name, read_idx(path)[: QUICK_SAMPLES if bench.quick else None])
+    pretrained, random = pretrain(bench), Start("random", (), (0.1, 0.3, 1), 0.03)
+
+    flags = (*pretrained.flags, *HESSIAN_FREE, "--epochs", EPOCHS, "--json")
+    epochs = json.loads(run(train_command(bench, *flags)))["epochs"]
+    seconds = sum(epoch["seconds"] for epoch in epochs)
+    second_order = min(float(epoch["val_loss"]) for epoch in epochs)
+    show("time for each run", f"{seconds:.2f} s")
+    show("pre-trained, hessian-free", f"{second_order:.2f}", f"{len(epochs)} epochs")
+    sgd = race_first_order(bench, pretrained, seconds)
+    show_run(bench, "random, hessian-free", seconds, *HESSIAN_FREE)
+    sgd = min(sgd, race_first_order(bench, random, seconds))
+    ratio = second_order / sgd
+    bench.judge("hessian-free's loss / best sgd's", f"{ratio:.2f}", "below 1", ratio < 1)

@@ -27,11 +27,11 @@ class Start:
     momentum_rate: float
 
 
-def train_command(bench: Bench, *flags: object) -> Command:
+def train_command(bench: Bench, *flags: object, output: object = "/dev/null") -> Command:
     images, tests = bench.scratch / "images.npy", bench.scratch / "tests.npy"
     data = ["--x", images, "--y", images, "--val-x", tests, "--val-y", tests]
     device = ["--device", bench.device_index]
-    return [bench.program, "train", NETWORK, *data, *device, "--quiet", "-o", "/dev/null", *flags]
+    return [bench.program, "train", NETWORK, *data, *device, "--quiet", "-o", output, *flags]
 
 
 def train_for(bench: Bench, seconds: float, *flags: object) -> tuple[float, int]:
@@ -73,7 +73,8 @@ def race_first_order(bench: Bench, start: Start, seconds: float) -> float:
 
 def pretrain(bench: Bench) -> Start:
     weights = bench.scratch / "pretrained.safetensors"
-    command = train_command(bench, *HESSIAN_FREE, "--pretrain", "rbm", "--epochs", 0, "-o", weights)
+    flags = (*HESSIAN_FREE, "--pretrain", "rbm", "--epochs", 0)
+    command = train_command(bench, *flags, output=weights)
     run(command)  # so that the builds are not timed
     steps = 50 if bench.quick else RBM_STEPS
     seconds = time_command([*command, "--rbm-steps", steps])

@@ -126,7 +126,8 @@ class Runs(SigmoidTest):
         self.assert_fails([*PRETRAIN, "--rbm-lr=1e-60"], "outside the range of f32")
 
     def test_a_layer_without_an_r_operator_is_refused_by_name(self):
-        for shape, layer in [("steps, 6", "lstm(2)")]:
+        images = [("1, 2, 3", layer) for layer in ("conv(2, 1)", "maxpool(2)", "avgpool(2)")]
+        for shape, layer in [*images, ("steps, 6", "lstm(2)")]:
             layers = f"layer odd = {layer}\nlayer b = dense(3)"
             self.put("net.expr", f"input {shape}\n{layers}\nloss = cross_entropy")
             self.assert_fails(HESSIAN_FREE, "net.expr:2:", "'odd' has no R-operator")

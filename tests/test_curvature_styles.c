@@ -10,7 +10,6 @@
 
 #include <stdlib.h>
 
-#define DAMPING 300 /* so much that few iterations are needed */
 #define INPUTS 13
 #define OUTPUTS 5
 
@@ -63,18 +62,19 @@ static void keep_plane(number_list *found, struct engine *engine, int plane)
     }
 }
 
-static void solve(struct engine *engine, const struct subsample *sample, number_list *found)
+static void solve(struct engine *engine, const struct subsample *sample, double damping,
+                  number_list *found)
 {
     struct error error;
     struct conjugate *solver = NULL;
     struct conjugate_outcome outcome = { 0 };
     MUST(conjugate_create(&solver, engine, &error));
-    MUST(conjugate_begin(solver, sample, DAMPING, 1e-3, &error));
+    MUST(conjugate_begin(solver, sample, damping, 1 / damping, &error));
     while (!outcome.has_ended)
-        MUST(conjugate_iterate(solver, 4, &outcome, &error));
+        MUST(conjugate_iterate(solver, 2, &outcome, &error));
     ck_assert_uint_ge(outcome.count, 2);
     ck_assert(LIST_PUSH(found, outcome.candidates[1].phi));
-    MUST(conjugate_move(solver, &outcome.candidates[1], DAMPING, &error));
+    MUST(conjugate_move(solver, &outcome.candidates[1], damping, &error));
     MUST(conjugate_end(solver, true, &error));
     keep_plane(found, engine, 0);
     keep_plane(found, engine, PLANE_SOLUTION);
@@ -108,7 +108,8 @@ static number_list run_curvature(struct setting *s, struct engine_request reques
     ck_assert(LIST_PUSH(&found, loss));
     keep_plane(&found, engine, PLANE_SUM);
     sample.samples = 3;
-    solve(engine, &sample, &found);
+    /* The more damping, the fewer iterations. */
+    solve(engine, &sample, s->is_simulated ? 1e9 : 300, &found);
     resident_free(data);
     engine_free(engine);
     return found;

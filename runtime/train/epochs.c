@@ -115,8 +115,8 @@ static void warn_of_curvature(struct run *run)
     size_t known = warnings->length;
     text_printf(warnings,
                 "warning: the curvature is negative or not finite at step %" PRIu64 ", so such "
-                "steps are cut short and the damping rises; hessian-free needs a loss that is "
-                "convex in the outputs\n",
+                "steps are cut short and the damping rises; either the loss is not convex in the "
+                "outputs, or it is as low as the precision allows\n",
                 run->position.steps);
     struct network_progress progress = progress_of(run);
     progress.warnings = warnings->failed ? NULL : text_string(warnings) + known;

@@ -68,6 +68,13 @@ class Steps(ModelTest):
         self.assertLessEqual({"not convex", "whole"}, events)
         self.assertEqual(warnings.count("warning: the curvature is negative"), 1)
 
+    def test_a_stall_is_noted_and_moves_nothing(self):
+        run = self.scree(*self.prepare(element_model(loss="flat"), (45,)))
+        self.assertEqual(run.stderr.count("no move lowered the loss in steps 1 to 5"), 1)
+        tensors, metadata = self.read_model("model.state")
+        np.testing.assert_equal({name: tensors[name] for name in self.weights}, self.weights)
+        self.assertEqual(float(metadata["scree.run.damping"]), 1.5**10)
+
     def test_divergence(self):
         for loss, cause in [("root", "the loss is NaN"), ("steep", "gradient is NaN or too large")]:
             run = self.scree(*self.prepare(element_model(loss=loss), (45,)), code=1)

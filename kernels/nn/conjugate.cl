@@ -4,7 +4,7 @@
  * stretch of every vector, and leaves its part of the sums for the next kernel to add up. Iteration 0
  * takes a whole step along the warm start. Once a record does not say GOES_ON, nothing changes. */
 
-typedef JOIN(REAL_NAME, 4) quad;
+typedef JOIN(REAL_NAME, 4) four; /* sums that are taken together */
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define WORK_ITEM (GROUP > 1 ? (uint)get_local_id(0) : 0u)
@@ -16,8 +16,8 @@ typedef JOIN(REAL_NAME, 4) quad;
 /* The direction follows the weights, and the flag that halts the products follows that. */
 #define ITERATION_ARGUMENTS                                                                       \
     global vreal *weights, global const vreal *product, global const vreal *gradient,             \
-    global vreal *solution, global vreal *residual, global vreal *kept, global quad *curvatures,  \
-    global quad *sums, global iterate *records, uint packs, uint iteration, real damping
+    global vreal *solution, global vreal *residual, global vreal *kept, global four *curvatures,  \
+    global four *sums, global iterate *records, uint packs, uint iteration, real damping
 #define DIRECTION(i) weights[packs + (i)]
 #define HAS_STOPPED (iteration > 0 && records[iteration - 1].verdict != GOES_ON)
 
@@ -30,7 +30,7 @@ INLINE real sum_lanes(vreal v)
     return total;
 }
 
-INLINE quad sum_in_group(quad own, local quad *scratch)
+INLINE four sum_in_group(four own, local four *scratch)
 {
 #if GROUP > 1
     scratch[WORK_ITEM] = own;
@@ -46,16 +46,16 @@ INLINE quad sum_in_group(quad own, local quad *scratch)
     return own;
 }
 
-INLINE void leave_part(global quad *parts, quad own, local quad *scratch)
+INLINE void leave_part(global four *parts, four own, local four *scratch)
 {
     own = sum_in_group(own, scratch);
     if (WORK_ITEM == 0)
         parts[get_group_id(0)] = own;
 }
 
-INLINE quad add_parts(global const quad *parts, local quad *scratch)
+INLINE four add_parts(global const four *parts, local four *scratch)
 {
-    quad own = 0;
+    four own = 0;
     for (uint group = WORK_ITEM; group < get_num_groups(0); group += GROUP)
         own += parts[group];
     return sum_in_group(own, scratch);
@@ -68,36 +68,36 @@ INLINE bool can_step(real curvature)
 
 KERNEL measure(ITERATION_ARGUMENTS)
 {
-    local quad scratch[GROUP];
+    local four scratch[GROUP];
     if (HAS_STOPPED)
         return;
     vreal curvature = 0;
     FOR_STRETCH(i)
         curvature += DIRECTION(i) * (product[i] + damping * DIRECTION(i));
-    leave_part(curvatures, (quad)sum_lanes(curvature), scratch);
+    leave_part(curvatures, (four)sum_lanes(curvature), scratch);
 }
 
 KERNEL advance(ITERATION_ARGUMENTS)
 {
-    local quad scratch[GROUP];
+    local four scratch[GROUP];
     if (HAS_STOPPED)
         return;
     const real curvature = add_parts(curvatures, scratch).x;
     if (iteration > 0 && !can_step(curvature))
         return;
-    const real length = iteration > 0 ? records[iteration - 1].residual / curvature : 1;
+    const real stride = iteration > 0 ? records[iteration - 1].residual / curvature : 1;
     vreal rr = 0, xg = 0, xr = 0, gg = 0;
     FOR_STRETCH(i) {
         const vreal p = DIRECTION(i), g = gradient[i];
-        const vreal x = (iteration > 0 ? solution[i] : (vreal)0) + length * p;
-        const vreal r = (iteration > 0 ? residual[i] : -g) - length * (product[i] + damping * p);
+        const vreal x = (iteration > 0 ? solution[i] : (vreal)0) + stride * p;
+        const vreal r = (iteration > 0 ? residual[i] : -g) - stride * (product[i] + damping * p);
         solution[i] = x;
         residual[i] = r;
         if (kept)
             kept[i] = x;
         rr += r * r, xg += x * g, xr += x * r, gg += g * g;
     }
-    leave_part(sums, (quad)(sum_lanes(rr), sum_lanes(xg), sum_lanes(xr), sum_lanes(gg)), scratch);
+    leave_part(sums, (four)(sum_lanes(rr), sum_lanes(xg), sum_lanes(xr), sum_lanes(gg)), scratch);
 }
 
 INLINE bool has_slowed(global const iterate *records, uint iteration, real phi)
@@ -109,11 +109,11 @@ INLINE bool has_slowed(global const iterate *records, uint iteration, real phi)
 
 KERNEL turn(ITERATION_ARGUMENTS)
 {
-    local quad scratch[GROUP];
+    local four scratch[GROUP];
     if (HAS_STOPPED)
         return;
     const real curvature = add_parts(curvatures, scratch).x;
-    const quad total = add_parts(sums, scratch);
+    const four total = add_parts(sums, scratch);
     /* The residual is -g - (G + damping I)x, so phi needs no product of its own. */
     iterate now = { GOES_ON, total.x, (total.y - total.z) / 2, total.y };
     if (!(total.w <= REAL_MAX))

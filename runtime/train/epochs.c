@@ -8,6 +8,7 @@
 
 /* Rows times weights. It is not set by the clock, since the order of a sum would then vary. */
 #define SCORED_AT_ONCE 4e9
+#define STALLED_STEPS 5
 
 static bool goes_on(const struct run *run)
 {
@@ -111,17 +112,41 @@ static bool report_within_step(void *run)
 
 static void warn_of_curvature(struct run *run)
 {
-    struct text *warnings = &run->result->warnings;
-    size_t known = warnings->length;
-    text_printf(warnings,
+    text_printf(&run->result->warnings,
                 "warning: the curvature is negative or not finite at step %" PRIu64 ", so such "
                 "steps are cut short and the damping rises; either the loss is not convex in the "
                 "outputs, or it is as low as the precision allows\n",
                 run->position.steps);
-    struct network_progress progress = progress_of(run);
-    progress.warnings = warnings->failed ? NULL : text_string(warnings) + known;
-    pace_report(&run->pace, progress);
     run->has_warned_of_curvature = true;
+}
+
+static void note_stall(struct run *run)
+{
+    text_printf(&run->result->notes,
+                "no move lowered the loss in steps %" PRIu64 " to %" PRIu64 "; either it is at a "
+                "minimum, or its changes are lost in rounding%s\n",
+                run->position.steps - STALLED_STEPS + 1, run->position.steps,
+                run->plan.f64 ? "" : ", which --precision f64 may cure");
+    run->has_noted_stall = true;
+}
+
+/* Each is said once, and at once. */
+static void remark_on_step(struct run *run, const struct hessian_free_step *step)
+{
+    const struct train_result *result = run->result;
+    size_t warned = result->warnings.length;
+    size_t noted = result->notes.length;
+    run->idle_steps = step->has_moved || step->is_curvature_bad ? 0 : run->idle_steps + 1;
+    if (step->is_curvature_bad && !run->has_warned_of_curvature)
+        warn_of_curvature(run);
+    else if (run->idle_steps == STALLED_STEPS && !run->has_noted_stall)
+        note_stall(run);
+    else
+        return;
+    struct network_progress progress = progress_of(run);
+    progress.warnings = result->warnings.failed ? NULL : text_string(&result->warnings) + warned;
+    progress.notes = result->notes.failed ? NULL : text_string(&result->notes) + noted;
+    pace_report(&run->pace, progress);
 }
 
 /* An epoch is cut evenly, since the method would overfit a short last batch. From epoch to epoch
@@ -151,8 +176,8 @@ static bool run_hessian_free_step(struct run *run, struct error *error)
     run->position.damping = step.damping;
     if (count_step(run, step.loss) && step.end == STEP_BAD_GRADIENT)
         diverge(run, "the gradient is NaN or too large at");
-    if (step.is_curvature_bad && !run->has_warned_of_curvature)
-        warn_of_curvature(run);
+    if (run->result->end != TRAIN_DIVERGED)
+        remark_on_step(run, &step);
     return true;
 }
 

@@ -121,6 +121,7 @@ bool hessian_free_take(struct hessian_free *method, struct hessian_free_step *st
         return true;
     /* Only more damping can make the model convex again. */
     bool is_sound = is_accepted && !outcome.is_curvature_bad;
+    step->has_moved = is_accepted;
     step->is_curvature_bad = outcome.is_curvature_bad;
     step->damping = adapt_damping(step->damping, is_sound ? reduction_ratio(step, &best) : NAN);
     return conjugate_end(method->solver, is_sound, error);

@@ -23,7 +23,7 @@ struct hessian_free_step {
 
     /* An abandoned step has changed nothing. */
     enum { STEP_TAKEN, STEP_ABANDONED, STEP_BAD_GRADIENT } end;
-    bool is_curvature_bad;
+    bool has_moved, is_curvature_bad;
     double loss; /* the sum over the batch, before the step; if it is not finite, nothing follows */
 };
 

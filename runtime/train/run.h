@@ -23,7 +23,8 @@ struct run {
     struct resident *resident_data, *resident_validation; /* the latter may be NULL */
     struct keeper keeper;
     struct hessian_free hessian_free; /* its solver is NULL for another optimizer */
-    bool has_warned_of_curvature;
+    bool has_warned_of_curvature, has_noted_stall;
+    unsigned idle_steps;      /* of hessian-free, in a row */
     size_t pretrained_layers; /* 0 unless they are still to be pre-trained */
 
     struct run_position position;

@@ -31,7 +31,7 @@ struct train_result {
     bool has_kept; /* any weights, if only pre-trained ones */
     enum math_mode math;
     struct text cause;           /* of a divergence */
-    struct text warnings, notes; /* all but one on curvature come before the first step */
+    struct text warnings, notes; /* only hessian-free adds any after the first step */
 };
 
 /* Free the result even after a failure. */

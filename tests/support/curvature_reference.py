@@ -25,6 +25,7 @@ ELEMENT_LOSSES = {
         lambda y, t: (t * y + 9 * np.cos(y), t - 9 * np.sin(y)),
         lambda y: -9 * np.cos(y),
     ),
+    "flat": ("1 + 1e-30*y^2", None, None),
     "root": ("sqrt(y - t)", None, None),
     "steep": ("1e200*(y - t)^2", None, None),
 }

@@ -68,13 +68,13 @@ static bool measure(struct device *device, enum math_mode math, size_t n, double
     struct engine_request request = { &problem, .math = math, .batch_rows = n };
     struct engine *engine = NULL;
     struct resident *data = NULL;
-    bool ok = source_decode(&source, "product", text, strlen(text), error) &&
-              problem_from_source(&problem, &source, NULL, 0, error) &&
-              engine_create(&engine, device, &request, error) && engine_reserve(engine, n, error) &&
-              engine_write(engine, 0, 0, 0, &tensor, error) &&
-              resident_create(&data, engine, &examples, error) &&
-              time_product(engine, data, n, seconds, error) &&
-              check_product(engine, matrix, n, error);
+    bool ok =
+        source_decode(&source, "product", text, strlen(text), error) &&
+        problem_from_source(&problem, &source, NULL, 0, error) &&
+        engine_create(&engine, device, &request, error) &&
+        engine_reserve_outputs(engine, n, error) && engine_write(engine, 0, 0, 0, &tensor, error) &&
+        resident_create(&data, engine, &examples, error) &&
+        time_product(engine, data, n, seconds, error) && check_product(engine, matrix, n, error);
     resident_free(data);
     engine_free(engine);
     problem_free(&problem);

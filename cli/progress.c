@@ -27,6 +27,8 @@ static void draw(struct progress_bar *bar, const scree_progress *progress)
 static bool on_progress(void *context, const scree_progress *progress)
 {
     struct progress_bar *bar = context;
+    if ((progress->warnings && *progress->warnings) || (progress->notes && *progress->notes))
+        progress_end(bar);
     if (progress->warnings && !bar->quiet)
         print_diagnostics(progress->warnings);
     if (progress->notes && !bar->quiet)

@@ -61,7 +61,7 @@ endforeach()
 # A simulator runs the GPU's kernels. It reports a bad access or a race, but still exits with 0.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND)
-  foreach(name test_decoder test_engine)
+  foreach(name test_curvature_styles test_decoder test_engine)
     add_scree_test(${name}_simulated ${OCLGRIND} --data-races --local-mem-size 49152
                    $<TARGET_FILE:${name}>)
     set_tests_properties(${name}_simulated PROPERTIES FAIL_REGULAR_EXPRESSION

@@ -95,19 +95,22 @@ static bool create_training_buffers(struct engine *engine, struct error *error)
     size_t real = real_size(g->target.f64);
     size_t plane = engine->layout.weights * real;
     size_t partials = has_partials(g) ? count_partials(g, g->blocks) : 0;
-    size_t tallies = 0;
-    for (size_t i = 0; i < engine->launches.count; i++) {
-        const struct launch *launch = &engine->launches.items[i];
-        if (launch->tallies)
-            tallies =
-                launch->revisits ? partials : divide_up(g->blocks, launch->span) * launch->parts;
-    }
     for (int i = 1; i <= optimizer_planes(engine->request.optimizer); i++)
         if (!create_cleared(&engine->planes[i], engine->device, plane, error))
             return false;
     return create_cleared(&engine->partials, engine->device, partials * plane, error) &&
-           buffer_create(&engine->tallies, engine->device, tallies * pack_bytes(g), error) &&
            buffer_create(&engine->outputs, engine->device, real * 2 * MAX_QUEUED_STEPS, error);
+}
+
+static size_t count_tallies(const struct engine *engine, uint32_t blocks)
+{
+    for (size_t i = 0; i < engine->launches.count; i++) {
+        const struct launch *launch = &engine->launches.items[i];
+        if (launch->tallies)
+            return launch->revisits ? count_partials(&engine->geometry, blocks)
+                                    : divide_up(blocks, launch->span) * launch->parts;
+    }
+    return 0;
 }
 
 bool engine_reserve(struct engine *engine, size_t rows, struct error *error)
@@ -120,13 +123,14 @@ bool engine_reserve(struct engine *engine, size_t rows, struct error *error)
     const struct geometry *g = &engine->geometry;
     const struct network_layout *layout = &engine->layout;
     size_t real = real_size(g->target.f64);
-    size_t blocks =
-        g->style == STYLE_CHIP ? 0 : count_homed_blocks(g, (uint32_t)divide_up(rows, g->block));
+    uint32_t blocks = (uint32_t)divide_up(rows, g->block);
+    size_t homed = g->style == STYLE_CHIP ? 0 : count_homed_blocks(g, blocks);
     buffer_free(engine->slots);
     buffer_free(engine->workspace);
-    engine->slots = engine->workspace = NULL;
+    buffer_free(engine->tallies);
+    engine->slots = engine->workspace = engine->tallies = NULL;
     engine->capacity = 0;
-    if (!create_cleared(&engine->slots, engine->device, blocks * g->block * layout->lines * real,
+    if (!create_cleared(&engine->slots, engine->device, homed * g->block * layout->lines * real,
                         error) ||
         !create_cleared(&engine->workspace, engine->device,
                         (engine->workspace_reals + rows * layout->tape) * real, error)) {
@@ -134,12 +138,9 @@ bool engine_reserve(struct engine *engine, size_t rows, struct error *error)
                    engine->request.batch_rows ? "a smaller batch" : "shorter sequences");
         return false;
     }
-    if (!engine->request.loss) {
-        buffer_free(engine->outputs);
-        size_t size = network_output(&engine->request.network->network)->size;
-        if (!buffer_create(&engine->outputs, engine->device, rows * size * real, error))
-            return false;
-    }
+    if (!buffer_create(&engine->tallies, engine->device,
+                       count_tallies(engine, blocks) * pack_bytes(g), error))
+        return false;
     engine->capacity = rows;
     return true;
 }

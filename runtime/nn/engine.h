@@ -94,7 +94,7 @@ bool engine_collect(struct engine *engine, double *losses, struct error *error);
 /* Adds to *loss the losses of these rows, with dropout off, and to *hits how many are classified
  * as their targets are: by the greatest element or, for one output, by whether 0 or 1 would have
  * the smaller loss. No step may be queued. A recurrent network scores each sequence that begins in
- * these rows, which must fit in a batch. */
+ * these rows. */
 bool engine_score(struct engine *engine, const struct resident *data, size_t first_row, size_t rows,
                   double *loss, double *hits, struct error *error);
 

@@ -156,9 +156,10 @@ bool engine_score(struct engine *engine, const struct resident *data, size_t fir
                   double *loss, double *hits, struct error *error)
 {
     size_t whole = is_recurrent(&engine->request.network->network) ? data->job.steps : 1;
-    size_t batch = engine->geometry.batch_rows / whole * whole;
-    if (batch == 0)
-        return fail_system(error, "a sequence of %zu steps does not fit in a batch", whole);
+    size_t batch = engine->geometry.batch_rows;
+    batch = batch < whole ? whole : batch / whole * whole;
+    if (!engine_reserve(engine, batch, error))
+        return false;
     rows = round_up(first_row + rows, whole) - round_up(first_row, whole);
     first_row = round_up(first_row, whole);
     for (size_t done = 0; done < rows; done += batch)

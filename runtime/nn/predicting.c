@@ -3,6 +3,18 @@
 #include "nn/running.h"
 #include "optim/launch.h"
 
+bool engine_reserve_outputs(struct engine *engine, size_t rows, struct error *error)
+{
+    if (rows <= engine->output_capacity)
+        return engine_reserve(engine, rows, error);
+    size_t reals = rows * network_output(&engine->request.network->network)->size;
+    buffer_free(engine->outputs);
+    bool ok = buffer_create(&engine->outputs, engine->device,
+                            reals * real_size(engine->request.f64), error);
+    engine->output_capacity = ok ? rows : 0;
+    return ok && engine_reserve(engine, rows, error);
+}
+
 bool engine_predict(struct engine *engine, const struct examples *examples, size_t first_row,
                     size_t rows, void *out, struct error *error)
 {
@@ -10,7 +22,7 @@ bool engine_predict(struct engine *engine, const struct examples *examples, size
     size_t inputs = network->input.size;
     size_t out_bytes = network_output(network)->size * real_size(engine->request.f64);
     size_t batch = engine->geometry.batch_rows;
-    bool ok = engine_reserve(engine, lesser(batch, rows), error);
+    bool ok = engine_reserve_outputs(engine, lesser(batch, rows), error);
     for (size_t done = 0; ok && done < rows; done += batch) {
         size_t count = lesser(batch, rows - done);
         struct tensor x = tensor_piece(examples->x, (first_row + done) * inputs, count * inputs);

@@ -23,7 +23,7 @@ struct engine {
     size_t queued;
     struct buffer *workspace; /* and after it, the tape */
     size_t workspace_reals;
-    size_t capacity; /* the most rows that the buffers hold */
+    size_t capacity, output_capacity; /* the most rows that the buffers hold */
 };
 
 struct resident {
@@ -47,6 +47,9 @@ bool queue_pass(struct engine *engine, const struct resident *data, struct job_c
 
 /* Waits, and adds the losses and hits of the queued batches. */
 bool add_scores(struct engine *engine, double *loss, double *hits, struct error *error);
+
+/* The same, with room for their predictions. */
+bool engine_reserve_outputs(struct engine *engine, size_t rows, struct error *error);
 
 /* Queues the forward pass of at most a batch. */
 bool queue_forward(struct engine *engine, const struct resident *data, size_t first_row,

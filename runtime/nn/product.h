@@ -35,8 +35,7 @@ void add_line_sums(struct author *author, uint32_t first_line, uint32_t count, u
 size_t held_for_gradient(const struct geometry *geometry, const struct placement *matrix);
 size_t held_for_slopes(const struct geometry *geometry, uint32_t size);
 
-/* ---- For products whose operands lie otherwise. `operands` names the template that finds them.
- * ---- */
+/* ---- For other products. `operands` names the template that says where theirs lie. ---- */
 
 /* WEIGHTS, PITCH, BIAS, TRANSPOSED and CORRELATES. */
 void define_matrix(struct author *author, struct product product, enum phase phase);

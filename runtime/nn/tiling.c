@@ -9,6 +9,7 @@
 #define LAUNCH_COST 4000
 #define PRODUCTS_A_CYCLE 128
 #define TENSOR_CORE_GAIN 3
+#define LOCATED_A_CYCLE 8 /* elements of a convolution's operands */
 
 #define LEAST_PIECE_TURNS 4
 #define MOST_PIECE_TURNS 4096 /* which bounds the rounding of a sum */
@@ -56,21 +57,26 @@ static bool all_fetch(struct tiling t, const struct geometry *g)
            (size_t)g->target.lanes * g->group;
 }
 
+/* For all the groups to take one tile each. `overhead` is what each spends beside its product. */
+static double estimate_turn(struct tiling t, const struct geometry *g, size_t groups,
+                            double overhead)
+{
+    /* Each unit is loaded from local memory, and the more that share a load the less it costs. */
+    double loads = (double)(t.units_down + t.units_across) / (t.units_down * t.units_across);
+    double arithmetic = g->math == MATH_F32 ? 1 : 1.0 / TENSOR_CORE_GAIN;
+    size_t products = tile_height(t) * tile_width(t) * g->block * t.depth;
+    double work = (double)products / PRODUCTS_A_CYCLE * fmax(arithmetic, loads) + overhead;
+    return FETCH_COST * (double)divide_up(groups, (size_t)2 * g->workers) +
+           work * (double)divide_up(groups, g->workers);
+}
+
 static double estimate_cycles(struct tiling t, const struct geometry *g, struct extent extent)
 {
-    size_t width = tile_width(t) * g->block;
     size_t parts = divide_up(extent.rows, tile_height(t));
     size_t groups = count_tiles(t, g, extent);
     if (extent.correlates)
         groups *= count_partials(g, g->blocks);
-
-    /* Each unit is loaded from local memory, and the more that share a load the less it costs. */
-    double loads = (double)(t.units_down + t.units_across) / (t.units_down * t.units_across);
-    double arithmetic = g->math == MATH_F32 ? 1 : 1.0 / TENSOR_CORE_GAIN;
-    double work =
-        (double)(tile_height(t) * width * t.depth) / PRODUCTS_A_CYCLE * fmax(arithmetic, loads);
-    double turn = FETCH_COST * (double)divide_up(groups, (size_t)2 * g->workers) +
-                  work * (double)divide_up(groups, g->workers);
+    double turn = estimate_turn(t, g, groups, 0);
     bool joins = !extent.correlates && parts == 1 && tile_width(t) == g->span;
     return turn * (double)divide_up(extent.depth, t.depth) + (joins ? 0 : LAUNCH_COST);
 }
@@ -106,33 +112,32 @@ static uint32_t count_pieces(struct tiling t, const struct geometry *g, struct e
     return (uint32_t)divide_up(turns, each);
 }
 
+/* Slices take about one more turn for each unit, to add up their sums. */
 static double estimate_convolution(struct tiling t, const struct geometry *g, struct extent extent,
                                    size_t copies)
 {
-    size_t width = tile_width(t) * g->block;
+    size_t fetched = (tile_height(t) + tile_width(t) * g->block) * t.depth;
     size_t groups = count_tiles(t, g, extent) * copies * t.pieces;
-    size_t turns = divide_up(divide_up(extent.depth, t.depth), t.pieces);
-    double loads = (double)(t.units_down + t.units_across) / (t.units_down * t.units_across);
-    double arithmetic = g->math == MATH_F32 ? 1 : 1.0 / TENSOR_CORE_GAIN;
-    double work =
-        (double)(tile_height(t) * width * t.depth) / PRODUCTS_A_CYCLE * fmax(arithmetic, loads) +
-        (double)((tile_height(t) + width) * t.depth) / 16;
-    double turn = FETCH_COST * (double)divide_up(groups, (size_t)2 * g->workers) +
-                  work * (double)divide_up(groups, g->workers);
-    return turn * (double)(turns + (t.slices > 1));
+    size_t turns = divide_up(divide_up(extent.depth, t.depth), t.pieces) +
+                   (t.slices > 1 ? t.units_down * t.units_across : 0);
+    return estimate_turn(t, g, groups, (double)fetched / LOCATED_A_CYCLE) * (double)turns;
 }
 
 struct tiling tile_convolution(const struct geometry *geometry, struct extent extent, size_t copies)
 {
-    struct tiling best = { 0 };
+    /* The first fits the least local memory that OpenCL allows. Three units across suit the nine
+     * weights of the commonest window. */
+    static const struct tiling shapes[] = {
+        { 4, 2, 1, 1, .slices = 1 }, { 2, 4, 1, 1, .slices = 1 }, { 4, 2, 2, 1, .slices = 1 },
+        { 4, 2, 2, 2, .slices = 1 }, { 2, 2, 2, 1, .slices = 2 }, { 2, 2, 1, 1, .slices = 2 },
+        { 4, 1, 1, 3, .slices = 2 }, { 1, 2, 2, 1, .slices = 4 }, { 2, 1, 2, 1, .slices = 4 },
+        { 2, 1, 1, 1, .slices = 4 }, { 1, 4, 1, 1, .slices = 2 }, { 1, 1, 1, 1, .slices = 8 },
+    };
+    struct tiling best = shapes[0];
     double least = INFINITY;
-    for (uint32_t shape = 0; shape < 4 * 4 * 2 * 3; shape++) {
-        struct tiling trial = { .squads_down = 1U << shape % 4,
-                                .squads_across = 1U << shape / 4 % 4,
-                                .units_down = 1 + shape / 16 % 2,
-                                .units_across = 1 + shape / 32 };
-        trial.slices = geometry->group / SQUAD_SIZE / (trial.squads_down * trial.squads_across);
-        for (trial.depth = 16; trial.slices && trial.depth <= 128; trial.depth *= 2) {
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        struct tiling trial = shapes[i];
+        for (trial.depth = 16; trial.depth <= 128; trial.depth *= 2) {
             if (!fit_tiles(&trial, geometry, extent))
                 continue;
             trial.pieces = extent.correlates ? count_pieces(trial, geometry, extent, copies) : 1;

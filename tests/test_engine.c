@@ -21,7 +21,7 @@ static const struct case_ {
     { "input 13\nlayer a = dense(37, tanh)\nlayer b = dense(5)\nlayer s = softmax()", .batch = 67,
       .samples = 150, .predicts = true },
     /* Oclgrind would count an eleventh launch's local memory as launch1's too. */
-    { "input 2, 5, 2\nlayer a = conv(3, 2, relu, padding = 1)\nlayer p = maxpool(2)\n"
+    { "input 2, 4, 3\nlayer a = conv(3, 2, relu, padding = 1)\nlayer p = maxpool(2)\n"
       "layer d = dropout(0.2)\nlayer b = conv(5, 3, stride = 2, padding = 1)\n"
       "loss = euclidean",
       .batch = 1100, .samples = 1167, .f64 = true },

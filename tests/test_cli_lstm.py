@@ -5,7 +5,7 @@ import numpy as np
 from tests.support.lstm_reference import Lstm, Recurrent, Tanh
 from tests.support.models import ModelTest
 
-# A GPU holds all of the recurrent weights of the first two, some of the third, and none of the last.
+# A GPU holds all the recurrent weights of 13 and 37 units, some of 101, and none of 139.
 NARROW = Recurrent(5, Lstm(13, "both", True), Tanh(9), Lstm(37, "reverse"))
 WIDE = Recurrent(3, Lstm(101, peephole=True), Lstm(139, "both"), Tanh(2))
 TYPES = {"f32": np.float32, "f64": np.float64}

@@ -32,6 +32,12 @@ static bool leave_outputs(void *context, const struct load *load, struct error *
     return true;
 }
 
+static bool always(void *context)
+{
+    (void)context;
+    return true;
+}
+
 static bool resident(struct bench *bench)
 {
     struct error error;
@@ -42,8 +48,8 @@ static bool resident(struct bench *bench)
         examples[i] = (struct examples){ x, .x_scale = 1, .samples = 1, .steps = x->shape[0] };
         sequences[i] = (struct sequence){ .examples = &examples[i] };
     }
-    if (conveyor_run(bench->predictor->conveyor, sequences, bench->copies, leave_outputs, NULL,
-                     &(bool){ false }, &error))
+    if (conveyor_run(bench->predictor->conveyor, sequences, bench->copies,
+                     (struct receiver){ leave_outputs, always, NULL }, &error))
         return true;
     (void)fprintf(stderr, "%s\n", error.message);
     return false;

@@ -46,8 +46,8 @@ struct flag {
 
 static const struct flag flags[] = {
     { "-e", NULL, "TEXT", FOR_SOURCES, ROLE_EXPRESSION, NULL, "the source, in place of FILE" },
-    { "-D", NULL, "NAME=VALUE", FOR_SOURCES, ROLE_NONE, "define", "set a const" },
-    { "--param", NULL, "NAME=VALUE", FOR_SOURCES, ROLE_NONE, "param", "set a param" },
+    { "-D", NULL, "NAME=VALUE", FOR_SOURCES | FOR_DECODE, ROLE_NONE, "define", "set a const" },
+    { "--param", NULL, "NAME=VALUE", FOR_SOURCES | FOR_DECODE, ROLE_NONE, "param", "set a param" },
 
     { "--data", NULL, "FILE", FOR_DATA, ROLE_DATA, NULL,
       "a table; or NAME=FILE.npy, for each column" },
@@ -134,7 +134,7 @@ static const struct flag flags[] = {
       "take the weights from a safetensors file" },
     { "--resume", NULL, NULL, FOR_TRAIN, ROLE_RESUME, "resume",
       "go on from the output's last checkpoint" },
-    { "--math", NULL, "MODE", FOR_NETWORKS, ROLE_NONE, "math",
+    { "--math", NULL, "MODE", FOR_NETWORKS | FOR_DECODE, ROLE_NONE, "math",
       "f32 (default); or tf32 or bf16, on tensor cores" },
     { "--plot", NULL, "FILE.svg", FOR_TRAIN, ROLE_PLOT, NULL, "draw the loss and the accuracy" },
 

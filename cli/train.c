@@ -127,6 +127,8 @@ static void explain_divergence(const struct job *job, const scree_training_summa
         print_error("%s; there was no checkpoint yet", summary->cause);
     if (summary->steps == 0)
         print_hint("try a smaller --rbm-lr");
+    else if (strstr(summary->cause, "too large"))
+        print_hint("try inputs of a smaller scale, or --precision f64");
     else if (summary->steps == 1)
         print_hint("check that the loss and the activations are defined for every output");
     else

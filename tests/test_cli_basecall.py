@@ -52,6 +52,17 @@ class Outputs(ModelTest):
         self.assertEqual(len(joined), 3)
         self.assertEqual(joined, [{**each, "file": "x.npy"} for each in apart])
 
+    def test_logits_are_decoded_as_their_softmax_is(self):
+        self.put(
+            "logits.expr", "const n = 3; input steps, 6; layer a = dense(n); loss = cross_entropy"
+        )
+        (wanted,) = self.json("decode", "x.npy", *self.model, *CLEAN[1:])["sequences"]
+        for flags in ([], ["--log"]):
+            logits = ["--model", "logits.expr", "-D", "n=16", *self.model[2:], *flags]
+            (found,) = self.json("decode", "x.npy", *logits, *CLEAN[1:])["sequences"]
+            self.assertEqual(found["path"], wanted["path"])
+            np.testing.assert_allclose(found["score"], wanted["score"], 1e-5)
+
     def test_what_cannot_be_decoded_is_refused(self):
         self.assert_fails(["decode", "x.npy", *self.model[2:]], "--model")
         self.assert_fails(["decode", "x.npy", *self.model[:2]], "no weights")

@@ -167,6 +167,12 @@ class Usage(DecodeTest):
             self.assertIn(f"warning: {name} looks like probabilities", warnings)
         self.assertEqual(self.scree(*arguments, "--log", "--quiet").stderr, "")
 
+    def test_what_is_more_than_certain_gets_a_warning(self):
+        p = self.posteriors(3, 16)
+        for given, flags in [(255 * p, []), (np.log(p) + 3, ["--log"])]:
+            self.assertIn("above 1", self.scree(*self.arguments([given], *flags)).stderr)
+        self.assertEqual(self.scree(*self.arguments([np.eye(16)])).stderr, "")
+
     def test_bad_numbers_are_found(self):
         for column, value, flags, fragment in [
             (4, np.nan, [], "sequence 2 of p0.npy has NaN in row 3, column 5"),

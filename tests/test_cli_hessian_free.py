@@ -114,6 +114,13 @@ class Runs(SigmoidTest):
         resumed = losses(self.json(*command, "--resume")), self.bytes_of("model")
         self.assertEqual(resumed, (losses(self.json(*command)), self.bytes_of("model")))
 
+    def test_a_curvature_that_overflows_ends_the_run(self):
+        self.put("net.expr", "input 6\nlayer a = dense(1)\nloss = mse")
+        self.save(x=1e9 * (2 + self.x))
+        run = self.scree(*HESSIAN_FREE, code=1)
+        for fragment in ("only 10 steps", "curvature is NaN or too large at step 1", "f64"):
+            self.assertIn(fragment, run.stderr)
+
     def test_a_state_that_does_not_suit_is_refused(self):
         self.scree(*HESSIAN_FREE, "--epochs=1")
         resume = [*TRAIN, "--resume"]
@@ -169,6 +176,7 @@ class Pretraining(SigmoidTest):
         for flags, settings in [([], (3, 0.1, 5)), (chosen, (1, 0.7, 4))]:
             run = self.scree(*PRETRAIN, *flags, "--epochs=0", "--seed=4", "--no-shuffle")
             self.assertIn("pre-training stops below 'fc3'", run.stderr)
+            self.assertEqual("give --rbm-steps" in run.stderr, not flags)
             found = self.read_model()[0]
             for name, wanted in contrastive_divergence(first, self.x, *settings, seed=4).items():
                 np.testing.assert_allclose(found[name], wanted, atol=2e-6, err_msg=name)

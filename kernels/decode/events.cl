@@ -2,6 +2,7 @@
  * numbers of the events that are decoded. */
 
 #define STATES (1u << 2 * job.k)
+#define NORMALISES (job.drop_junk || job.logits)
 #define ROW_OF(event) \
     (SOURCE(places[event].x) + (size_t)places[event].y * (STATES + job.drop_junk))
 
@@ -27,8 +28,9 @@ INLINE uchar judge(decode_job job, real least, real top, real sum, real junk)
         return EVENT_JUNK;
     if (job.log ? top == -INFINITY : job.drop_junk && top < REAL_MIN)
         return EVENT_IMPOSSIBLE;
-    bool sums_to_one = least >= 0 && fabs(sum + junk - 1) < REAL(0.01);
-    return job.log && sums_to_one ? EVENT_UNLIKE_LOGARITHMS : EVENT_KEPT;
+    if (job.log && !job.logits && least >= 0 && fabs(sum + junk - 1) < REAL(0.01))
+        return EVENT_UNLIKE_LOGARITHMS;
+    return !NORMALISES && top > (job.log ? 0 : 1) + REAL(0.01) ? EVENT_ABOVE_CERTAINTY : EVENT_KEPT;
 }
 
 TEAM_KERNEL(EVENT_TEAM) survey(SOURCES, global const uint2 *places, global reading *readings,
@@ -48,7 +50,7 @@ TEAM_KERNEL(EVENT_TEAM) survey(SOURCES, global const uint2 *places, global readi
     real sum = team_sum(scratch, sums);
     uchar verdict = judge(job, least, top, sum, job.drop_junk ? row[STATES] : 0);
 
-    if (job.log && job.drop_junk) {
+    if (job.log && NORMALISES) {
         sums = 0;
         FOR_SHARE(j, STATES, EVENT_TEAM)
             sums += scree_exp(LOAD(row + j) - top);
@@ -57,8 +59,8 @@ TEAM_KERNEL(EVENT_TEAM) survey(SOURCES, global const uint2 *places, global readi
     if (MEMBER != 0)
         return;
     reading how = { top, 1, top };
-    if (job.drop_junk) {
-        how.scale = (1 - JUNK_FLOOR) / sum;
+    if (NORMALISES) {
+        how.scale = (job.drop_junk ? 1 - JUNK_FLOOR : 1) / sum;
         how.level = 0;
     } else if (!job.log) {
         how.scale = top < REAL_MIN ? 0 : 1 / top;
@@ -171,8 +173,8 @@ TEAM_KERNEL(EVENT_TEAM) emit(SOURCES, global const uint2 *places, global const r
     emissions += (size_t)slot * STATES;
     FOR_SHARE(j, STATES, EVENT_TEAM) {
         vreal x = LOAD(row + j);
-        if (job.drop_junk || !job.log)
-            x = scree_log(job.drop_junk ? probability(job, how, x) : x + EPSILON);
+        if (NORMALISES || !job.log)
+            x = scree_log((NORMALISES ? probability(job, how, x) : x) + EPSILON);
         STORE(x, emissions + j);
     }
     if (job.auto_transitions && MEMBER == 0 && t + 1 < sequence.y)

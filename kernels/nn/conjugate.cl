@@ -119,7 +119,7 @@ KERNEL turn(ITERATION_ARGUMENTS)
     if (!(total.w <= REAL_MAX))
         now.verdict = BAD_GRADIENT;
     else if (iteration > 0 && !can_step(curvature))
-        now.verdict = curvature == 0 ? UNDERFLOWED : BAD_CURVATURE;
+        now.verdict = curvature == 0 ? UNDERFLOWED : curvature < 0 ? BAD_CURVATURE : OVERFLOWED;
     else if (!(now.residual <= REAL_MAX))
         now.verdict = BAD_RESIDUAL;
     else if (now.residual <= REAL_EPSILON * REAL_EPSILON * total.w || iteration == MAX_ITERATIONS ||

@@ -18,6 +18,8 @@ static bool start(scree_predictor *predictor, scree_model *model, struct device 
     predictor->network = model->network;
     predictor->device = device;
     predictor->f64 = plan.f64;
+    predictor->gives_logits =
+        gives_class_logits(request.network, model->loss ? &model->loss->problem : request.network);
     predictor->trained_on = model->weights.inputs;
     if (!engine_create(&predictor->engine, device, &request, error) ||
         !conveyor_create(&predictor->conveyor, predictor->engine, error) ||
@@ -57,6 +59,7 @@ bool predictor_begin(struct predictions *all, scree_predictor *predictor, scree_
                                  .conveyor = predictor->conveyor,
                                  .network = &predictor->network->problem.network,
                                  .f64 = predictor->f64,
+                                 .gives_logits = predictor->gives_logits,
                                  .trained_on = predictor->trained_on,
                                  .warnings = &predictor->warnings,
                                  .pace = pace,

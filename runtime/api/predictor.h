@@ -10,7 +10,7 @@ struct scree_predictor {
     struct device *device;
     struct engine *engine;
     struct conveyor *conveyor;
-    bool f64;
+    bool f64, gives_logits;
     enum input_scale trained_on;
     struct text warnings, notes;
     scree_predictor_info info;

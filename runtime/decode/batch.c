@@ -20,7 +20,8 @@ static bool fill(struct batch *batch, size_t count, struct error *error)
 {
     const struct decoder_request *request = &batch->decoder->request;
     const struct device_sequence *first = batch->sequences;
-    batch->job = (struct decode_job){ .log = request->rules.log,
+    batch->job = (struct decode_job){ .log = request->rules.log || batch->sequences->is_logits,
+                                      .logits = batch->sequences->is_logits,
                                       .drop_junk = request->rules.drop_junk,
                                       .auto_transitions = request->rules.auto_transitions };
     if (!find_k(&batch->job.k, &request->rules, first->columns, first->origin.name, error))

@@ -89,10 +89,14 @@ bool fail_event(const struct decoder *decoder, const struct device_sequence *seq
                 enum verdict verdict, struct error *error)
 {
     struct subject subject = subject_of(sequence->origin.name, sequence->origin.number);
-    bool is_log = decoder->request.rules.log;
-    if (verdict == EVENT_IMPOSSIBLE)
-        return fail_input(error, "%s has %s for every state in row %zu, counting from 1",
-                          subject.text, is_log ? "-inf" : "a probability of 0", row + 1);
+    bool is_log = decoder->request.rules.log || sequence->is_logits;
+    if (verdict == EVENT_IMPOSSIBLE) {
+        (void)fail_input(error, "%s has %s for every state in row %zu, counting from 1",
+                         subject.text, is_log ? "-inf" : "a probability of 0", row + 1);
+        if (!decoder->request.f64)
+            error_hint(error, "if that is only so once it is rounded to f32, use --precision f64");
+        return false;
+    }
     size_t columns = sequence->columns;
     double *values = ALLOCATE(double, columns);
     if (!values)
@@ -114,9 +118,11 @@ void warn_of_events(struct text *warnings, const struct device_sequence *sequenc
 {
     size_t junk = 0;
     size_t unlike = 0;
+    size_t above = 0;
     for (size_t row = 0; row < sequence->rows; row++) {
         junk += verdicts[row] == EVENT_JUNK;
         unlike += verdicts[row] == EVENT_UNLIKE_LOGARITHMS;
+        above += verdicts[row] == EVENT_ABOVE_CERTAINTY;
     }
     const struct sequence_origin *origin = &sequence->origin;
     if (junk == sequence->rows)
@@ -125,6 +131,11 @@ void warn_of_events(struct text *warnings, const struct device_sequence *sequenc
     else if (junk + unlike == sequence->rows && origin->number <= 1)
         text_printf(warnings,
                     "warning: %s looks like probabilities, but --log reads it as logarithms\n",
+                    origin->name);
+    else if (above > 0 && origin->number <= 1)
+        text_printf(warnings,
+                    "warning: %s stands for probabilities above 1, and is decoded as it is; logits "
+                    "or counts should first be normalised\n",
                     origin->name);
 }
 

@@ -39,6 +39,7 @@ struct sequence_origin {
 struct device_sequence {
     struct buffer *buffer;
     size_t first_row, rows, columns;
+    bool is_logits; /* whatever the rules say; the same for all the sequences of a call */
     struct sequence_origin origin;
 
     /* With no tensor there are none. It has passed check_input_shape, and if it is 3-D,

@@ -28,6 +28,7 @@ static bool take_load(void *context, const struct load *load, struct error *erro
                                       .first_row = row,
                                       .rows = sequence->examples->steps,
                                       .columns = network_output(all->network)->size,
+                                      .is_logits = all->gives_logits,
                                       .origin = { text_string(&handover->names[owner]), owner,
                                                   is_batch ? sequence->sample + 1 : 0 },
                                       .weights = handover->weights[owner] };
@@ -36,6 +37,17 @@ static bool take_load(void *context, const struct load *load, struct error *erro
                                all->pace, error);
     free(sequences);
     return ok;
+}
+
+static bool goes_on(void *context)
+{
+    const struct handover *handover = context;
+    const struct decoding *result = handover->result;
+    struct pace *pace = handover->all->pace;
+    pace_report(pace, (struct network_progress){ .fraction = (double)result->events /
+                                                             (double)result->expected_events,
+                                                 .rows = result->events });
+    return !pace->interrupted;
 }
 
 static bool check_outputs(const struct handover *handover, size_t index, struct error *error)
@@ -63,7 +75,7 @@ bool decode_outputs(struct decoding *result, struct decoder *decoder, struct pre
     bool ok = handover.names || fail_memory(error);
     for (size_t i = 0; ok && i < all->count; i++)
         ok = check_outputs(&handover, i, error);
-    ok = ok && predictions_convey(all, take_load, &handover, error);
+    ok = ok && predictions_convey(all, (struct receiver){ take_load, goes_on, &handover }, error);
     for (size_t i = 0; handover.names && i < all->count; i++)
         text_free(&handover.names[i]);
     free(handover.names);

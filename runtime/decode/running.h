@@ -13,6 +13,7 @@ enum { WEIGHT_REALS = 4, READING_REALS = 3 }; /* for an event, on the device */
 #define VERDICTS(X)                                                                                \
     X(EVENT_KEPT)                                                                                  \
     X(EVENT_UNLIKE_LOGARITHMS) /* and kept too */                                                  \
+    X(EVENT_ABOVE_CERTAINTY)   /* likewise */                                                      \
     X(EVENT_JUNK)                                                                                  \
     X(EVENT_OUT_OF_RANGE)                                                                          \
     X(EVENT_IMPOSSIBLE)
@@ -20,7 +21,7 @@ enum { WEIGHT_REALS = 4, READING_REALS = 3 }; /* for an event, on the device */
 enum verdict { VERDICTS(AS_VERDICT) };
 
 /* A slice is at most `slice` kept events of each sequence, from its event `begin` on. */
-#define DECODE_JOB(X) X(k) X(log) X(drop_junk) X(auto_transitions) X(begin) X(slice)
+#define DECODE_JOB(X) X(k) X(log) X(logits) X(drop_junk) X(auto_transitions) X(begin) X(slice)
 #define AS_JOB_MEMBER(name) uint32_t name;
 struct decode_job {
     DECODE_JOB(AS_JOB_MEMBER)

@@ -15,7 +15,9 @@
 /* A record of all zeros is of an iteration that never ran. UNDERFLOWED and the bad ones have no
  * iterate, and BAD_RESIDUAL has spoilt the one before. */
 #define VERDICTS(X)                                                                                \
-    X(NOT_RUN) X(GOES_ON) X(SETTLED) X(UNDERFLOWED) X(BAD_CURVATURE) X(BAD_RESIDUAL) X(BAD_GRADIENT)
+    X(NOT_RUN)                                                                                     \
+    X(GOES_ON)                                                                                     \
+    X(SETTLED) X(UNDERFLOWED) X(OVERFLOWED) X(BAD_CURVATURE) X(BAD_RESIDUAL) X(BAD_GRADIENT)
 #define RECORD_FIELDS(X) X(verdict) X(residual) X(phi) X(slope)
 
 enum verdict { VERDICTS(AS_ENUMERATOR) };
@@ -195,7 +197,8 @@ static void list_candidates(const struct conjugate *solver, const struct record 
     bool is_last_sound = verdict != BAD_RESIDUAL;
     outcome->has_ended = true;
     outcome->is_gradient_bad = verdict == BAD_GRADIENT;
-    outcome->is_curvature_bad = verdict == BAD_CURVATURE || verdict == BAD_RESIDUAL;
+    outcome->has_overflowed = verdict == OVERFLOWED || verdict == BAD_RESIDUAL;
+    outcome->is_curvature_bad = verdict == BAD_CURVATURE || outcome->has_overflowed;
     for (size_t i = 0; i < end; i++)
         if (solver->kept[i] || (i + 1 == end && is_last_sound))
             outcome->candidates[outcome->count++] =

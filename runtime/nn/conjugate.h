@@ -18,6 +18,7 @@ struct conjugate_outcome {
     bool has_ended;
     bool is_gradient_bad;  /* not finite */
     bool is_curvature_bad; /* negative or not finite, along some direction */
+    bool has_overflowed;   /* the latter */
     size_t count;          /* the oldest comes first; only a bad outcome may have none */
     struct candidate candidates[MAX_CANDIDATES];
 };

@@ -188,22 +188,23 @@ static bool start(struct conveyor *conveyor, struct shipment *shipment, struct b
 }
 
 bool conveyor_run(struct conveyor *conveyor, const struct sequence *sequences, size_t count,
-                  load_taker *take, void *context, const bool *stop, struct error *error)
+                  struct receiver receiver, struct error *error)
 {
     struct device *device = conveyor->engine->device;
     const struct sequence *end = sequences + count;
     size_t most_rows = choose_load_rows(conveyor->engine);
     struct shipment running = { 0 };
     bool ok = true;
-    bool is_last = count == 0;
-    for (size_t turn = 0; ok && !is_last && !*stop; turn++) {
+    for (size_t turn = 0; ok && (turn == 0 || running.rows > 0); turn++) {
+        struct berth *berth = &conveyor->berths[turn % 2];
         struct shipment next = next_shipment(sequences, end, most_rows);
         sequences += next.load.count;
-        is_last = next.rows == 0;
-        struct berth *berth = &conveyor->berths[turn % 2];
-        ok = (is_last || send(conveyor, &next, berth, error)) && device_finish(device, error) &&
-             (is_last || start(conveyor, &next, berth, error)) &&
-             (turn == 0 || take(context, &running.load, error));
+        ok =
+            (next.rows == 0 || send(conveyor, &next, berth, error)) && device_finish(device, error);
+        if (ok && next.rows > 0 && !receiver.goes_on(receiver.context))
+            next.rows = 0;
+        ok = ok && (next.rows == 0 || start(conveyor, &next, berth, error)) &&
+             (turn == 0 || receiver.take(receiver.context, &running.load, error));
         running = next;
     }
     struct error later;

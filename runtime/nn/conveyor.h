@@ -27,8 +27,13 @@ struct conveyor;
 bool conveyor_create(struct conveyor **out, struct engine *engine, struct error *error);
 void conveyor_free(struct conveyor *conveyor);
 
-/* It ends early, with no failure, once a call of `take` has made *stop true. */
+struct receiver {
+    load_taker *take;
+    bool (*goes_on)(void *context); /* asked before each load starts; false is no failure */
+    void *context;
+};
+
 bool conveyor_run(struct conveyor *conveyor, const struct sequence *sequences, size_t count,
-                  load_taker *take, void *context, const bool *stop, struct error *error);
+                  struct receiver receiver, struct error *error);
 
 #endif

@@ -158,7 +158,7 @@ static struct hessian_free_step plan_hessian_free_step(const struct run *run)
     step.first = place * run->data.samples / run->steps_per_epoch;
     step.samples = (place + 1) * run->data.samples / run->steps_per_epoch - step.first;
     size_t few = lesser(run->plan.curvature_batch, step.samples);
-    size_t skipped = step.epoch * few % (step.samples - few + 1);
+    size_t skipped = lesser(step.epoch % divide_up(step.samples, few) * few, step.samples - few);
     return (struct hessian_free_step){ { run->resident_data, step, 0, step.samples },
                                        { run->resident_data, step, skipped, few },
                                        .damping = run->position.damping };
@@ -174,8 +174,9 @@ static bool run_hessian_free_step(struct run *run, struct error *error)
         return true;
     run->position.open.seconds += clock_seconds() - began;
     run->position.damping = step.damping;
-    if (count_step(run, step.loss) && step.end == STEP_BAD_GRADIENT)
-        diverge(run, "the gradient is NaN or too large at");
+    if (count_step(run, step.loss) && step.end != STEP_TAKEN)
+        diverge(run, step.end == STEP_BAD_GRADIENT ? "the gradient is NaN or too large at"
+                                                   : "the curvature is NaN or too large at");
     if (run->result->end != TRAIN_DIVERGED)
         remark_on_step(run, &step);
     return true;

@@ -117,6 +117,8 @@ bool hessian_free_take(struct hessian_free *method, struct hessian_free_step *st
     bool is_accepted = step->end == STEP_TAKEN && best.candidate && best.loss < step->loss;
     if (!conjugate_move(method->solver, is_accepted ? best.candidate : NULL, best.length, error))
         return false;
+    if (step->end == STEP_TAKEN && !is_accepted && outcome.has_overflowed)
+        step->end = STEP_OVERFLOWED; /* which no damping cures */
     if (step->end != STEP_TAKEN)
         return true;
     /* Only more damping can make the model convex again. */

@@ -22,7 +22,7 @@ struct hessian_free_step {
     double damping; /* the step changes it */
 
     /* An abandoned step has changed nothing. */
-    enum { STEP_TAKEN, STEP_ABANDONED, STEP_BAD_GRADIENT } end;
+    enum { STEP_TAKEN, STEP_ABANDONED, STEP_BAD_GRADIENT, STEP_OVERFLOWED } end;
     bool has_moved, is_curvature_bad;
     double loss; /* the sum over the batch, before the step; if it is not finite, nothing follows */
 };

@@ -67,8 +67,7 @@ static bool check_inputs(const struct predictions *all, struct prediction *predi
     return !all->warnings->failed || fail_memory(error);
 }
 
-bool predictions_convey(struct predictions *all, load_taker *take, void *context,
-                        struct error *error)
+bool predictions_convey(struct predictions *all, struct receiver receiver, struct error *error)
 {
     LIST(struct sequence) sequences = { 0 };
     bool ok = true;
@@ -82,8 +81,7 @@ bool predictions_convey(struct predictions *all, load_taker *take, void *context
             ok = LIST_PUSH(&sequences, (struct sequence){ examples, sample, i }) ||
                  fail_memory(error);
     }
-    ok = ok && conveyor_run(all->conveyor, sequences.items, sequences.count, take, context,
-                            &all->pace->interrupted, error);
+    ok = ok && conveyor_run(all->conveyor, sequences.items, sequences.count, receiver, error);
     free(sequences.items);
     return ok;
 }
@@ -131,11 +129,14 @@ static bool deliver(struct delivery *delivery, size_t first, size_t rows, struct
     delivery->rows_done += rows;
     return (!all->warnings->failed || fail_memory(error)) &&
            (!delivery->writer ||
-            tensor_writer_add(delivery->writer, outputs.data, rows * delivery->row_bytes, error));
+            tensor_writer_add(delivery->writer, outputs.data, rows * delivery->row_bytes, error)) &&
+           (first + rows < rows_of(prediction) ||
+            complete_before(delivery, delivery->current + 1, error));
 }
 
-static bool goes_on(const struct delivery *delivery)
+static bool goes_on(void *context)
 {
+    const struct delivery *delivery = context;
     struct pace *pace = delivery->all->pace;
     if (delivery->rows_done < delivery->rows)
         pace_report(pace, (struct network_progress){ .fraction = (double)delivery->rows_done /
@@ -168,7 +169,6 @@ static bool take_load(void *context, const struct load *load, struct error *erro
             offset += bytes;
         }
     }
-    (void)goes_on(delivery);
     return true;
 }
 
@@ -198,7 +198,7 @@ static bool run_all(struct delivery *delivery, struct error *error)
     struct predictions *all = delivery->all;
     if (is_recurrent(all->network))
         return complete_before(delivery, 0, error) &&
-               (!goes_on(delivery) || predictions_convey(all, take_load, delivery, error));
+               predictions_convey(all, (struct receiver){ take_load, goes_on, delivery }, error);
     for (size_t i = 0; i < all->count && !all->pace->interrupted; i++)
         if (!complete_before(delivery, i, error) || !run_slices(delivery, error))
             return false;

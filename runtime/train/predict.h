@@ -28,7 +28,7 @@ struct predictions {
     struct engine *engine;
     struct conveyor *conveyor;
     const struct network *network;
-    bool f64;
+    bool f64, gives_logits;
     enum input_scale trained_on;
     struct text *warnings;
     struct pace *pace;
@@ -42,7 +42,6 @@ bool predictions_lay_out(struct predictions *all, struct error *error);
 bool predictions_run(struct predictions *all, struct error *error);
 
 /* Instead, hands over the outputs where they lie. A sequence's owner is its prediction's index. */
-bool predictions_convey(struct predictions *all, load_taker *take, void *context,
-                        struct error *error);
+bool predictions_convey(struct predictions *all, struct receiver receiver, struct error *error);
 
 #endif

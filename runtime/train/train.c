@@ -9,7 +9,8 @@
 #include <xxhash.h>
 
 #define LEAST_PIECE_ROWS 512
-#define LEAST_SOUND_ROWS 1000 /* in a batch of hessian-free */
+#define LEAST_SOUND_ROWS 2000 /* in a batch of hessian-free */
+#define LEAST_SOUND_STEPS 40  /* of its run, over which the damping can fall to 1e-7 */
 
 static bool is_hessian_free(const struct run *run)
 {
@@ -36,6 +37,22 @@ static void note_small_batch(struct run *run)
             run->batch);
 }
 
+/* Of defaults that may do too little. */
+static void note_short_runs(struct run *run)
+{
+    const struct settings *given = &run->request->settings;
+    uint64_t steps = run->plan.epochs * run->steps_per_epoch;
+    if (is_hessian_free(run) && !*given->words[SETTING_EPOCHS].text && steps < LEAST_SOUND_STEPS)
+        text_printf(
+            &run->result->notes,
+            "this run has only %" PRIu64
+            " steps, and hessian-free needs dozens to lower its damping; give more --epochs\n",
+            steps);
+    if (run->pretrained_layers && !*given->words[SETTING_RBM_STEPS].text)
+        text_add(&run->result->notes, "by default, pre-training is so short that it barely moves "
+                                      "the weights; give --rbm-steps for an epoch or more\n");
+}
+
 static bool read_data(struct run *run, struct error *error)
 {
     const struct train_request *request = run->request;
@@ -47,6 +64,7 @@ static bool read_data(struct run *run, struct error *error)
     run->batch = lesser(run->plan.batch, run->data.samples);
     run->steps_per_epoch = divide_up(run->data.samples, run->batch);
     note_small_batch(run);
+    note_short_runs(run);
     if (run->pretrained_layers && !check_inputs_suit_rbm(&run->data, &request->data.x, error))
         return false;
     if (!request->validation.x.tensor)

@@ -106,7 +106,7 @@ static bool check_names(const parameter_list *parameters, const struct tensor_fi
                          missing.count ? "lacks " : "", text_string(&missing.text),
                          missing.count && extra.count ? "; and it " : "",
                          extra.count ? "has the extra " : "", text_string(&extra.text));
-        error_hint(error, "a layer's name, with .weight or .bias, names its tensors");
+        error_hint(error, "each tensor's name begins with its layer's and a dot, as in fc1.weight");
     }
     text_free(&missing.text);
     text_free(&extra.text);

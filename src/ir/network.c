@@ -43,3 +43,9 @@ bool doubt_loss(const struct problem *network, const struct problem *loss, struc
                is_softmax ? "this layer" : "the activation");
     return true;
 }
+
+bool gives_class_logits(const struct problem *network, const struct problem *loss)
+{
+    struct error doubt;
+    return loss->loss_takes_logits && loss->loss_by_row && !doubt_loss(network, loss, &doubt);
+}

@@ -104,6 +104,9 @@ bool check_loss_fits(const struct problem *network, const struct problem *loss,
 /* True, after filling `warning`, if the pair can be trained but is likely to be a mistake. */
 bool doubt_loss(const struct problem *network, const struct problem *loss, struct error *warning);
 
+/* Whether the network was made to give what a softmax turns into probabilities. */
+bool gives_class_logits(const struct problem *network, const struct problem *loss);
+
 /* Binds x, the params and the data. */
 struct bindings problem_bindings(const struct problem *problem, const double *x);
 

@@ -220,6 +220,6 @@ class HessianFree:
             size = len(x[chosen])
             masks = self.model.draw_masks(seed, number + 1, math.prod(x[chosen].shape[:-1]))
             data, count = (x[chosen], t[chosen], masks), min(few, size)
-            part = Sample(*data, epoch * count % (size - count + 1), count)
+            part = Sample(*data, min(epoch % -(-size // count) * count, size - count), count)
             losses[epoch] += self.step(Sample(*data), part) * size / len(x)
         return losses

@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import autoencoder
 import batch_fit
 import clusters
 import convolution
@@ -23,6 +24,7 @@ import long_fit
 import nist
 import product
 import search
+import sequences
 import size
 import training
 from harness import ROOT, Bench, BenchError, run
@@ -56,12 +58,17 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "conv-agreement": convolution.measure_agreement,
     "conv-step": convolution.measure_step,
     "conv-accuracy": convolution.measure_accuracy,
+    "lstm-agreement": sequences.measure_agreement,
+    "basecaller": sequences.measure_basecaller,
+    "growth": sequences.measure_growth,
+    "autoencoder": autoencoder.measure,
 }
 GROUPS = {
     "descent": [problem.name for problem in PROBLEMS],
     "fit": ["batch", "long", "nist"],
     "fashion": ["accuracy", "training-memory", "classes"],
     "conv": ["conv-agreement", "conv-step", "conv-accuracy"],
+    "sequences": ["lstm-agreement", "basecaller", "growth"],
 }
 FAILURES = (BenchError, OpenCLError, OSError)
 

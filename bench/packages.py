@@ -25,6 +25,8 @@ FOR_PEERS = {
     "classes": ["torch"],
     "conv-agreement": ["safetensors", "torch"],
     "conv-step": ["torch"],
+    "lstm-agreement": ["safetensors", "torch"],
+    "basecaller": ["torch"],
 }
 
 

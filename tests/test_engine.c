@@ -1,5 +1,6 @@
 /* Every way to run a network must give the same step, score and predictions.
  * test_cli_gradients.py checks the device's usual way against NumPy. */
+#include "nn/conveyor.h"
 #include "nn/predicting.h"
 #include "nn/running.h"
 #include "support/scramble.h"
@@ -12,6 +13,7 @@ static const struct case_ {
     const char *text;
     size_t batch, samples;
     bool f64, predicts;
+    size_t steps; /* of each sequence or, to predict, of the longest; else 0 */
 } cases[] = {
     { "input 13\nlayer d = dropout(0.1)\nlayer a = dense(37, tanh)\nlayer e = dropout(0.3)\n"
       "layer b = dense(20)\nlayer s = softmax()\nlayer c = dense(5, swish)\n"
@@ -20,11 +22,16 @@ static const struct case_ {
       .batch = 1100, .samples = 1167, .f64 = true },
     { "input 13\nlayer a = dense(37, tanh)\nlayer b = dense(5)\nlayer s = softmax()", .batch = 67,
       .samples = 150, .predicts = true },
-    /* Oclgrind would count an eleventh launch's local memory as launch1's too. */
     { "input 2, 4, 3\nlayer a = conv(3, 2, relu, padding = 1)\nlayer p = maxpool(2)\n"
-      "layer d = dropout(0.2)\nlayer b = conv(5, 3, stride = 2, padding = 1)\n"
-      "loss = euclidean",
+      "layer d = dropout(0.2)\nlayer b = conv(5, 3, stride = 2, padding = 2)\n"
+      "layer q = avgpool(2)\nloss = euclidean",
       .batch = 1100, .samples = 1167, .f64 = true },
+    { "input steps, 2\nlayer a = lstm(5, direction = both, peephole = true)\nlayer d = "
+      "dropout(0.2)\n"
+      "loss = euclidean",
+      .batch = 2, .samples = 3, .steps = 10 },
+    { "input steps, 2\nlayer a = lstm(3, direction = reverse)", .batch = 2, .samples = 5,
+      .predicts = true, .steps = 5 },
     { "input 150\nlayer a = dense(290, relu)\nlayer b = dense(301)\nloss = cross_entropy",
       .batch = 67, .samples = 70 },
 };
@@ -68,7 +75,7 @@ static void train(struct engine *engine, const struct examples *examples, number
 {
     struct error error;
     struct resident *data = NULL;
-    size_t batch = engine->request.batch_rows;
+    size_t batch = engine->request.batch_rows / examples->steps;
     double results[4] = { 0 };
     struct step_request step = { 7, 0, 1, true, 0, batch, 0.01, 0.9 };
     MUST(resident_create(&data, engine, examples, &error));
@@ -76,7 +83,8 @@ static void train(struct engine *engine, const struct examples *examples, number
     step.number++, step.first = batch, step.samples = examples->samples - batch;
     MUST(engine_step(engine, data, &step, &error));
     MUST(engine_collect(engine, results, &error));
-    MUST(engine_score(engine, data, 0, examples->samples, &results[2], &results[3], &error));
+    MUST(engine_score(engine, data, 0, examples->samples * examples->steps, &results[2],
+                      &results[3], &error));
     keep(found, results, COUNT_OF(results), true);
     for (size_t i = 0; i < engine->layout.parameters.count; i++) {
         size_t count = engine->layout.parameters.items[i].count;
@@ -89,30 +97,83 @@ static void train(struct engine *engine, const struct examples *examples, number
     resident_free(data);
 }
 
+struct collector {
+    number_list *found;
+    size_t width, loads;
+};
+
+static bool collect(void *context, const struct load *load, struct error *error)
+{
+    struct collector *collector = context;
+    float outputs[256];
+    size_t count = 0;
+    for (size_t i = 0; i < load->count; i++)
+        count += load->sequences[i].examples->steps * collector->width;
+    ck_assert_uint_le(count, COUNT_OF(outputs));
+    if (!unloader_read(load->unloader, load->outputs, 0, count * sizeof *outputs, outputs, error))
+        return false;
+    keep(collector->found, outputs, count, false);
+    collector->loads++;
+    return true;
+}
+
+static bool always(void *context)
+{
+    (void)context;
+    return true;
+}
+
+/* Sequences of each length up to the examples', in several loads if the engine has a batch size. */
+static void convey(struct engine *engine, const struct examples *examples, number_list *found)
+{
+    struct error error;
+    struct examples cut[8];
+    struct sequence sequences[COUNT_OF(cut)];
+    ck_assert_uint_le(examples->samples, COUNT_OF(cut));
+    for (size_t i = 0; i < examples->samples; i++) {
+        cut[i] = *examples;
+        cut[i].steps = 1 + 2 * i % examples->steps;
+        sequences[i] = (struct sequence){ &cut[i], .sample = i };
+    }
+    struct conveyor *conveyor = NULL;
+    struct collector collector = { found,
+                                   .width =
+                                       network_output(&engine->request.network->network)->size };
+    MUST(conveyor_create(&conveyor, engine, &error));
+    MUST(conveyor_run(conveyor, sequences, examples->samples,
+                      (struct receiver){ collect, always, &collector }, &error));
+    ck_assert_uint_eq(collector.loads > 1, engine->request.batch_rows > 0);
+    conveyor_free(conveyor);
+}
+
 static number_list run(struct device *device, const struct case_ *c, bool as_gpu, bool apart)
 {
     struct error error;
     struct problem problem;
     struct engine *engine = NULL;
     number_list found = { 0 };
+    size_t steps = c->steps ? c->steps : 1;
+    bool conveys = c->predicts && c->steps;
     load_problem(&problem, c->text);
     struct engine_request request = { &problem,
                                       c->predicts ? NULL : &problem,
                                       OPTIMIZER_MOMENTUM,
                                       MATH_F32,
                                       c->f64,
-                                      c->batch,
+                                      conveys && !apart ? 0 : c->batch * steps,
                                       as_gpu ? KERNELS_OF_GPU : KERNELS_OF_CPU,
                                       .layer_by_layer = apart };
     MUST(engine_create(&engine, device, &request, &error));
     write_weights(engine);
-    size_t inputs = c->samples * problem.network.input.size;
-    size_t outputs = c->samples * network_output(&problem.network)->size;
+    size_t inputs = c->samples * steps * problem.network.input.size;
+    size_t outputs = c->samples * steps * network_output(&problem.network)->size;
     double *x = random_numbers(inputs, 1, 100);
     double *t = random_numbers(outputs, 0.1, 101);
     struct tensor tensors[] = { as_tensor(x, inputs), as_tensor(t, outputs) };
-    struct examples examples = { &tensors[0], &tensors[1], 1, 1, false, c->samples, 1 };
-    if (c->predicts) {
+    struct examples examples = { &tensors[0], &tensors[1], 1, 1, false, c->samples, steps };
+    if (conveys) {
+        convey(engine, &examples, &found);
+    } else if (c->predicts) {
         MUST(engine_predict(engine, &examples, 0, c->samples, t, &error));
         keep(&found, t, outputs, c->f64);
     } else {
@@ -146,7 +207,7 @@ START_TEST(all_ways_agree)
     struct case_ c = cases[_i];
     MUST(device_open(&device, NULL, &error));
     const char *platform = device_describe(device)->platform;
-    if (starts_with(platform, "Oclgrind")) /* which interprets every instruction */
+    if (starts_with(platform, "Oclgrind") && !c.steps) /* which interprets every instruction */
         c.batch = 35, c.samples = 38;
     double tolerance = c.f64 ? 1e-12 : 2e-5;
     number_list usual = run(device, &c, false, false);

@@ -70,7 +70,7 @@ static bool build(struct engine *engine, struct error *error)
     text_free(&source);
     for (size_t i = 0; ok && i < engine->launches.count; i++) {
         char name[32];
-        (void)snprintf(name, sizeof name, "launch%zu", i);
+        (void)snprintf(name, sizeof name, LAUNCH_NAME, i);
         ok = program_kernel(&engine->launches.items[i].kernel, engine->program, name, error);
     }
     return ok;

@@ -13,7 +13,7 @@ static void write_draft(struct author *author, struct draft *draft, launch_list 
 {
     if (!draft->launch.parts)
         return;
-    define_text(author, "STAGE", "launch%zu", launches->count);
+    define_text(author, "STAGE", LAUNCH_NAME, launches->count);
     define_text(author, "STAGES", "%s", text_string(&draft->calls));
     define_text(author, "CLOSING", "%s", text_string(&draft->closing));
     define(author, "SPAN", draft->launch.span);

@@ -4,7 +4,9 @@
 
 #include "nn/stage.h"
 
-/* Launch n is the kernel named launchN. */
+/* Of launch n. Oclgrind confuses two kernels if one's name begins the other's. */
+#define LAUNCH_NAME "launch%zu_"
+
 struct launch {
     uint32_t span, parts;
     uint32_t scoring_parts; /* those that scoring needs, which may be none */

@@ -127,7 +127,6 @@ DEFINE_STAGE
     OWN(read_constants)(c, direction, unit, constants);
     if (slice == 0)
         shared[unit] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
 
     global real *row = path.start;
     _Pragma("unroll 1")
@@ -135,6 +134,7 @@ DEFINE_STAGE
         /* The inner loop must not touch `coming`, or it would wait for memory. */
         UNROLL for (int i = 0; i <= BACKWARD; i++)
             given[i * GROUP + WORK_ITEM] = coming[i];
+        SYNC; /* the rows that were fetched may now be written */
         OWN(fetch)(path, stride, first + SLICES + slice, unit, coming);
         const uint steps = min(path.length - first, (uint)SLICES);
         _Pragma("unroll 1")

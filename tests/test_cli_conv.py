@@ -38,6 +38,13 @@ class Images(TrainingTest):
         self.prepare(classifier(), "f64", RAGGED)
         self.check(rate=0.1, epochs=2)
 
+    def test_targets_whose_channels_come_last_are_refused(self):
+        np.save(self.folder / "x.npy", np.zeros((8, 3, 4, 6)))
+        np.save(self.folder / "t.npy", np.zeros((8, 4, 6, 3)))
+        source = "input 3, 4, 6; layer a = conv(3, 1); loss = mse"
+        command = ["train", "-e", source, "--x", "x.npy", "--y", "t.npy", "-o", "model"]
+        self.assert_fails(command, "the network gives [8, 3, 4, 6]", "channels come last")
+
     def test_the_first_of_equals_takes_the_gradient(self):
         self.prepare(classifier(), "f64")
         self.x = self.x.round()

@@ -132,6 +132,12 @@ static bool has_other_axes(const struct tensor *tensor, const struct row_shape *
     return false;
 }
 
+static void hint_at_axes(struct error *error)
+{
+    error_hint(error, "an image's axes are channels, height and width, in that order; if the "
+                      "channels come last, save its transpose(0, 3, 1, 2)");
+}
+
 static bool fail_inputs(const struct network *network, const struct given_tensor *x,
                         struct error *error)
 {
@@ -147,8 +153,7 @@ static bool fail_inputs(const struct network *network, const struct given_tensor
     if (tensor->rank == 2 && tensor->shape[0] == size)
         error_hint(error, "each sample must be a row: transpose it");
     else if (tensor->rank > 0 && tensor_row_size(tensor) == size)
-        error_hint(error, "an image's axes are channels, height and width; if the channels come "
-                          "last, save x.transpose(0, 3, 1, 2)");
+        hint_at_axes(error);
     else if (tensor->rank > 0)
         error_hint(error, "each of its samples has %zu elements, and 'input' asks for %u",
                    tensor_row_size(tensor), size);
@@ -194,12 +199,16 @@ static bool fail_targets(const struct examples *examples, const struct network *
     if (network->is_sequence)
         rows.shape[rows.rank - 1] = examples->steps;
     struct tensor outputs = rows;
-    outputs.shape[outputs.rank++] = network_output(network)->size;
+    const struct row_shape *output = network_output(network);
+    for (int i = 0; i < output->rank; i++)
+        outputs.shape[outputs.rank++] = output->extent[i];
     (void)fail_input(error, "%s has the shape %s, but the network gives %s for %s, which is %s",
                      pair->y.name, tensor_shape_text(pair->y.tensor).text,
                      tensor_shape_text(&outputs).text, pair->x.name,
                      tensor_shape_text(examples->x).text);
-    if (network_output(network)->size > 1)
+    if (output->rank > 1 && pair->y.tensor->count == examples->samples * output->size)
+        hint_at_axes(error);
+    else if (output->size > 1)
         error_hint(error, "give targets of the output's shape, or labels of the shape %s",
                    tensor_shape_text(&rows).text);
     return false;
@@ -257,7 +266,8 @@ bool examples_from_pair(struct examples *out, const struct network *network,
     uint32_t outputs = network_output(network)->size;
     int row_axes = count_row_axes(out, network, y);
     size_t width = size_from_axis(y, row_axes);
-    if (row_axes == 0 || (width != outputs && width != 1))
+    if (row_axes == 0 || (width != outputs && width != 1) ||
+        (width == outputs && has_other_axes(y, network_output(network))))
         return fail_targets(out, network, pair, error);
     out->labels = width != outputs;
     if (like && like->t->type == y->type && !like->labels && !out->labels)

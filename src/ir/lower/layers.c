@@ -161,6 +161,8 @@ static bool find_form(const struct ast *written, const struct layer_form **out, 
     error_set(error, ERROR_INPUT, written->span, "there is no kind of layer named '%s'", name);
     hint_at_kinds(error);
     suggestion_hint(&suggestion, error);
+    if (strcmp(name, "flatten") == 0)
+        error_hint(error, "leave it out: a dense layer flattens its input");
     if (written->name->declared || builtin_function(name, &function))
         error_hint(error, "an activation belongs to a layer, as in dense(10, %s)", name);
     return false;

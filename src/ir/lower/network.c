@@ -26,7 +26,7 @@ static bool lower_size(struct lowering *lowering, const struct ast *written, int
         return false;
     if (!(*out >= least) || *out != floor(*out))
         return fail_at(lowering->error, written->span,
-                       "a size must be a whole number of at least %d, but this is %s", least,
+                       "this must be a whole number of at least %d, but this is %s", least,
                        format_double(*out).text);
     return *out <= MAX_WHOLE || fail_at(lowering->error, written->span,
                                         "this size is too large: it is %s, and the limit is %.0f",

@@ -13,7 +13,8 @@ from harness import ROOT, Bench, BenchError, Command, run, show, time_command
 
 NETWORK = ROOT / "examples" / "networks" / "autoencoder.expr"
 HESSIAN_FREE = ("--optimizer", "hessian-free")
-EPOCHS = 4  # of hessian-free from the pre-trained weights; their time is every other run's
+# Of hessian-free from the pre-trained weights; their time is every other run's.
+CPU_EPOCHS, GPU_EPOCHS = 4, 20
 RBM_STEPS = 1000
 QUICK_SAMPLES = 4000
 INTERRUPTED = 130
@@ -88,7 +89,8 @@ def measure(bench: Bench) -> None:
         np.save(bench.scratch / name, read_idx(path)[: QUICK_SAMPLES if bench.quick else None])
     pretrained, random = pretrain(bench), Start("random", (), (0.1, 0.3, 1), 0.03)
 
-    flags = (*pretrained.flags, *HESSIAN_FREE, "--epochs", EPOCHS, "--json")
+    count = CPU_EPOCHS if bench.on_cpu or bench.quick else GPU_EPOCHS
+    flags = (*pretrained.flags, *HESSIAN_FREE, "--epochs", count, "--json")
     epochs = json.loads(run(train_command(bench, *flags)))["epochs"]
     seconds = sum(epoch["seconds"] for epoch in epochs)
     second_order = min(float(epoch["val_loss"]) for epoch in epochs)

@@ -59,6 +59,9 @@ START_TEST(many_weights_wait_in_a_temporary_file_if_there_can_be_one)
     struct problem network;
     struct train_request request = classify(&network);
     struct weights weights[3];
+    /* A driver's compiler may make temporary files of its own. */
+    (void)train_into(&weights[0], request, MAX_COPY_BYTES);
+    weights_free(&weights[0]);
     ck_assert_int_eq(setenv("TMPDIR", ".", 1), 0);
     ck_assert(!train_into(&weights[0], request, MAX_COPY_BYTES));
     ck_assert(train_into(&weights[1], request, 0));

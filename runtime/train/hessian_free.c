@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define WARM_START_DECAY 0.95
+#define SAME_PHI 1e-5 /* relative */
 #define SHORTENING 0.8
 #define MAX_SHORTENINGS 29
 #define DAMPING_FACTOR 1.5
@@ -53,6 +54,12 @@ static bool attempt(struct hessian_free *method, const struct hessian_free_step 
     return true;
 }
 
+/* Iterates that have converged are one point, and rounding would decide which has the less loss. */
+static bool is_same_point(const struct candidate *earlier, const struct candidate *later)
+{
+    return later && fabs(earlier->phi - later->phi) < SAME_PHI * fabs(later->phi);
+}
+
 /* From the last iterate, for as long as the loss improves or is not even finite. */
 static bool backtrack(struct hessian_free *method, struct hessian_free_step *step,
                       const struct conjugate_outcome *outcome, struct trial *best,
@@ -60,6 +67,8 @@ static bool backtrack(struct hessian_free *method, struct hessian_free_step *ste
 {
     for (size_t i = outcome->count; i-- > 0 && goes_on(method, step);) {
         struct trial trial = { &outcome->candidates[i], .length = 1 };
+        if (is_same_point(trial.candidate, best->candidate))
+            continue;
         if (!attempt(method, step, &trial, error))
             return false;
         if (isfinite(best->loss) && trial.loss >= best->loss)

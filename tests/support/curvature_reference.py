@@ -186,20 +186,28 @@ class HessianFree:
         def multiply(v):
             return self.model.product(self.theta, few, v) + self.damping * v
 
+        def phi(move):
+            return move @ multiply(move) / 2 + gradient @ move
+
         def loss(move):
             return self.model.mean_loss(self.theta + move, batch)
 
         before, gradient = loss(0), self.model.gradient(self.theta, batch)
         iterates, is_convex = conjugate_gradients(multiply, gradient, 0.95 * self.solution)
         move = self.solution = iterates.pop()
-        while iterates and loss(iterates[-1]) < loss(move):
-            move = iterates.pop()
+        for earlier in reversed(iterates):
+            if abs(phi(earlier) - phi(move)) < 1e-5 * abs(phi(move)):
+                self.events.add("passed a tie")
+                continue
+            if loss(earlier) >= loss(move):
+                break
+            move = earlier
             self.events.add("backtracked")
         ratio = math.nan
         for j in range(30):
             short = 0.8**j * move
             if loss(short) < before:
-                ratio = (loss(short) - before) / (short @ multiply(short) / 2 + gradient @ short)
+                ratio = (loss(short) - before) / phi(short)
                 self.theta = self.theta + short
                 self.events.add("shortened" if j else "whole")
                 break

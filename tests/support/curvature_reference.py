@@ -189,6 +189,7 @@ class HessianFree:
         def phi(move):
             return move @ multiply(move) / 2 + gradient @ move
 
+        @np.errstate(over="ignore")  # an infinite loss only rules out its move
         def loss(move):
             return self.model.mean_loss(self.theta + move, batch)
 

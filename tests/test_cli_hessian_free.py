@@ -58,7 +58,8 @@ class Steps(ModelTest):
         self.assertNotIn("warning", warnings)
         events |= self.check(element_model("swish", loss="poisson"), (45,), 45, 2, 5, scale=30)[0]
         dampings = {f"damping times {factor}" for factor in (0.7, 1.0, 1.5)}
-        self.assertLessEqual({"whole", "passed a tie", "backtracked", "shortened", *dampings}, events)
+        moves = {"whole", "passed a tie", "backtracked", "shortened"}
+        self.assertLessEqual(moves | dampings, events)
 
     def test_a_batch_in_pieces_keeps_its_masks(self):
         self.check(row_model(), (301, 8), 160, 41, 2)

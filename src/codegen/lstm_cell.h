@@ -8,9 +8,16 @@
  * the three peepholes, and the loss's slopes in the two results. */
 #define CELL_INPUTS(X)                                                                             \
     X(CELL_GATES)                                                                                  \
-    X(CELL_FORGET) X(CELL_CANDIDATE) X(CELL_OUTPUT) X(CELL_BEFORE) X(CELL_PEEPHOLES)               \
-        X(CELL_PEEP_FORGET) X(CELL_PEEP_OUTPUT) X(CELL_HIDDEN_DELTA) X(CELL_STATE_DELTA)           \
-            X(CELL_INPUT_COUNT)
+    X(CELL_FORGET)                                                                                 \
+    X(CELL_CANDIDATE)                                                                              \
+    X(CELL_OUTPUT)                                                                                 \
+    X(CELL_BEFORE)                                                                                 \
+    X(CELL_PEEPHOLES)                                                                              \
+    X(CELL_PEEP_FORGET)                                                                            \
+    X(CELL_PEEP_OUTPUT)                                                                            \
+    X(CELL_HIDDEN_DELTA)                                                                           \
+    X(CELL_STATE_DELTA)                                                                            \
+    X(CELL_INPUT_COUNT)
 
 /* void OWN(cell)(const vreal *in, vreal *out). It gives the output and the new state or, going
  * `backward`, the loss's slope in each input. */

@@ -152,11 +152,11 @@ def row_model():
 KEPT = {math.ceil(1.3**j) for j in range(22)}
 
 
-def conjugate_gradients(multiply, gradient, x):
+def conjugate_gradients(multiply, phi, gradient, x):
     """The iterates that are kept, and whether every curvature was positive."""
     residual = -gradient - multiply(x)
     direction, iterates = residual, [x]
-    phis = [x @ multiply(x) / 2 + gradient @ x]
+    phis = [phi(x)]
     is_convex = True
     for i in range(1, 250):
         product = multiply(direction)
@@ -166,7 +166,7 @@ def conjugate_gradients(multiply, gradient, x):
         x, old, residual = x + length * direction, residual, residual - length * product
         direction = residual + residual @ residual / (old @ old) * direction
         iterates.append(x)
-        phis.append(x @ multiply(x) / 2 + gradient @ x)
+        phis.append(phi(x))
         k = max(10, i // 10)
         if i >= k and phis[i] < 0 and (phis[i] - phis[i - k]) / phis[i] < 0.0005 * k:
             break
@@ -194,7 +194,7 @@ class HessianFree:
             return self.model.mean_loss(self.theta + move, batch)
 
         before, gradient = loss(0), self.model.gradient(self.theta, batch)
-        iterates, is_convex = conjugate_gradients(multiply, gradient, 0.95 * self.solution)
+        iterates, is_convex = conjugate_gradients(multiply, phi, gradient, 0.95 * self.solution)
         move = self.solution = iterates.pop()
         for earlier in reversed(iterates):
             if abs(phi(earlier) - phi(move)) < 1e-5 * abs(phi(move)):

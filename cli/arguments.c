@@ -66,7 +66,8 @@ static const struct flag flags[] = {
       "write to a file, in place of standard output" },
     { "--name", NULL, "NAME", FOR_COMPILE, ROLE_NAME, "name",
       "the prefix of the functions (default: FILE's stem)" },
-    { "--target", NULL, "opencl", FOR_COMPILE, ROLE_NONE, "language", "the language to write" },
+    { "--target", NULL, "opencl|cuda|c", FOR_COMPILE, ROLE_NONE, "language",
+      "the language to write (default opencl)" },
 
     { "--method", NULL, "NAME", FOR_SEARCHES, ROLE_NONE, "method",
       "auto (default), momentum, nesterov, adam, bfgs or lm" },
@@ -151,7 +152,7 @@ static const struct flag flags[] = {
       "take the network's weights from a safetensors file" },
 
     { "--device", NULL, "DEVICE", FOR_ALL, ROLE_DEVICE, NULL,
-      "cpu, gpu, an index or a name (also SCREE_DEVICE)" },
+      "cpu, gpu, all, an index or a name (also SCREE_DEVICE)" },
     { "--precision", NULL, "P", FOR_ALL, ROLE_NONE, "precision", "auto (default), f32 or f64" },
     { "--seed", NULL, "N", FOR_ALL, ROLE_NONE, "seed", "of the random numbers (default 0)" },
     { "--json", NULL, NULL, FOR_ALL, ROLE_JSON, NULL, "print one JSON object" },

@@ -42,6 +42,7 @@ need_build_packages() {
     need libutf8proc-dev has_library libutf8proc
     need libxxhash-dev has_library libxxhash
     need zlib1g-dev has_library zlib
+    need libopenmpi-dev has_program mpicc
     # A machine that has some driver and lacks nothing else is not made to install PoCL.
     if ((${#missing[@]})); then
         need pocl-opencl-icd has_file '/etc/OpenCL/vendors/pocl*.icd'

@@ -52,7 +52,7 @@ add_custom_command(
 # The tests link this archive, to reach what libscree hides.
 file(GLOB_RECURSE INTERNAL_SOURCES CONFIGURE_DEPENDS src/*.c runtime/*.c)
 file(GLOB API_SOURCES CONFIGURE_DEPENDS runtime/api/*.c)
-list(FILTER INTERNAL_SOURCES EXCLUDE REGEX "/runtime/api/[^/]*$")
+list(FILTER INTERNAL_SOURCES EXCLUDE REGEX "/runtime/(api|cluster/mpi)/[^/]*$")
 add_library(scree_internal STATIC ${INTERNAL_SOURCES} ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS}
                                   ${GENERATED}/embedded_files.c)
 target_include_directories(scree_internal PUBLIC src runtime ${GENERATED})
@@ -69,6 +69,14 @@ add_executable(scree_cli ${CLI_SOURCES})
 target_include_directories(scree_cli PRIVATE cli)
 target_link_libraries(scree_cli PRIVATE scree m)
 set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree BUILD_RPATH_USE_ORIGIN ON)
+
+include(cmake/mpi.cmake)
+
+# A wheel holds only what python/ installs.
+if(SKBUILD)
+  add_subdirectory(python)
+  return()
+endif()
 
 add_executable(bench_product bench/product.c)
 target_link_libraries(bench_product PRIVATE scree_internal)

@@ -1,0 +1,1 @@
+# The optional module that links MPI.

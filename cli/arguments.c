@@ -1,6 +1,7 @@
 /* Not getopt_long: that takes abbreviations, which a later flag could make ambiguous. */
 #include "arguments.h"
 
+#include "flags.h"
 #include "messages.h"
 #include "spelling.h"
 
@@ -8,170 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What the program does with a flag, besides passing it on as an option. */
-enum role {
-    ROLE_NONE,
-    ROLE_EXPRESSION,
-    ROLE_DEVICE,
-    ROLE_AT,
-    ROLE_POINTS,
-    ROLE_DATA,
-    ROLE_INPUTS,
-    ROLE_Y,
-    ROLE_VAL_X,
-    ROLE_VAL_Y,
-    ROLE_MODEL,
-    ROLE_WEIGHTS,
-    ROLE_TRANSITIONS,
-    ROLE_LOSS,
-    ROLE_RESUME,
-    ROLE_OUTPUT,
-    ROLE_PLOT,
-    ROLE_NAME,
-    ROLE_TOP,
-    ROLE_JSON,
-    ROLE_QUIET,
-    ROLE_HELP,
-    ROLE_VERSION
-};
-
-struct flag {
-    const char *name, *alias;
-    const char *placeholder; /* NULL for a switch */
-    unsigned commands;
-    enum role role;
-    const char *option; /* the library's name for it, if it has one */
-    const char *help;
-};
-
-static const struct flag flags[] = {
-    { "-e", NULL, "TEXT", FOR_SOURCES, ROLE_EXPRESSION, NULL, "the source, in place of FILE" },
-    { "-D", NULL, "NAME=VALUE", FOR_SOURCES | FOR_DECODE, ROLE_NONE, "define", "set a const" },
-    { "--param", NULL, "NAME=VALUE", FOR_SOURCES | FOR_DECODE, ROLE_NONE, "param", "set a param" },
-
-    { "--data", NULL, "FILE", FOR_DATA, ROLE_DATA, NULL,
-      "a table; or NAME=FILE.npy, for each column" },
-    { "--by", NULL, "COLUMN", FOR_FIT, ROLE_NONE, "by", "fit each group of rows on its own" },
-    { "--decimal", NULL, ".|,", FOR_DATA, ROLE_NONE, "decimal",
-      "the table's decimal mark, where it is ambiguous" },
-
-    { "--at", NULL, "POINT", FOR_EVAL, ROLE_AT, NULL,
-      "'x=1,p[1,2]=3', or the values in order: 1,3" },
-    { "--points", NULL, "FILE", FOR_EVAL, ROLE_POINTS, NULL, "a row a point, in .npy or .csv" },
-    { "--hessian", NULL, NULL, FOR_DIFF | FOR_EVAL | FOR_COMPILE, ROLE_NONE, "hessian",
-      "second derivatives too" },
-    { "--output", "-o", "FILE", FOR_EVAL, ROLE_OUTPUT, "output",
-      "write the value, then the gradient, to .npy or .csv" },
-    { "--output", "-o", "FILE", FOR_DIFF | FOR_COMPILE, ROLE_OUTPUT, "output",
-      "write to a file, in place of standard output" },
-    { "--name", NULL, "NAME", FOR_COMPILE, ROLE_NAME, "name",
-      "the prefix of the functions (default: FILE's stem)" },
-    { "--target", NULL, "opencl|cuda|c", FOR_COMPILE, ROLE_NONE, "language",
-      "the language to write (default opencl)" },
-
-    { "--method", NULL, "NAME", FOR_SEARCHES, ROLE_NONE, "method",
-      "auto (default), momentum, nesterov, adam, bfgs or lm" },
-    { "--starts", NULL, "N", FOR_SEARCHES, ROLE_NONE, "starts", "how many starts" },
-    { "--steps", NULL, "N", FOR_SEARCHES, ROLE_NONE, "steps", "the most steps for each start" },
-    { "--lr", NULL, "X", FOR_SEARCHES, ROLE_NONE, "lr",
-      "the step size of momentum, nesterov and adam" },
-    { "--momentum", NULL, "X", FOR_SEARCHES, ROLE_NONE, "momentum", "at least 0, and below 1" },
-    { "--tol", NULL, "X", FOR_SEARCHES, ROLE_NONE, "tol",
-      "when a start has converged; 0 runs every step" },
-    { "--time", NULL, "SECONDS", FOR_SEARCHES, ROLE_NONE, "time", "search for this long" },
-    { "--target", NULL, "VALUE", FOR_SEARCHES, ROLE_NONE, "target", "stop on reaching this value" },
-    { "--start-in", NULL, "LO,HI", FOR_SEARCHES, ROLE_NONE, "start-in",
-      "draw the starts from this range" },
-    { "--init", NULL, "FILE", FOR_SEARCHES, ROLE_POINTS, NULL,
-      "take the starts from the rows of a .npy or .csv" },
-    { "--output", "-o", "FILE", FOR_MINIMIZE | FOR_SOLVE, ROLE_OUTPUT, "output",
-      "write each start's end point to .npy or .csv" },
-    { "--output", "-o", "FILE", FOR_FIT, ROLE_OUTPUT, "output",
-      "write a batch's fits, or else each start's end, to .npy or .csv" },
-    { "--plot", NULL, "FILE.svg", FOR_FIT, ROLE_PLOT, NULL,
-      "draw the data, the curve and the residuals" },
-    { "--plot", NULL, "FILE.svg", FOR_MINIMIZE | FOR_SOLVE, ROLE_PLOT, NULL,
-      "draw what was found or, beyond two variables, the progress" },
-    { "--no-polish", NULL, NULL, FOR_SEARCHES, ROLE_NONE, "polish",
-      "leave out the f64 refinement" },
-    { "--top", NULL, "N", FOR_MINIMIZE | FOR_FIT, ROLE_TOP, "top",
-      "how many minima to list (default 10)" },
-    { "--top", NULL, "N", FOR_SOLVE, ROLE_TOP, "top",
-      "the most roots to list (default 1000; 100 of a continuum)" },
-
-    { "--x", NULL, "FILE", FOR_TRAIN, ROLE_DATA, NULL, "the inputs" },
-    { "--x", NULL, "FILE...", FOR_PREDICT, ROLE_INPUTS, NULL, "the inputs: .npy, CSV or IDX" },
-    { "--y", NULL, "FILE", FOR_TRAIN, ROLE_Y, NULL, "the targets, or labels" },
-    { "--val-x", NULL, "FILE", FOR_TRAIN, ROLE_VAL_X, NULL, "inputs to score after each epoch" },
-    { "--val-y", NULL, "FILE", FOR_TRAIN, ROLE_VAL_Y, NULL, "and their targets" },
-    { "--output", "-o", "FILE", FOR_TRAIN, ROLE_OUTPUT, "output", "the model file to write" },
-    { "--output", "-o", "OUT", FOR_PREDICT, ROLE_OUTPUT, "output", "a .npy, a .csv or a folder" },
-    { "--loss", NULL, "FILE|NAME", FOR_TRAIN, ROLE_LOSS, "loss",
-      "in place of the network's, such as cross_entropy or mse" },
-    { "--optimizer", NULL, "NAME", FOR_TRAIN, ROLE_NONE, "optimizer",
-      "adam (default), momentum, sgd or hessian-free" },
-    { "--lr", NULL, "X", FOR_TRAIN, ROLE_NONE, "lr",
-      "the step size (default 0.001 for adam, else 0.01)" },
-    { "--momentum", NULL, "X", FOR_TRAIN, ROLE_NONE, "momentum",
-      "of momentum, or adam's first beta (default 0.9)" },
-    { "--batch", NULL, "N", FOR_TRAIN, ROLE_NONE, "batch",
-      "samples in a step (default 64; 4096 for hessian-free)" },
-    { "--curvature-batch", NULL, "N", FOR_TRAIN, ROLE_NONE, "curvature-batch",
-      "how many of them give hessian-free its curvature" },
-    { "--epochs", NULL, "N", FOR_TRAIN, ROLE_NONE, "epochs", "passes over the data (default 10)" },
-    { "--no-shuffle", NULL, NULL, FOR_TRAIN, ROLE_NONE, "shuffle", "keep the samples' order" },
-    { "--init", NULL, "FILE", FOR_TRAIN, ROLE_WEIGHTS, NULL,
-      "take the first weights from a safetensors file" },
-    { "--pretrain", NULL, "rbm", FOR_TRAIN, ROLE_NONE, "pretrain",
-      "first train sigmoid layers as Boltzmann machines" },
-    { "--rbm-k", NULL, "N", FOR_TRAIN, ROLE_NONE, "rbm-k",
-      "their rounds of sampling in a step (default 3)" },
-    { "--rbm-lr", NULL, "X", FOR_TRAIN, ROLE_NONE, "rbm-lr", "their step size (default 0.1)" },
-    { "--rbm-steps", NULL, "N", FOR_TRAIN, ROLE_NONE, "rbm-steps",
-      "their steps for each layer (default 5)" },
-    { "--rbm-batch", NULL, "N", FOR_TRAIN, ROLE_NONE, "rbm-batch",
-      "their samples in a step (default 64)" },
-    { "--weights", NULL, "FILE", FOR_PREDICT, ROLE_WEIGHTS, NULL,
-      "take the weights from a safetensors file" },
-    { "--resume", NULL, NULL, FOR_TRAIN, ROLE_RESUME, "resume",
-      "go on from the output's last checkpoint" },
-    { "--math", NULL, "MODE", FOR_NETWORKS | FOR_DECODE, ROLE_NONE, "math",
-      "f32 (default); or tf32 or bf16, on tensor cores" },
-    { "--plot", NULL, "FILE.svg", FOR_TRAIN, ROLE_PLOT, NULL, "draw the loss and the accuracy" },
-
-    { "--transitions", NULL, "FILE...", FOR_DECODE, ROLE_TRANSITIONS, NULL,
-      "log-weights of stay, step and skip for each input; or auto" },
-    { "--log", NULL, NULL, FOR_DECODE, ROLE_NONE, "log", "the input is logarithms" },
-    { "--slip", NULL, "P", FOR_DECODE, ROLE_NONE, "slip",
-      "the probability of a jump to any state (default 0)" },
-    { "--drop-junk", NULL, NULL, FOR_DECODE, ROLE_NONE, "drop-junk",
-      "drop the last column, and the events in which it is greatest" },
-    { "--model", NULL, "FILE", FOR_DECODE, ROLE_MODEL, NULL,
-      "decode this network's outputs; the files are its inputs" },
-    { "--weights", NULL, "FILE", FOR_DECODE, ROLE_WEIGHTS, NULL,
-      "take the network's weights from a safetensors file" },
-
-    { "--device", NULL, "DEVICE", FOR_ALL, ROLE_DEVICE, NULL,
-      "cpu, gpu, all, an index or a name (also SCREE_DEVICE)" },
-    { "--precision", NULL, "P", FOR_ALL, ROLE_NONE, "precision", "auto (default), f32 or f64" },
-    { "--seed", NULL, "N", FOR_ALL, ROLE_NONE, "seed", "of the random numbers (default 0)" },
-    { "--json", NULL, NULL, FOR_ALL, ROLE_JSON, NULL, "print one JSON object" },
-    { "--quiet", NULL, NULL, FOR_ALL, ROLE_QUIET, NULL, "no warnings, notes or progress bar" },
-    { "--help", "-h", NULL, FOR_ALL, ROLE_HELP, NULL, "print this help" },
-    { "--version", NULL, NULL, FOR_ALL, ROLE_VERSION, NULL, "print the version" },
-};
-
-#define FLAG_COUNT (sizeof flags / sizeof *flags)
-
 static bool spells(const char *name, const char *text, size_t length)
 {
     return name && strlen(name) == length && strncmp(name, text, length) == 0;
 }
 
-static const struct flag *find_flag(unsigned commands, const char *text, size_t length)
+static const struct flag *find_flag(unsigned wanted, const char *text, size_t length)
 {
-    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++)
-        if ((flag->commands & commands) &&
+    for (const struct flag *flag = flags; flag->name; flag++)
+        if ((flag->commands & wanted) &&
             (spells(flag->name, text, length) || spells(flag->alias, text, length)))
             return flag;
     return NULL;
@@ -186,7 +32,7 @@ static bool fail_unknown_flag(struct job *job, const char *text)
     } else {
         print_error("unknown flag '%.*s'", (int)length, text);
         struct spelling spelling = { .typed = text, .length = length };
-        for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++)
+        for (const struct flag *flag = flags; flag->name; flag++)
             if (flag->commands & command->bit)
                 spelling_offer(&spelling, flag->name);
         if (spelling.best)
@@ -414,7 +260,7 @@ bool read_arguments(struct job *job, char *const *arguments)
 void print_command_help(const struct command *command)
 {
     printf("usage: scree %s %s\n\n%s\n", command->name, command->operands, command->details);
-    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
+    for (const struct flag *flag = flags; flag->name; flag++) {
         if (!(flag->commands & command->bit))
             continue;
         char usage[48];

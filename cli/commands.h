@@ -35,4 +35,7 @@ extern const struct command devices_command, diff_command, eval_command, compile
     minimize_command, solve_command, fit_command, train_command, predict_command, decode_command,
     inspect_command;
 
+/* In the order of the help, and then NULL. */
+extern const struct command *const commands[];
+
 #endif

@@ -8,12 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command *const commands[] = {
-    &minimize_command, &solve_command,   &fit_command,     &train_command,
-    &predict_command,  &decode_command,  &eval_command,    &diff_command,
-    &compile_command,  &inspect_command, &devices_command, NULL,
-};
-
 static void print_overview(FILE *to)
 {
     (void)fputs("usage: scree COMMAND [FILE] [FLAG...]\n\n"

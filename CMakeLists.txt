@@ -1,10 +1,12 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(scree VERSION 0.1.0 LANGUAGES C)
+set(SUMMARY "find minima, roots and fits of formulas, and train networks, with OpenCL")
 
+string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" IS_TOP_LEVEL)
 option(SCREE_WERROR "Treat warnings as errors" OFF)
 option(SCREE_TESTS "Build the tests, if Check is installed" ON)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
@@ -30,7 +32,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libutf8proc libxxhash zlib)
 
-set(GENERATED ${CMAKE_BINARY_DIR}/generated)
+set(GENERATED ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${GENERATED})
 
 bison_target(parser grammar/parser.y ${GENERATED}/parser.c DEFINES_FILE ${GENERATED}/parser.h
@@ -40,13 +42,14 @@ add_flex_bison_dependency(lexer parser)
 # Flex writes a function that exits, and the scanner never calls it.
 set_source_files_properties(${GENERATED}/lexer.c PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
 
-file(GLOB_RECURSE EMBEDDED CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR} kernels/*.cl grammar/*.expr)
+file(GLOB_RECURSE EMBEDDED CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} kernels/*.cl
+     grammar/*.expr)
 add_custom_command(
   OUTPUT ${GENERATED}/embedded_files.c
   COMMAND ${CMAKE_COMMAND} "-DFILES=${EMBEDDED}" -DOUTPUT=${GENERATED}/embedded_files.c -P
           cmake/embed.cmake
   DEPENDS ${EMBEDDED} cmake/embed.cmake
-  WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   VERBATIM)
 
 # The tests link this archive, to reach what libscree hides.
@@ -59,30 +62,53 @@ target_include_directories(scree_internal PUBLIC src runtime ${GENERATED})
 target_link_libraries(scree_internal PUBLIC OpenCL::OpenCL PkgConfig::LIBRARIES Threads::Threads m
                                             ${CMAKE_DL_LIBS})
 
-file(GLOB_RECURSE CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
-add_library(scree SHARED ${API_SOURCES})
-target_include_directories(scree PUBLIC include)
-target_link_libraries(scree PRIVATE scree_internal)
-set_target_properties(scree PROPERTIES SOVERSION 0 BUILD_RPATH_USE_ORIGIN ON)
+add_library(scree_api OBJECT ${API_SOURCES})
+target_include_directories(scree_api PRIVATE include)
+target_link_libraries(scree_api PRIVATE scree_internal)
 
-add_executable(scree_cli ${CLI_SOURCES})
-target_include_directories(scree_cli PRIVATE cli)
-target_link_libraries(scree_cli PRIVATE scree m)
+set(EXPORTS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+add_library(scree SHARED $<TARGET_OBJECTS:scree_api>)
+add_library(scree::scree ALIAS scree)
+target_include_directories(scree PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(scree PRIVATE scree_internal)
+target_link_options(scree PRIVATE "LINKER:--version-script=${EXPORTS}")
+set_target_properties(scree PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${EXPORTS}
+                                       BUILD_RPATH_USE_ORIGIN ON)
+
+file(GLOB_RECURSE COMMAND_SOURCES CONFIGURE_DEPENDS cli/*.c)
+list(FILTER COMMAND_SOURCES EXCLUDE REGEX "/cli/(main\\.c|manual/[^/]*)$")
+add_library(scree_commands OBJECT ${COMMAND_SOURCES})
+target_include_directories(scree_commands PUBLIC cli)
+target_link_libraries(scree_commands PUBLIC scree m)
+
+add_executable(scree_cli cli/main.c)
+target_link_libraries(scree_cli PRIVATE scree_commands)
 set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree BUILD_RPATH_USE_ORIGIN ON)
 
 include(cmake/mpi.cmake)
 
-# A wheel holds only what python/ installs.
-if(SKBUILD)
+# A wheel holds only what python/ installs, and has no symbolic links.
+if(IS_TOP_LEVEL AND SKBUILD)
   add_subdirectory(python)
   return()
 endif()
+set_target_properties(scree PROPERTIES VERSION ${PROJECT_VERSION})
+
+include(cmake/static.cmake)
+include(cmake/install.cmake)
+if(NOT IS_TOP_LEVEL)
+  return()
+endif()
+include(cmake/deb.cmake)
 
 add_executable(bench_product bench/product.c)
 target_link_libraries(bench_product PRIVATE scree_internal)
 add_executable(bench_sequences bench/sequences.c)
 target_link_libraries(bench_sequences PRIVATE scree scree_internal)
 set_target_properties(bench_sequences PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+add_executable(fit_decay examples/c/fit_decay.c)
+target_link_libraries(fit_decay PRIVATE scree)
+set_target_properties(fit_decay PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
 if(SCREE_TESTS)
   pkg_check_modules(CHECK IMPORTED_TARGET check)

@@ -145,9 +145,8 @@ static bool add_platform(struct survey *survey, cl_platform_id platform)
     return ok;
 }
 
-bool survey_devices(struct survey *survey, struct error *error)
+static bool add_platforms(struct survey *survey, struct error *error)
 {
-    *survey = (struct survey){ 0 };
     cl_uint count = 0;
     cl_int status = clGetPlatformIDs(0, NULL, &count);
     if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && count == 0))
@@ -163,6 +162,18 @@ bool survey_devices(struct survey *survey, struct error *error)
     for (cl_uint i = 0; ok && i < count; i++)
         ok = add_platform(survey, platforms[i]) || fail_memory(error);
     free(platforms);
+    return ok;
+}
+
+/* Drivers start up in the first survey. PoCL shows a thread that arrives meanwhile no device, or
+ * half of one, so surveys take turns. */
+bool survey_devices(struct survey *survey, struct error *error)
+{
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    *survey = (struct survey){ 0 };
+    (void)pthread_mutex_lock(&turn);
+    bool ok = add_platforms(survey, error);
+    (void)pthread_mutex_unlock(&turn);
     return ok;
 }
 

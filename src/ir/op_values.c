@@ -1,3 +1,5 @@
+#define _DEFAULT_SOURCE /* for lgamma_r */
+
 #include "ir/op_values.h"
 
 double sin_turns(double turns)
@@ -11,6 +13,13 @@ double sin_turns(double turns)
 double cos_turns(double turns)
 {
     return sin_turns(0.25 - fabs(turns - nearbyint(turns)));
+}
+
+/* lgamma writes the global signgam. */
+double log_gamma(double x)
+{
+    int sign = 0;
+    return lgamma_r(x, &sign);
 }
 
 double floored_mod(double a, double b)

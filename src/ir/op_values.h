@@ -9,6 +9,7 @@
 double sin_turns(double turns);
 double cos_turns(double turns);
 double floored_mod(double a, double b);
+double log_gamma(double x);
 double polygamma(int order, double x);
 
 #endif

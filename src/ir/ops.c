@@ -42,6 +42,7 @@ EVALUATOR(sign, x[0] > 0 ? 1 : x[0] < 0 ? -1 : x[0])
 EVALUATOR(min, x[0] < x[1] || isnan(x[0]) ? x[0] : x[1])
 EVALUATOR(max, x[0] > x[1] || isnan(x[0]) ? x[0] : x[1])
 EVALUATOR(clamp, eval_min((double[]){ eval_max(x), x[2] }))
+EVALUATOR(lgamma, log_gamma(x[0]))
 EVALUATOR(polygamma, polygamma((int)x[0], x[1]))
 EVALUATOR(sigmoid, (x[0] < 0 ? exp(x[0]) : 1) / (1 + exp(-fabs(x[0]))))
 EVALUATOR(relu, x[0] <= 0 ? 0 : x[0])
@@ -52,7 +53,7 @@ FROM_LIBM(sinh) FROM_LIBM(cosh) FROM_LIBM(tanh) FROM_LIBM(asinh) FROM_LIBM(acosh
 FROM_LIBM(exp) FROM_LIBM(exp2) FROM_LIBM(expm1) FROM_LIBM(sqrt) FROM_LIBM(cbrt) FROM_LIBM(fabs)
 FROM_LIBM(log) FROM_LIBM(log2) FROM_LIBM(log10) FROM_LIBM(log1p)
 FROM_LIBM(floor) FROM_LIBM(ceil) FROM_LIBM(nearbyint) FROM_LIBM(sin_turns) FROM_LIBM(cos_turns)
-FROM_LIBM(erf) FROM_LIBM(erfc) FROM_LIBM(tgamma) FROM_LIBM(lgamma)
+FROM_LIBM(erf) FROM_LIBM(erfc) FROM_LIBM(tgamma)
 
 #define CALLABLE TRAIT_CALLABLE
 #define WHOLE TRAIT_WHOLE

@@ -1,13 +1,14 @@
 #include "support/error.h"
 
+#include "support/number.h"
+
 #include <stdarg.h>
-#include <stdio.h>
 
 void error_set(struct error *error, enum error_kind kind, struct span span, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    (void)format_plainly(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->kind = kind;
     error->span = span;
@@ -18,6 +19,6 @@ void error_hint(struct error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(error->hint, sizeof error->hint, format, arguments);
+    (void)format_plainly(error->hint, sizeof error->hint, format, arguments);
     va_end(arguments);
 }

@@ -102,6 +102,14 @@ struct digits format_brief(double value)
     return digits;
 }
 
+int format_plainly(char *out, size_t size, const char *format, va_list arguments)
+{
+    locale_t previous = enter_c_locale();
+    int count = vsnprintf(out, size, format, arguments);
+    leave_c_locale(previous);
+    return count;
+}
+
 double parse_double(const char *text, const char **end)
 {
     char *stop = NULL;

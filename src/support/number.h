@@ -2,7 +2,9 @@
 #ifndef SCREE_SUPPORT_NUMBER_H
 #define SCREE_SUPPORT_NUMBER_H
 
+#include <stdarg.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct digits {
@@ -17,6 +19,9 @@ struct digits format_float(double value);
 struct digits format_brief(double value);
 
 struct digits format_whole(uint64_t value);
+
+/* As vsnprintf. */
+int format_plainly(char *out, size_t size, const char *format, va_list arguments);
 
 /* As strtod. */
 double parse_double(const char *text, const char **end);

@@ -1,9 +1,9 @@
 #include "support/text.h"
 
 #include "support/memory.h"
+#include "support/number.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,14 +33,14 @@ void text_vprintf(struct text *text, const char *format, va_list arguments)
     char brief[256];
     va_list again;
     va_copy(again, arguments);
-    int count = vsnprintf(brief, sizeof brief, format, arguments);
+    int count = format_plainly(brief, sizeof brief, format, arguments);
 
     if (count < 0) {
         text->failed = true;
     } else if ((size_t)count < sizeof brief) {
         text_add_bytes(text, brief, (size_t)count);
     } else if (make_room(text, (size_t)count)) {
-        (void)vsnprintf(text->bytes + text->length, (size_t)count + 1, format, again);
+        (void)format_plainly(text->bytes + text->length, (size_t)count + 1, format, again);
         text->length += (size_t)count;
     }
     va_end(again);

@@ -16,7 +16,12 @@ extern "C" {
 #define SCREE_API
 #endif
 
-/* Such as "0.1.0". */
+/* Of these headers. */
+#define SCREE_VERSION_MAJOR 0
+#define SCREE_VERSION_MINOR 1
+#define SCREE_VERSION_PATCH 0
+
+/* Of the library that is running, such as "0.1.0". */
 SCREE_API const char *scree_version(void);
 
 /* ---- Errors ---- */
@@ -40,7 +45,7 @@ SCREE_API void scree_error_free(scree_error *error);
 /* ---- Options ----
  *
  * Each call reads the options that concern it, so one set can serve a whole job. The values are
- * those of the command's flags.
+ * those of the command's flags. An unknown name is refused, and a later value replaces an earlier.
  *
  *   define, param   NAME=VALUE, for a `const` or a `param`; these two accumulate
  *   precision       auto, f32 or f64
@@ -48,36 +53,41 @@ SCREE_API void scree_error_free(scree_error *error);
  *   output          a file for the source, the evaluations, the search's end points, a batch's
  *                   table, a model or its predictions
  *   by, decimal     of a table: the column that names each row's data set; and . or ,
- *   name, language  of compiled code: an identifier, by default f; and opencl
+ *   name, language  of compiled code: an identifier, by default f; and opencl, cuda or c
  *   method          auto, momentum, nesterov, adam, bfgs or lm
  *   polish          true or false
  *   start-in        LO,HI
- *   seed, starts, steps, top, lr, momentum, tol, time, target
+ *   seed, starts, steps, top            whole numbers
+ *   lr, momentum, tol, time, target     numbers; the time is in seconds
  *
  *   loss            a file, or a name in the standard library
  *   optimizer       sgd, momentum, adam or hessian-free
  *   pretrain        none or rbm
  *   math            f32, tf32 or bf16
  *   shuffle, resume true or false
- *   batch, epochs, curvature-batch, rbm-k, rbm-lr, rbm-steps, rbm-batch
+ *   batch, epochs, curvature-batch, rbm-k, rbm-steps, rbm-batch     whole numbers
+ *   rbm-lr          a number
  *
  *   log, drop-junk  true or false
  *   transitions     auto; or given, the default, for those of the call, if it has any
- *   slip
+ *   slip            a probability
  */
 
 typedef struct scree_options scree_options;
 
+/* It and all that it points to last until the callback returns. What a call does not count is 0. */
 typedef struct scree_progress {
-    double fraction; /* from 0 to 1 */
-    uint64_t starts; /* finished */
-    double seconds;
+    double fraction;                 /* from 0 to 1 */
+    uint64_t starts;                 /* finished; of a batch, the data sets */
+    double seconds;                  /* so far */
     uint64_t steps, rows;            /* trained, and predicted */
-    const struct scree_epoch *epoch; /* that has just ended, or NULL; it lasts for this call */
+    const struct scree_epoch *epoch; /* that has just ended, or NULL */
     const char *warnings, *notes;    /* those that are new to a training; or NULL */
 } scree_progress;
 
-/* Runs in the calling thread, between launches. Returning false interrupts the call. */
+/* Runs in the calling thread, between launches, and never while a kernel is being built. Returning
+ * false interrupts the call, which then succeeds with what it has. The callback must not use the
+ * call's handles, or leave by longjmp or an exception. */
 typedef bool (*scree_progress_callback)(void *context, const scree_progress *progress);
 
 SCREE_API scree_status scree_options_create(scree_options **out, scree_error **error);
@@ -91,6 +101,8 @@ SCREE_API scree_status scree_options_set(scree_options *options, const char *nam
 SCREE_API scree_status scree_options_set_matrix(scree_options *options, const char *name,
                                                 const double *values, size_t rows, size_t columns,
                                                 scree_error **error);
+
+/* `context` is passed to the callback as it is. A NULL callback removes it. */
 SCREE_API void scree_options_set_progress(scree_options *options, scree_progress_callback callback,
                                           void *context);
 SCREE_API void scree_options_free(scree_options *options);
@@ -119,7 +131,8 @@ SCREE_API const scree_device_info *scree_device_list_get(const scree_device_list
 SCREE_API const char *scree_device_list_advice(const scree_device_list *list);
 SCREE_API void scree_device_list_free(scree_device_list *list);
 
-/* `choice` is cpu, gpu, an index or part of a name. NULL means $SCREE_DEVICE, else the default. */
+/* `choice` is cpu, gpu, an index in the list, or part of a name; or all, with which a search or a
+ * batch fit is shared among the machine's GPUs. NULL means $SCREE_DEVICE, else the default. */
 SCREE_API scree_status scree_device_open(scree_device **out, const char *choice,
                                          scree_error **error);
 SCREE_API const char *scree_device_name(const scree_device *device);

@@ -6,12 +6,28 @@ target_link_libraries(test_support PUBLIC scree_internal PkgConfig::CHECK)
 
 # The tests leave the user's caches alone, and set PoCL up as the program does.
 set(TEST_ENVIRONMENT
-    SCREE=${CMAKE_BINARY_DIR}/scree SCREE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache/scree
-    POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/pocl POCL_WORK_GROUP_SPECIALIZATION=0)
+    SCREE=${CMAKE_BINARY_DIR}/scree
+    SCREE_BUILD=${CMAKE_BINARY_DIR}
+    SCREE_LIBRARY=${CMAKE_BINARY_DIR}/libscree.so.0
+    SCREE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache/scree
+    POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/pocl
+    POCL_WORK_GROUP_SPECIALIZATION=0
+    # Packages are installed without bytecode, so the first import must keep it.
+    PYTHONDONTWRITEBYTECODE=
+    # In a container, mpirun is started by root, and with more ranks than cores.
+    OMPI_ALLOW_RUN_AS_ROOT=1
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1)
 
 # scripts/test makes .venv, with what the Python tests import.
-set(PYTHON ${CMAKE_SOURCE_DIR}/.venv/bin/python)
-if(NOT EXISTS ${PYTHON})
+set(VENV ${CMAKE_SOURCE_DIR}/.venv)
+set(PYTHON ${VENV}/bin/python)
+if(EXISTS ${PYTHON})
+  # PyTorch is 6 GB, so it comes only when a test needs it, and while the others run.
+  add_test(NAME install_torch COMMAND bash -c "source scripts/setup.sh && install_torch"
+           WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+  set_tests_properties(install_torch PROPERTIES FIXTURES_SETUP torch COST 2000)
+else()
   set(PYTHON python3)
 endif()
 
@@ -32,7 +48,7 @@ set(TESTS_ON_WHOLE_POCL test_api test_cache test_choice test_device)
 
 # These start first, so that no core waits for one of them at the end.
 set(LONG_TESTS test_cli_published.py test_search test_cli_census.py test_edges test_kernels
-               test_cli_fit.py test_cli_gradients.py)
+               test_cli_fit.py test_cli_gradients.py test_engine test_engine_simulated)
 
 function(add_scree_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
@@ -52,10 +68,10 @@ foreach(source IN LISTS C_TESTS)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
   add_scree_test(${name} ${name})
-endforeach()
-foreach(name test_api test_decode_api test_model_api test_tensor_api)
-  target_link_libraries(${name} PRIVATE scree)
-  set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+  if(name MATCHES "_api$")
+    target_link_libraries(${name} PRIVATE scree)
+    set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+  endif()
 endforeach()
 
 # A simulator runs the GPU's kernels. It reports a bad access or a race, but still exits with 0.
@@ -70,9 +86,20 @@ if(OCLGRIND)
   endforeach()
 endif()
 
+# Runs what unittest knows by the names that follow. Only a test with torch in its name has PyTorch.
+function(add_python_test name)
+  add_scree_test(${name} ${PYTHON} -m unittest --verbose ${ARGN})
+  set(path ${CMAKE_SOURCE_DIR}/python)
+  if(name MATCHES "torch")
+    string(APPEND path :${VENV}/torch)
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED torch)
+  endif()
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT PYTHONPATH=${path})
+endfunction()
+
 # Each test_*.py is a unittest module.
 file(GLOB PYTHON_TESTS CONFIGURE_DEPENDS test_*.py)
 foreach(source IN LISTS PYTHON_TESTS)
   get_filename_component(name ${source} NAME_WE)
-  add_scree_test(${name}.py ${PYTHON} -m unittest --verbose tests.${name})
+  add_python_test(${name}.py tests.${name})
 endforeach()

@@ -45,3 +45,6 @@ foreach(file IN LISTS files)
     file(RENAME "${CMAKE_MATCH_1}/site-functions" "${CMAKE_MATCH_1}/vendor-completions")
   endif()
 endforeach()
+
+# Whatever the umask was.
+execute_process(COMMAND chmod -R u=rwX,go=rX "${root}" COMMAND_ERROR_IS_FATAL ANY)

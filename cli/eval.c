@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "json.h"
 #include "messages.h"
+#include "progress.h"
 #include "table.h"
 
 #include <stdio.h>
@@ -109,10 +110,19 @@ static void run(struct job *job)
     if (!check_flags(job) || !job_load_problem(job) || !load_points(job) || !job_open_device(job))
         return;
     scree_evaluation *evaluation = NULL;
-    if (!job_check(job, scree_evaluate(&evaluation, job->problem, job->device,
-                                       scree_points_values(job->points),
-                                       scree_points_count(job->points), job->options, &job->error)))
+    struct progress_bar bar = { 0 };
+    if (job->points_path)
+        progress_begin(&bar, job->options, COUNT_ROWS, job->quiet);
+    scree_status status =
+        scree_evaluate(&evaluation, job->problem, job->device, scree_points_values(job->points),
+                       scree_points_count(job->points), job->options, &job->error);
+    progress_end(&bar);
+    if (!job_check_long_call(job, status))
         return;
+    if (!evaluation) {
+        (void)fail_with(job, EXIT_INTERRUPTED, "interrupted before there was a result");
+        return;
+    }
     job_show_data_notes(job);
     struct view view = { job, evaluation, scree_problem_variable_count(job->problem) };
     if (job->json)

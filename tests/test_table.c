@@ -41,7 +41,9 @@ struct example {
 
 static bool read_path(const char *path, const struct example *example)
 {
-    struct table_request request = { example->columns, 0, example->group, example->decimal };
+    struct table_request request = { .columns = example->columns,
+                                     .group = example->group,
+                                     .decimal = example->decimal };
     while (request.count < COUNT_OF(example->columns) && example->columns[request.count].name)
         request.count++;
     if (request.count == 0) {

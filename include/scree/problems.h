@@ -12,6 +12,16 @@ extern "C" {
 
 typedef struct scree_problem scree_problem;
 
+typedef enum scree_goal {
+    SCREE_GOAL_NONE = 0, /* a function alone */
+    SCREE_GOAL_MINIMIZE = 1,
+    SCREE_GOAL_MAXIMIZE = 2,
+    SCREE_GOAL_SOLVE = 3,
+    SCREE_GOAL_FIT = 4,
+    SCREE_GOAL_ELEMENT_LOSS = 5,
+    SCREE_GOAL_ROW_LOSS = 6
+} scree_goal;
+
 /* `source` is `length` bytes of .expr text, in UTF-8 or UTF-16, and `name` labels its diagnostics.
  * Options: define, param. */
 SCREE_API scree_status scree_problem_parse(scree_problem **out, const char *name,
@@ -27,9 +37,26 @@ SCREE_API const char *scree_problem_warnings(const scree_problem *problem);
 SCREE_API size_t scree_problem_variable_count(const scree_problem *problem);
 SCREE_API const char *scree_problem_variable_name(const scree_problem *problem, size_t index);
 
-/* One for each variable, and infinite where there is none. */
+/* One for each variable. Where there is none, a bound is infinite and a guess is NaN. */
 SCREE_API const double *scree_problem_lower_bounds(const scree_problem *problem);
 SCREE_API const double *scree_problem_upper_bounds(const scree_problem *problem);
+SCREE_API const double *scree_problem_guesses(const scree_problem *problem);
+
+/* Copies each of the three that is not NULL. A failure leaves the problem as it was. */
+SCREE_API scree_status scree_problem_set_variables(scree_problem *problem, const double *lower,
+                                                   const double *upper, const double *guesses,
+                                                   scree_error **error);
+
+/* In the order of compiled code's `params`. A name is NULL past the last. */
+SCREE_API size_t scree_problem_param_count(const scree_problem *problem);
+SCREE_API const char *scree_problem_param_name(const scree_problem *problem, size_t index);
+SCREE_API const double *scree_problem_param_values(const scree_problem *problem);
+
+/* For every later call, with no new kernel to build. */
+SCREE_API scree_status scree_problem_set_param(scree_problem *problem, const char *name,
+                                               double value, scree_error **error);
+
+SCREE_API scree_goal scree_problem_goal(const scree_problem *problem);
 SCREE_API bool scree_problem_maximizes(const scree_problem *problem);
 SCREE_API size_t scree_problem_fit_count(const scree_problem *problem); /* of `fit` statements */
 SCREE_API void scree_problem_free(scree_problem *problem);
@@ -39,7 +66,18 @@ SCREE_API void scree_problem_free(scree_problem *problem);
  * It is one table, or an array for each column. Groups in a table, or a 2-D array with a row for
  * each data set, make it a batch, whose 1-D arrays serve every set. */
 
-/* A table if `column` is NULL; else that column, from .npy. Options: by, decimal. */
+typedef struct scree_column {
+    const char *name;
+    const char *header; /* that the source gives it; or NULL */
+    size_t number;      /* likewise, counted from 1; or 0 */
+    bool is_used;       /* if not, it needs no data */
+} scree_column;
+
+/* As the source declares them. NULL past the last. */
+SCREE_API const scree_column *scree_problem_column(const scree_problem *problem, size_t index);
+
+/* A table if `column` is NULL; else that column, from .npy. An interrupted call succeeds, and gives
+ * the problem no data. Options: by, decimal, and the progress callback. */
 SCREE_API scree_status scree_problem_read_data(scree_problem *problem, const char *column,
                                                const char *path, const scree_options *options,
                                                scree_error **error);
@@ -49,11 +87,18 @@ SCREE_API scree_status scree_problem_set_data(scree_problem *problem, const char
                                               const double *values, size_t sets, size_t rows,
                                               scree_error **error);
 
-/* Whole lines for the user, such as that rows were left out, or "". A later call may add to them.
- */
+/* After every column, each 1-D: cuts their rows into `count` data sets, which follow one another.
+ * Copies the names. */
+SCREE_API scree_status scree_problem_set_groups(scree_problem *problem, const char *const *names,
+                                                const size_t *lengths, size_t count,
+                                                scree_error **error);
+
+/* Whole lines for the user, such as that rows were left out, or "". They last until the next call
+ * that can fail on the problem, which may add to them. */
 SCREE_API const char *scree_problem_data_notes(const scree_problem *problem);
 
-/* NULL past the last group, and for arrays. */
+/* NULL past the last, and so for data with no groups. */
+SCREE_API const char *scree_problem_group_name(const scree_problem *problem, size_t index);
 SCREE_API const char *scree_problem_set_name(const scree_problem *problem, size_t set);
 
 /* ---- Generated source, which needs no device ---- */
@@ -86,7 +131,8 @@ SCREE_API void scree_points_free(scree_points *points);
 
 typedef struct scree_evaluation scree_evaluation;
 
-/* At `rows` points, ignoring bounds. Options: precision, hessian, output. */
+/* At `rows` points, ignoring bounds. An interrupted call succeeds, with no evaluation and no file.
+ * Options: precision, hessian, output, and the progress callback. */
 SCREE_API scree_status scree_evaluate(scree_evaluation **out, scree_problem *problem,
                                       scree_device *device, const double *x, size_t rows,
                                       const scree_options *options, scree_error **error);
@@ -99,6 +145,24 @@ SCREE_API const double *scree_evaluation_hessians(const scree_evaluation *evalua
 /* Whether the host did the work, for want of f64 on the device or of any variable. */
 SCREE_API bool scree_evaluation_on_host(const scree_evaluation *evaluation);
 SCREE_API void scree_evaluation_free(scree_evaluation *evaluation);
+
+/* ---- Evaluators: the same, call after call, with one kernel ---- */
+
+typedef struct scree_evaluator scree_evaluator;
+
+/* The problem and the device must outlive it, and a run uses both. With the precision auto, the
+ * host takes the runs that are too small to repay a launch. The first run that needs the kernel
+ * builds it. Options: precision, hessian. */
+SCREE_API scree_status scree_evaluator_create(scree_evaluator **out, scree_problem *problem,
+                                              scree_device *device, const scree_options *options,
+                                              scree_error **error);
+
+/* Writes 1, n and n by n numbers for each point; `gradients` and `hessians` may be NULL. An
+ * interrupted call succeeds, with NaN for every value. Options: the progress callback. */
+SCREE_API scree_status scree_evaluator_run(double *values, double *gradients, double *hessians,
+                                           scree_evaluator *evaluator, const double *x, size_t rows,
+                                           const scree_options *options, scree_error **error);
+SCREE_API void scree_evaluator_free(scree_evaluator *evaluator);
 
 /* ---- Probes: values at one point at a time, in f64 on the host, with no kernel to build ---- */
 

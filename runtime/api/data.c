@@ -1,6 +1,8 @@
 /* Gives a problem its data. */
 #include "api/handles.h"
 #include "fit/fit.h"
+#include "optim/watch.h"
+#include "support/clock.h"
 #include "support/suggest.h"
 
 #include <stdlib.h>
@@ -24,6 +26,25 @@ static bool begin_data(scree_problem *handle, bool as_table, struct error *error
     return data->columns || dataset_make(data, problem->used_columns, error);
 }
 
+struct reading {
+    const scree_options *options;
+    double began, next_report;
+    bool interrupted;
+};
+
+/* A pipe or a compressed file does not say how much is left, so there is no fraction. */
+static bool on_rows(void *context, size_t rows)
+{
+    struct reading *reading = context;
+    scree_progress progress = { .rows = rows, .seconds = clock_seconds() - reading->began };
+    if (progress.seconds < reading->next_report)
+        return true;
+    reading->next_report = progress.seconds + SLICE_SECONDS;
+    reading->interrupted =
+        !reading->options->progress(reading->options->progress_context, &progress);
+    return !reading->interrupted;
+}
+
 static bool read_table(scree_problem *handle, const char *path, const scree_options *options,
                        struct error *error)
 {
@@ -38,10 +59,17 @@ static bool read_table(scree_problem *handle, const char *path, const scree_opti
         columns[i] =
             (struct column_request){ column->name, column->header, column->number, column->used };
     }
-    struct table_request request = { columns, problem->columns.count, options->by,
-                                     options->decimal };
+    struct reading reading = { .options = options, .began = clock_seconds() };
+    struct table_request request = { .columns = columns,
+                                     .count = problem->columns.count,
+                                     .group = options->by,
+                                     .decimal = options->decimal,
+                                     .progress = options->progress ? on_rows : NULL,
+                                     .context = &reading };
     bool ok = dataset_read_table(&handle->data, path, &request, error);
     free(columns);
+    if (reading.interrupted)
+        return true;
     if (ok)
         text_add(&handle->data_notes, text_string(&handle->data.table.notes));
     return ok && (!handle->data_notes.failed || fail_memory(error));
@@ -105,15 +133,77 @@ scree_status scree_problem_set_data(scree_problem *problem, const char *column,
     return ok ? SCREE_OK : report_problem_failure(error, &cause, problem);
 }
 
+static bool check_groups(const scree_problem *handle, const char *const *names,
+                         const size_t *lengths, size_t count, struct error *error)
+{
+    const struct dataset *data = &handle->data;
+    if (!handle->problem.first_data.end)
+        return fail_input(error, "the source uses no data");
+    if (!check_data_given(handle, error))
+        return false;
+    if (data->is_batch)
+        return fail_input(error, "the data is a batch already, so it cannot be cut into groups");
+    size_t left = data->longest;
+    for (size_t i = 0; i < count; left -= lengths[i++]) {
+        if (!names[i])
+            return fail_input(error, "the name of group %zu is NULL", i);
+        if (lengths[i] > left)
+            return fail_input(error, "the groups have more rows than the data's %zu",
+                              data->longest);
+    }
+    return left == 0 || fail_input(error, "the groups have %zu of the data's %zu rows",
+                                   data->longest - left, data->longest);
+}
+
+static bool add_groups(struct dataset *data, const char *const *names, const size_t *lengths,
+                       size_t count, struct error *error)
+{
+    struct data_table *table = &data->table;
+    size_t longest = 0;
+    for (size_t i = 0, end = 0; i < count; i++) {
+        struct table_group group = { strdup(names[i]), end += lengths[i] };
+        if (!group.name || !LIST_PUSH(&table->groups, group)) {
+            free(group.name);
+            while (table->groups.count)
+                free(table->groups.items[--table->groups.count].name);
+            return fail_memory(error);
+        }
+        longest = lengths[i] > longest ? lengths[i] : longest;
+    }
+    data->is_batch = true;
+    data->sets = count;
+    data->longest = longest;
+    return true;
+}
+
+scree_status scree_problem_set_groups(scree_problem *problem, const char *const *names,
+                                      const size_t *lengths, size_t count, scree_error **error)
+{
+    struct error cause;
+    bool ok = check_groups(problem, names, lengths, count, &cause) &&
+              add_groups(&problem->data, names, lengths, count, &cause);
+    return ok ? SCREE_OK : report_problem_failure(error, &cause, problem);
+}
+
+const scree_column *scree_problem_column(const scree_problem *problem, size_t index)
+{
+    return index < problem->problem.columns.count ? &problem->columns[index] : NULL;
+}
+
 const char *scree_problem_data_notes(const scree_problem *problem)
 {
     return text_string(&problem->data_notes);
 }
 
-const char *scree_problem_set_name(const scree_problem *problem, size_t set)
+const char *scree_problem_group_name(const scree_problem *problem, size_t index)
 {
     const struct data_table *table = &problem->data.table;
-    return set < table->groups.count ? table->groups.items[set].name : NULL;
+    return index < table->groups.count ? table->groups.items[index].name : NULL;
+}
+
+const char *scree_problem_set_name(const scree_problem *problem, size_t set)
+{
+    return scree_problem_group_name(problem, set);
 }
 
 bool check_data_given(const scree_problem *handle, struct error *error)

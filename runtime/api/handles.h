@@ -17,6 +17,7 @@ struct scree_problem {
     struct text warnings;
     struct text name_bytes;
     const char **names; /* of each scalar, in name_bytes */
+    scree_column *columns;
     struct dataset data;
     struct text data_notes;
 };

@@ -3,6 +3,7 @@
 #include "support/number.h"
 #include "support/suggest.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,19 +21,21 @@ static bool lower(scree_problem *handle, const assignment_list *defines, struct 
     return ok;
 }
 
-static bool set_param(struct problem *problem, const struct assignment *param, struct error *error)
+static bool set_param(struct problem *problem, const char *name, double value, struct error *error)
 {
-    struct suggestion suggestion = { .typed = param->name };
+    struct suggestion suggestion = { .typed = name };
+    if (isnan(value))
+        return fail_input(error, "the param '%s' must be a number, not NaN", name);
     for (size_t i = 0; i < problem->param_names.count; i++) {
-        if (strcmp(param->name, problem->param_names.items[i]) == 0) {
-            problem->params[i] = parse_double(param->value, NULL);
+        if (strcmp(name, problem->param_names.items[i]) == 0) {
+            problem->params[i] = value;
             return true;
         }
         suggestion_offer(&suggestion, problem->param_names.items[i]);
     }
-    (void)fail_input(error, "there is no param named '%s'", param->name);
-    error_hint(error, "declare it with 'param %s = %s'; a const is set with -D", param->name,
-               param->value);
+    (void)fail_input(error, "there is no param named '%s'", name);
+    error_hint(error, "declare it with 'param %s = %s'; a const is set with -D", name,
+               format_double(value).text);
     suggestion_hint(&suggestion, error);
     return false;
 }
@@ -57,18 +60,33 @@ static bool name_scalars(scree_problem *handle, struct error *error)
     return handle->names || fail_memory(error);
 }
 
+static bool describe_columns(scree_problem *handle, struct error *error)
+{
+    size_t count = handle->problem.columns.count;
+    handle->columns = ALLOCATE(scree_column, count);
+    for (size_t i = 0; handle->columns && i < count; i++) {
+        const struct data_column *column = &handle->problem.columns.items[i];
+        handle->columns[i] =
+            (scree_column){ column->name, column->header, column->number, column->used };
+    }
+    return handle->columns || fail_memory(error);
+}
+
 static bool build(scree_problem *handle, const scree_options *options, struct error *error)
 {
     struct problem *problem = &handle->problem;
     if (!lower(handle, &options->defines, error))
         return false;
-    for (size_t i = 0; i < options->params.count; i++)
-        if (!set_param(problem, &options->params.items[i], error))
+    for (size_t i = 0; i < options->params.count; i++) {
+        const struct assignment *param = &options->params.items[i];
+        if (!set_param(problem, param->name, parse_double(param->value, NULL), error))
             return false;
+    }
     for (size_t i = 0; i < problem->warnings.count; i++)
         source_render(&handle->source, &problem->warnings.items[i], SEVERITY_WARNING,
                       &handle->warnings);
-    return handle->warnings.failed ? fail_memory(error) : name_scalars(handle, error);
+    return (!handle->warnings.failed || fail_memory(error)) && name_scalars(handle, error) &&
+           describe_columns(handle, error);
 }
 
 scree_status scree_problem_parse(scree_problem **out, const char *name, const char *source,
@@ -152,6 +170,86 @@ const double *scree_problem_upper_bounds(const scree_problem *problem)
     return problem->problem.upper;
 }
 
+const double *scree_problem_guesses(const scree_problem *problem)
+{
+    return problem->problem.guess;
+}
+
+static bool check_variable(const char *name, double lower, double upper, double guess,
+                           struct error *error)
+{
+    if (!(lower <= upper && lower < INFINITY && upper > -INFINITY))
+        return fail_input(error, "no number lies within the bounds of %s, [%s, %s]", name,
+                          format_double(lower).text, format_double(upper).text);
+    if (isinf(guess))
+        return fail_input(error, "the guess for %s is %s, but must be finite", name,
+                          format_double(guess).text);
+    if (guess < lower || guess > upper)
+        return fail_input(error, "the guess for %s is %s, which is outside its bounds, [%s, %s]",
+                          name, format_double(guess).text, format_double(lower).text,
+                          format_double(upper).text);
+    return true;
+}
+
+scree_status scree_problem_set_variables(scree_problem *problem, const double *lower,
+                                         const double *upper, const double *guesses,
+                                         scree_error **error)
+{
+    struct problem *inner = &problem->problem;
+    struct error cause;
+    lower = lower ? lower : inner->lower;
+    upper = upper ? upper : inner->upper;
+    guesses = guesses ? guesses : inner->guess;
+    for (size_t i = 0; i < inner->variable_count; i++)
+        if (!check_variable(problem->names[i], lower[i], upper[i], guesses[i], &cause))
+            return report_failure(error, &cause, NULL);
+    for (size_t i = 0; i < inner->variable_count; i++) {
+        /* All three are read first, since they may be the problem's own in another order. */
+        const double given[] = { lower[i], upper[i], guesses[i] };
+        inner->lower[i] = given[0];
+        inner->upper[i] = given[1];
+        inner->guess[i] = given[2];
+    }
+    return SCREE_OK;
+}
+
+size_t scree_problem_param_count(const scree_problem *problem)
+{
+    return problem->problem.param_names.count;
+}
+
+const char *scree_problem_param_name(const scree_problem *problem, size_t index)
+{
+    return index < scree_problem_param_count(problem) ? problem->problem.param_names.items[index]
+                                                      : NULL;
+}
+
+const double *scree_problem_param_values(const scree_problem *problem)
+{
+    return problem->problem.params;
+}
+
+scree_status scree_problem_set_param(scree_problem *problem, const char *name, double value,
+                                     scree_error **error)
+{
+    struct error cause;
+    if (!set_param(&problem->problem, name, value, &cause))
+        return report_failure(error, &cause, NULL);
+    return SCREE_OK;
+}
+
+scree_goal scree_problem_goal(const scree_problem *problem)
+{
+    static const scree_goal goals[] = {
+        [GOAL_FUNCTION] = SCREE_GOAL_NONE,     [GOAL_MINIMIZE] = SCREE_GOAL_MINIMIZE,
+        [GOAL_MAXIMIZE] = SCREE_GOAL_MAXIMIZE, [GOAL_SOLVE] = SCREE_GOAL_SOLVE,
+        [GOAL_FIT] = SCREE_GOAL_FIT,           [GOAL_LOSS] = SCREE_GOAL_ELEMENT_LOSS
+    };
+    const struct problem *inner = &problem->problem;
+    return inner->goal == GOAL_LOSS && inner->loss_by_row ? SCREE_GOAL_ROW_LOSS
+                                                          : goals[inner->goal];
+}
+
 bool scree_problem_maximizes(const scree_problem *problem)
 {
     return problem->problem.goal == GOAL_MAXIMIZE;
@@ -173,5 +271,6 @@ void scree_problem_free(scree_problem *problem)
     text_free(&problem->warnings);
     text_free(&problem->name_bytes);
     free((void *)problem->names);
+    free(problem->columns);
     free(problem);
 }

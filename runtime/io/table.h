@@ -19,6 +19,10 @@ struct table_request {
     size_t count;
     const char *group; /* the header or number of a column that names each row's group; or NULL */
     char decimal;      /* '.' or ','; 0 to tell from the file */
+
+    /* May be NULL. It is told the rows of text so far, and returns false to make the read fail. */
+    bool (*progress)(void *context, size_t rows);
+    void *context;
 };
 
 struct table_column {

@@ -1,162 +1,180 @@
 #include "optim/points.h"
 
-#include "codegen/objective.h"
 #include "ir/derive.h"
 #include "ir/evaluate.h"
 #include "optim/launch.h"
+#include "optim/points_kernel.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-/* For one launch: reals in a buffer, and instructions, which a display's watchdog limits. */
-#define BLOCK_REALS ((size_t)1 << 21)
-#define BLOCK_WORK 2e10
+#define LAUNCH_NANOSECONDS 5e4 /* about, with its transfers */
+#define REPORT_NANOSECONDS 2e7
 
-struct evaluation {
-    struct points *points;
-    size_t n, lanes;
-    bool f64;
-    size_t block_packs, block_directions, group_size;
-    struct program *program;
-    struct kernel *kernel;
-    struct buffer *x, *params, *values, *derivatives;
-    double *staging;
-
-    size_t first_row, rows, packs; /* of the current block */
+/* What the host computes, with an evaluator that is made when it is first needed. */
+struct host_formula {
+    node_id outputs[2];
+    size_t count;
+    double nanoseconds;
+    struct evaluator *evaluator;
 };
 
-static bool evaluate_on_host(struct problem *problem, struct points *points, struct error *error)
+struct points_runner {
+    struct problem *problem;
+    struct device *device;
+    struct target target;
+    bool hessian;
+    enum { ON_DEVICE, ON_HOST, ON_THE_QUICKER } place;
+    struct points_kernel *kernel;
+    struct host_formula gradient, hessian_row;
+    double *unwanted; /* room for a gradient */
+};
+
+static bool derive_for_host(struct points_runner *runner, struct error *error)
 {
+    struct problem *problem = runner->problem;
     struct graph *graph = &problem->graph;
+    struct host_formula *first = &runner->gradient;
+    struct host_formula *second = &runner->hessian_row;
+    first->outputs[first->count++] = problem->objective;
+    if (problem->variable_count)
+        first->outputs[first->count++] = derive_gradient(graph, problem->objective, problem->input);
+    if (problem->variable_count && runner->hessian)
+        second->outputs[second->count++] = derive_tangent(graph, first->outputs[1], problem->input,
+                                                          node_symbol(graph, SYMBOL_DIRECTION));
+    if (graph->failed)
+        return fail_memory(error);
+    first->nanoseconds = estimate_host_work(graph, first->outputs, first->count);
+    second->nanoseconds = estimate_host_work(graph, second->outputs, second->count);
+    runner->unwanted = ALLOCATE(double, problem->variable_count);
+    return runner->unwanted || fail_memory(error);
+}
+
+static bool ready_formula(struct host_formula *formula, struct graph *graph)
+{
+    if (!formula->evaluator && formula->count)
+        formula->evaluator = evaluator_create(graph, formula->outputs, formula->count);
+    return (formula->evaluator || !formula->count) && !graph->failed;
+}
+
+static bool goes_on_after(const struct host_formula *formula, double *unreported,
+                          struct points *points, size_t rows_done)
+{
+    *unreported += formula->nanoseconds + 1;
+    if (*unreported < REPORT_NANOSECONDS)
+        return true;
+    *unreported = 0;
+    return points_go_on(points, rows_done);
+}
+
+static bool run_on_host(struct points_runner *runner, struct points *points, struct error *error)
+{
+    struct problem *problem = runner->problem;
     size_t n = problem->variable_count;
-    node_id outputs[] = { problem->objective,
-                          derive_gradient(graph, problem->objective, problem->input) };
-    struct evaluator *first = evaluator_create(graph, outputs, COUNT_OF(outputs));
-    struct evaluator *second = NULL;
-    if (points->hessians) {
-        node_id row =
-            derive_tangent(graph, outputs[1], problem->input, node_symbol(graph, SYMBOL_DIRECTION));
-        second = evaluator_create(graph, &row, 1);
-    }
-    bool ok = (first && (second || !points->hessians) && !graph->failed) || fail_memory(error);
-    for (size_t r = 0; ok && r < points->rows; r++) {
-        struct bindings bindings = problem_bindings(problem, points->x + r * n);
-        evaluator_run(first, &bindings,
-                      (double *[]){ points->values + r, points->gradients + r * n });
-        for (size_t i = 0; second && i < n; i++) {
+    if (!ready_formula(&runner->gradient, &problem->graph) ||
+        (points->hessians && !ready_formula(&runner->hessian_row, &problem->graph)))
+        return fail_memory(error);
+    double unreported = 0;
+    for (size_t r = 0; r < points->rows; r++) {
+        struct bindings bindings = problem_bindings(problem, n ? points->x + r * n : NULL);
+        double *gradient = points->gradients ? points->gradients + r * n : runner->unwanted;
+        evaluator_run(runner->gradient.evaluator, &bindings,
+                      (double *[]){ points->values + r, gradient });
+        if (!runner->target.f64)
+            points->values[r] = (float)points->values[r];
+        for (size_t i = 0; points->hessians && i < n; i++) {
             bindings.symbol[SYMBOL_DIRECTION] = (double)i;
-            evaluator_run(second, &bindings, (double *[]){ points->hessians + (r * n + i) * n });
+            evaluator_run(runner->hessian_row.evaluator, &bindings,
+                          (double *[]){ points->hessians + (r * n + i) * n });
+            if (!goes_on_after(&runner->hessian_row, &unreported, points, r))
+                return true;
         }
+        if (!goes_on_after(&runner->gradient, &unreported, points, r + 1))
+            break;
     }
-    evaluator_free(first);
-    evaluator_free(second);
-    points->on_host = true;
-    return ok;
-}
-
-static bool prepare(struct evaluation *job, struct problem *problem, struct device *device,
-                    const struct target *target, struct error *error)
-{
-    struct objective_code code = { .target = *target, .in_global = true, .strided = true };
-    struct text source = { 0 };
-    emit_for_points(problem, job->points->hessians != NULL, &code, &source);
-    add_skeleton(&source, "kernels/optim/evaluate.cl");
-    if (!build_source(&job->program, device, target, &source, error) ||
-        !program_kernel(&job->kernel, job->program, "evaluate", error))
-        return false;
-    job->group_size = choose_group_size(device, job->kernel);
-
-    size_t pack_reals = (job->n ? job->n : 1) * job->lanes;
-    size_t items =
-        (size_t)fmax(1, fmin((double)BLOCK_REALS / (double)pack_reals, BLOCK_WORK / code.work));
-    job->block_packs = lesser(items, divide_up(job->points->rows, job->lanes));
-    job->block_directions = job->points->hessians ? lesser(job->n, items / job->block_packs) : 0;
-    size_t reals = pack_reals * job->block_packs;
-    size_t derivative_reals = reals * (job->block_directions ? job->block_directions : 1);
-    size_t size = real_size(job->f64);
-    job->staging = ALLOCATE(double, derivative_reals);
-    return (job->staging || fail_memory(error)) &&
-           upload_params(&job->params, device, job->f64, problem, error) &&
-           buffer_create(&job->x, device, reals * size, error) &&
-           buffer_create(&job->values, device, job->block_packs * job->lanes * size, error) &&
-           buffer_create(&job->derivatives, device, derivative_reals * size, error);
-}
-
-/* Spare lanes repeat the last row. */
-static bool send_block(struct evaluation *job, struct error *error)
-{
-    size_t width = job->packs * job->lanes;
-    for (size_t r = 0; r < width; r++) {
-        const double *row = job->points->x + (job->first_row + lesser(r, job->rows - 1)) * job->n;
-        for (size_t i = 0; i < job->n; i++)
-            job->staging[i * width + r] = row[i];
-    }
-    return buffer_write_reals(job->x, job->f64, 0, job->n * width, job->staging, error);
-}
-
-/* Runs the kernel, and puts each row's derivatives at `to`, `row_length` apart. */
-static bool run_block(struct evaluation *job, size_t first_direction, size_t directions, double *to,
-                      size_t row_length, struct error *error)
-{
-    int32_t numbers[] = { (int32_t)job->packs, (int32_t)first_direction, (int32_t)directions };
-    struct argument arguments[] = { BUFFER_ARGUMENT(job->x),      BUFFER_ARGUMENT(job->params),
-                                    BUFFER_ARGUMENT(job->values), BUFFER_ARGUMENT(job->derivatives),
-                                    VALUE_ARGUMENT(numbers[0]),   VALUE_ARGUMENT(numbers[1]),
-                                    VALUE_ARGUMENT(numbers[2]) };
-    size_t repeats = directions ? directions : 1;
-    size_t width = job->packs * job->lanes;
-    size_t count = repeats * job->n;
-    if (!kernel_launch(job->kernel, arguments, COUNT_OF(arguments), job->packs * repeats,
-                       job->group_size, error) ||
-        !buffer_read_reals(job->derivatives, job->f64, 0, count * width, job->staging, error))
-        return false;
-    for (size_t r = 0; r < job->rows; r++)
-        for (size_t i = 0; i < count; i++)
-            to[(job->first_row + r) * row_length + i] = job->staging[i * width + r];
     return true;
 }
 
-static bool evaluate_block(struct evaluation *job, struct error *error)
+/* With no variables there is nothing for a kernel to vary. */
+static bool start(struct points_runner *runner, const struct points_options *options,
+                  bool may_choose, struct error *error)
 {
-    const struct points *points = job->points;
-    size_t n = job->n;
-    bool ok = send_block(job, error) && run_block(job, 0, 0, points->gradients, n, error) &&
-              buffer_read_reals(job->values, job->f64, 0, job->rows,
-                                points->values + job->first_row, error);
-    for (size_t i = 0; ok && points->hessians && i < n; i += job->block_directions)
-        ok = run_block(job, i, lesser(job->block_directions, n - i), points->hessians + i * n,
-                       n * n, error);
-    return ok;
+    struct problem *problem = runner->problem;
+    bool is_automatic = options->precision == PRECISION_AUTO;
+    bool f64 = options->precision != PRECISION_F32;
+    if (!problem->variable_count || (is_automatic && !device_describe(runner->device)->has_f64)) {
+        runner->place = ON_HOST;
+        runner->target.f64 = f64;
+        return derive_for_host(runner, error);
+    }
+    runner->place = is_automatic && may_choose ? ON_THE_QUICKER : ON_DEVICE;
+    return choose_target(&runner->target, runner->device, f64, options->lanes, error) &&
+           (f64 || problem_fits_float(problem, problem->objective, error)) &&
+           (runner->place == ON_DEVICE || derive_for_host(runner, error));
+}
+
+static bool create(struct points_runner **out, struct points_runner request,
+                   const struct points_options *options, bool may_choose, struct error *error)
+{
+    *out = ALLOCATE(struct points_runner, 1);
+    if (!*out)
+        return fail_memory(error);
+    **out = request;
+    if (start(*out, options, may_choose, error))
+        return true;
+    points_runner_free(*out);
+    *out = NULL;
+    return false;
+}
+
+bool points_runner_create(struct points_runner **out, struct problem *problem,
+                          struct device *device, const struct points_options *options, bool hessian,
+                          struct error *error)
+{
+    struct points_runner request = { .problem = problem, .device = device, .hessian = hessian };
+    return create(out, request, options, true, error);
+}
+
+static bool suits_host(const struct points_runner *runner, const struct points *points)
+{
+    double directions = points->hessians ? runner->problem->variable_count : 0;
+    double each = runner->gradient.nanoseconds + directions * runner->hessian_row.nanoseconds;
+    return runner->place == ON_HOST ||
+           (runner->place == ON_THE_QUICKER && (double)points->rows * each <= LAUNCH_NANOSECONDS);
+}
+
+bool points_runner_run(struct points_runner *runner, struct points *points, struct error *error)
+{
+    points->on_host = suits_host(runner, points);
+    if (points->rows == 0)
+        return true;
+    if (points->on_host)
+        return run_on_host(runner, points, error);
+    return (runner->kernel || points_kernel_create(&runner->kernel, runner->problem, runner->device,
+                                                   &runner->target, runner->hessian, error)) &&
+           points_kernel_run(runner->kernel, points, error);
+}
+
+void points_runner_free(struct points_runner *runner)
+{
+    if (!runner)
+        return;
+    points_kernel_free(runner->kernel);
+    evaluator_free(runner->gradient.evaluator);
+    evaluator_free(runner->hessian_row.evaluator);
+    free(runner->unwanted);
+    free(runner);
 }
 
 bool evaluate_points(struct problem *problem, struct device *device,
                      const struct points_options *options, struct points *points,
                      struct error *error)
 {
-    bool f64 = options->precision != PRECISION_F32;
-    if (options->precision == PRECISION_AUTO && !device_describe(device)->has_f64)
-        return evaluate_on_host(problem, points, error);
-    struct target target;
-    if (!choose_target(&target, device, f64, options->lanes, error) ||
-        (!f64 && !problem_fits_float(problem, problem->objective, error)))
-        return false;
-    if (points->rows == 0)
-        return true;
-
-    struct evaluation job = {
-        .points = points, .n = problem->variable_count, .lanes = (size_t)target.lanes, .f64 = f64
-    };
-    bool ok = prepare(&job, problem, device, &target, error);
-    for (; ok && job.first_row < points->rows; job.first_row += job.rows) {
-        job.rows = lesser(job.block_packs * job.lanes, points->rows - job.first_row);
-        job.packs = divide_up(job.rows, job.lanes);
-        ok = evaluate_block(&job, error);
-    }
-    free(job.staging);
-    buffer_free(job.x);
-    buffer_free(job.params);
-    buffer_free(job.values);
-    buffer_free(job.derivatives);
-    program_free(job.program);
+    struct points_runner request = { .problem = problem,
+                                     .device = device,
+                                     .hessian = points->hessians != NULL };
+    struct points_runner *runner = NULL;
+    bool ok =
+        create(&runner, request, options, false, error) && points_runner_run(runner, points, error);
+    points_runner_free(runner);
     return ok;
 }

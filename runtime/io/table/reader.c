@@ -226,7 +226,7 @@ static struct scanner scan_lines(struct scanner scanner, const struct input *inp
     return scanner;
 }
 
-static bool read_body(struct reader *reader)
+static bool read_body(struct reader *reader, const struct table_request *request)
 {
     struct input *input = reader->input;
     reader->row.empty_line = reader->row.blank_fields_line = 0;
@@ -241,6 +241,9 @@ static bool read_body(struct reader *reader)
             return fail_memory(reader->error);
         if (!scanner.has_more)
             return true;
+        if (request && request->progress &&
+            !request->progress(request->context, reader->table->rows))
+            return fail_system(reader->error, "the reading of %s was interrupted", input->path);
         if (!input_advance(input, (size_t)(scanner.at - input->lines.bytes), reader->error))
             return false;
     }
@@ -339,8 +342,8 @@ static bool read_table(struct data_table *table, struct input *input,
     if (request)
         reader.marks.given = request->decimal;
     bool ok = read_head(&reader, request) &&
-              (request || make_room(&reader) || fail_memory(error)) && read_body(&reader) &&
-              marks_settle(&reader.marks, table, error);
+              (request || make_room(&reader) || fail_memory(error)) &&
+              read_body(&reader, request) && marks_settle(&reader.marks, table, error);
     if (ok && request) {
         asides_finish(&reader.asides, table);
         ok = report_rows_left_out(table, input->path, "line", reader.first_left_out, error) &&

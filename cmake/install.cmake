@@ -50,8 +50,7 @@ install(FILES ${STAGE}/scree.pc DESTINATION ${PC_FOLDER})
 # Side by side, as in the checkout, so that the links between them hold.
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.svg)
-install(DIRECTORY examples TYPE DOC FILES_MATCHING REGEX "\\.(expr|csv|c|py)$" PATTERN CMakeLists.txt
-        PATTERN "build*" EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY examples TYPE DOC PATTERN "build*" EXCLUDE PATTERN __pycache__ EXCLUDE)
 
 if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
   message(STATUS "No man page or completions: the tool that writes them cannot run here")

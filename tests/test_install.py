@@ -141,6 +141,8 @@ class Prefix(InstalledTest):
     @needs("dpkg-shlibdeps")
     def test_the_commands_in_the_docs_run(self):
         """But for installs of packages, and the build, which is the one under test."""
+        if self.libdir != self.prefix / "lib":
+            self.skipTest("the docs take the default libdir")
         (self.folder / "examples").symlink_to(self.examples)
         (self.folder / "build").symlink_to(BUILD)
         script = "".join(shell_fences("install.md") + shell_fences("c-library.md"))

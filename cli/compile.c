@@ -50,9 +50,9 @@ const struct command compile_command = {
     .name = "compile",
     .bit = FOR_COMPILE,
     .operands = "FILE [FLAG...]",
-    .summary = "write OpenCL C for the value and the derivatives",
+    .summary = "write OpenCL, CUDA or C for the value and the derivatives",
     .details =
-        "Writes OpenCL C that stands alone, for a function or a loss. Its first comment says how\n"
+        "Writes source that stands alone, for a function or a loss. Its first comment says how\n"
         "to call it. The default precision is f32. FILE is - for standard input.\n",
     .run = run,
 };

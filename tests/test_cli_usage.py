@@ -69,8 +69,7 @@ class Arguments(ProgramTest):
 
     def test_what_this_version_lacks_is_refused(self):
         for arguments, fragment in [
-            (["compile", HIMMELBLAU, "--target", "cuda"], "not 'cuda'"),
-            (["compile", HIMMELBLAU, "--target", "c"], "not 'c'"),
+            (["compile", HIMMELBLAU, "--target", "metal"], "opencl, cuda or c, not 'metal'"),
         ]:
             with self.subTest(arguments):
                 self.assert_fails(arguments, fragment)

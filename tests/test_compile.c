@@ -159,7 +159,8 @@ START_TEST(batch_kernels_share_a_program_and_take_any_global_size)
     const char *names[] = { "half", "rosenbrock", "cluster", "chain" };
     const char *formulas[] = { reserved_names, rosenbrock, cluster, chain };
     for (size_t k = 0; k < COUNT_OF(names); k++)
-        add_compiled(&rig.source, formulas[k], (struct standalone_options){ names[k], _i, false });
+        add_compiled(&rig.source, formulas[k],
+                     (struct standalone_options){ names[k], _i, false, LANGUAGE_OPENCL });
     build_rig(&rig);
     check_rows(&rig, "half_batch", reserved_names, 1, 64, false);
     check_rows(&rig, "half_batch", reserved_names, 1001, 1001, false);
@@ -183,7 +184,7 @@ static void check_files(struct rig *rig, const glob_t *files)
                 check_rows(rig, name, text_string(&formula), 200, 256, false);
             else
                 add_compiled(&rig->source, text_string(&formula),
-                             (struct standalone_options){ name, rig->f64, false });
+                             (struct standalone_options){ name, rig->f64, false, LANGUAGE_OPENCL });
             text_free(&formula);
         }
         if (!built)
@@ -237,10 +238,11 @@ START_TEST(functions_can_be_called_from_the_users_kernel)
     const char *small = "f(x, y, z) = x^3*y - exp(y*z) + hypot(x, z)";
     struct text looped = { 0 };
     random_problem(1000 + (uint64_t)_i, 4, &looped);
-    add_compiled(&rig.source, small, (struct standalone_options){ "small", rig.f64, true });
+    add_compiled(&rig.source, small,
+                 (struct standalone_options){ "small", rig.f64, true, LANGUAGE_OPENCL });
     add_caller(&rig, "small", 3);
     add_compiled(&rig.source, text_string(&looped),
-                 (struct standalone_options){ "looped", rig.f64, true });
+                 (struct standalone_options){ "looped", rig.f64, true, LANGUAGE_OPENCL });
     add_caller(&rig, "looped", RANDOM_VARIABLE_COUNT);
     build_rig(&rig);
     check_rows(&rig, "call_small", small, 9, 9, true);
@@ -304,15 +306,15 @@ START_TEST(loss_kernels_give_each_rows_loss_and_its_derivative)
     if (!open_rig(&rig, _i))
         return;
     add_compiled(&rig.source, "loss = cross_entropy",
-                 (struct standalone_options){ "entropy", _i, false });
+                 (struct standalone_options){ "entropy", _i, false, LANGUAGE_OPENCL });
     add_compiled(&rig.source, "param k = 1\nloss(y, t) = k*(y - t)^2/2",
-                 (struct standalone_options){ "square", _i, false });
+                 (struct standalone_options){ "square", _i, false, LANGUAGE_OPENCL });
     add_compiled(&rig.source,
                  "loss(y[k], t[k]) = sum(exp2(y[i])*exp2(y[j])*t[j] for i in 0..2 for j in 0..2)",
-                 (struct standalone_options){ "pairs", _i, false });
+                 (struct standalone_options){ "pairs", _i, false, LANGUAGE_OPENCL });
     add_compiled(&rig.source,
                  "const w[2] = [3, 5]; loss(y[k], t[k]) = sum(w[i]*y[i] for i in 0..k-1)",
-                 (struct standalone_options){ "weighed", _i, false });
+                 (struct standalone_options){ "weighed", _i, false, LANGUAGE_OPENCL });
     build_rig(&rig);
     check_large_logits(&rig);
     check_long_row(&rig);
@@ -344,7 +346,8 @@ static size_t length_without_digits(const char *formula, int n)
     struct text source = { 0 };
     struct text out = { 0 };
     text_printf(&source, "const n = %d\nvar x[n]\nminimize %s", n, formula);
-    add_compiled(&out, text_string(&source), (struct standalone_options){ "f", false, true });
+    add_compiled(&out, text_string(&source),
+                 (struct standalone_options){ "f", false, true, LANGUAGE_OPENCL });
     size_t length = 0;
     for (const char *at = text_string(&out); *at; at++)
         length += *at < '0' || *at > '9';

@@ -137,8 +137,9 @@ static void write_standalone(const struct edge_case *cases, size_t count, bool f
         struct problem problem;
         load_alone(&problem, &cases[i]);
         (void)snprintf(name, sizeof name, "edge%zu", i);
-        MUST(emit_standalone(&problem, &(struct standalone_options){ name, f64, true }, source,
-                             &error));
+        MUST(emit_standalone(&problem,
+                             &(struct standalone_options){ name, f64, true, LANGUAGE_OPENCL },
+                             source, &error));
         text_printf(&calls, "r[0] = %s_hessian(x, params, r + 1, r + %d); break;\n", name, 1 + N);
         problem_free(&problem);
     }

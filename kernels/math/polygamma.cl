@@ -8,17 +8,17 @@ static vreal scree_polygamma_sum(int order, vreal x)
     };
     real factorial = 1;
     for (int i = 2; i <= order; i++)
-        factorial *= i;
+        factorial *= (real)i;
 
     /* The terms from `shift` onward, by the Euler-Maclaurin formula. */
     int shift = 10 + order;
     vreal far = x + (real)shift, inverse = 1 / far, series = 0;
     for (int k = 10; k > 0; k--) {
-        real growth = (real)((2 * k + order) * (2 * k + order + 1)) / ((2 * k + 1) * (2 * k + 2));
+        real growth = (real)((2 * k + order) * (2 * k + order + 1)) / (real)((2 * k + 1) * (2 * k + 2));
         series = bernoulli[k - 1] + series * (growth * inverse * inverse);
     }
     vreal sum = (1 + series * inverse * (real)(order + 1)) * inverse / 2;
-    sum = order == 0 ? sum - log(far) : (sum + (real)1 / order) * factorial;
+    sum = order == 0 ? sum - log(far) : (sum + 1 / (real)order) * factorial;
     for (int i = 0; i < order; i++)
         sum *= inverse;
 

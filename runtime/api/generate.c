@@ -30,7 +30,8 @@ static bool generate_code(struct problem *problem, const scree_options *options,
         return fail_input(error, "there are no variables, so there is no function to compile");
     struct standalone_options standalone = { .name = options->name ? options->name : "f",
                                              .f64 = options->search.precision == PRECISION_F64,
-                                             .hessian = options->hessian };
+                                             .hessian = options->hessian,
+                                             .language = options->language };
     return emit_standalone(problem, &standalone, out, error);
 }
 

@@ -54,6 +54,7 @@ typedef LIST(struct assignment) assignment_list;
 struct scree_options {
     struct search_options search; /* its precision serves every call */
     assignment_list defines, params;
+    enum language language;
     bool hessian;
     char *name, *output, *by;
     char decimal;

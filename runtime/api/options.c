@@ -1,5 +1,6 @@
 /* Options by name, each checked as it is set. */
 #include "api/handles.h"
+#include "codegen/dialect.h"
 #include "support/number.h"
 #include "support/suggest.h"
 
@@ -178,8 +179,7 @@ static enum verdict set_name(scree_options *options, const char *text)
 
 static enum verdict set_language(scree_options *options, const char *text)
 {
-    (void)options;
-    return strcmp(text, "opencl") == 0 ? ACCEPTED : REFUSED;
+    return find_language(text, &options->language) ? ACCEPTED : REFUSED;
 }
 
 static enum verdict set_start_in(scree_options *options, const char *text)
@@ -366,7 +366,7 @@ static const struct option {
     { "by", set_by, "a column's header or number" },
     { "decimal", set_decimal, "'.' or ','" },
     { "name", set_name, "an identifier of ASCII letters, digits and _, with no digit first" },
-    { "language", set_language, "opencl" },
+    { "language", set_language, "opencl, cuda or c" },
     { "method", set_method, "auto, momentum, nesterov, adam, bfgs or lm" },
     { "polish", set_polish, "true or false" },
     { "start-in", set_start_in, "LO,HI: two finite numbers with LO <= HI" },

@@ -30,6 +30,7 @@ struct writer {
     uint32_t *trig_of; /* by angle: the last step to take its sine or cosine, likewise */
     unsigned names, depth;
     size_t shared_loop; /* the step that opened the loop that a team is sharing, counted from 1 */
+    const char *row;    /* the output array of a shared function */
     bool fills_at_once; /* see teamwork.h */
     bool block_has_lines, wants_gap; /* Blank lines set loops and outputs apart. */
 };
@@ -52,6 +53,8 @@ static void pair_trigonometry(struct writer *w, uint32_t step, node_id id)
 {
     enum op op = op_of(w->e.graph, id);
     if (op != OP_SIN && op != OP_COS && op != OP_SIN_TURNS && op != OP_COS_TURNS)
+        return;
+    if (dialect_of(&w->e.unit->target)->sincos == SINCOS_ABSENT)
         return;
     uint32_t *last = &w->trig_of[operand_of(w->e.graph, id, 0)];
     if (*last && w->uses[*last - 1].block == w->uses[step].block && !w->uses[*last - 1].partner) {
@@ -166,17 +169,27 @@ static void write_sincos(struct writer *w, node_id id, node_id partner)
     enum op op = op_of(e->graph, id);
     bool is_sine = op == OP_SIN || op == OP_SIN_TURNS;
     node_id cosine = is_sine ? partner : id;
-    const char *function = op == OP_SIN || op == OP_COS ? "scree_sincos" : "scree_sincos_turns";
-    if (routine_of(e, id))
-        need_routine(e, function);
-    else
-        function = "sincos";
+    node_id sine = is_sine ? id : partner;
+    const char *routine = op == OP_SIN || op == OP_COS ? "scree_sincos" : "scree_sincos_turns";
 
     declare(w, cosine, "", "cos");
     text_add(w->out, ";\n");
-    declare(w, is_sine ? id : partner, "const ", "sin");
-    text_printf(w->out, " = %s(", function);
+    bool stores_both = dialect_of(&e->unit->target)->sincos == SINCOS_STORES_BOTH;
+    declare(w, sine, stores_both ? "" : "const ", "sin");
+    text_add(w->out, stores_both ? ";\n" : " = ");
+    if (stores_both)
+        begin_line(w);
+    if (routine_of(e, id)) {
+        need_routine(e, routine);
+        text_printf(w->out, "%s(", routine);
+    } else {
+        add_calls(&e->unit->target, "sincos(", strlen("sincos("), w->out);
+    }
     add_real(e, operand_of(e->graph, id, 0), BINDS_NOTHING, w->out);
+    if (stores_both) {
+        text_add(w->out, ", &");
+        add_plain(e, sine, BINDS_NOTHING, w->out);
+    }
     text_add(w->out, ", &");
     add_plain(e, cosine, BINDS_NOTHING, w->out);
     text_add(w->out, ");\n");
@@ -213,6 +226,40 @@ static void write_compute(struct writer *w, node_id id, struct step_use use)
     text_add(w->out, ";\n");
 }
 
+static bool has_team(const struct writer *w)
+{
+    return w->e.frame->sharing == SHARING_TEAM;
+}
+
+/* Opens a loop, of one statement, over a member's elements of the row. */
+static void write_own_elements(struct writer *w)
+{
+    const char *columns = w->e.frame->symbols[SYMBOL_COLUMNS];
+    if (w->e.unit->target.standalone)
+        text_printf(w->out, "for (int i = team_first(team, 0); i < %s; i += team.size)\n", columns);
+    else
+        text_printf(w->out, "FOR_FEATURES(i, %s)\n", columns);
+}
+
+/* Begins the statement that stores a finished element, and returns what ends it. */
+static const char *begin_keeping(struct writer *w)
+{
+    if (!w->e.unit->target.standalone) {
+        text_add(w->out, "KEEP(i, ");
+        return ");\n";
+    }
+    text_printf(w->out, "%s[i] = %s", w->row, has_team(w) ? "team_scaled(team, " : "");
+    return has_team(w) ? ");\n" : ";\n";
+}
+
+/* One thread may sum a row of millions, which would leave a float with few digits. */
+static bool sums_in_double(const struct writer *w, node_id id)
+{
+    return w->e.frame->sharing == SHARING_VECTORS && !w->e.unit->target.f64 &&
+           op_of(w->e.graph, id) == OP_SUM && !is_array(w->e.graph, id) &&
+           node_at(w->e.graph, id)->depth == 0;
+}
+
 static void write_clear(struct writer *w, node_id array)
 {
     struct emitter *e = &w->e;
@@ -226,8 +273,8 @@ static void write_clear(struct writer *w, node_id array)
         text_printf(w->out, "[%u];\n", size);
     }
     begin_line(w);
-    if (e->frame->has_team && e->phrases[array].strided)
-        text_printf(w->out, "FOR_FEATURES(i, %s)\n", e->frame->symbols[SYMBOL_COLUMNS]);
+    if (has_team(w) && e->phrases[array].is_output)
+        write_own_elements(w);
     else if (size)
         text_printf(w->out, "for (int i = 0; i < %u; i++)\n", size);
     else
@@ -235,7 +282,7 @@ static void write_clear(struct writer *w, node_id array)
     begin_line(w);
     text_add(w->out, "    ");
     add_plain(e, array, BINDS_NOTHING, w->out);
-    if (e->phrases[array].strided)
+    if (e->frame->stride && e->phrases[array].is_output)
         text_printf(w->out, "[i * %s] = 0;\n", e->frame->stride);
     else
         text_add(w->out, "[i] = 0;\n");
@@ -246,6 +293,14 @@ static void write_reset(struct writer *w, node_id id)
 {
     if (is_array(w->e.graph, id)) {
         write_clear(w, id);
+        return;
+    }
+    if (sums_in_double(w, id)) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "sum%u", ++w->names);
+        set_phrase(&w->e, id, name, BINDS_ATOM);
+        begin_line(w);
+        text_printf(w->out, "double %s = 0.0;\n", name);
         return;
     }
     declare(w, id, "", op_table[op_of(w->e.graph, id)].name);
@@ -269,12 +324,46 @@ static void add_loop_limit(struct writer *w, node_id index)
     add_plain(&w->e, is_plain ? operand_of(graph, last, 0) : last, BINDS_SUM, w->out);
 }
 
+/* The reduction that step i adds to, if the step lies directly in the loop that `opening` opens. */
+static node_id reduction_in(const struct writer *w, size_t opening, size_t i)
+{
+    bool adds = w->steps.items[i].kind == STEP_ACCUMULATE && w->uses[i].block == opening + 1;
+    return adds ? w->steps.items[i].target : NO_NODE;
+}
+
+static void write_vector_pragma(struct writer *w, size_t opening)
+{
+    if (w->wants_gap && w->block_has_lines)
+        text_add(w->out, "\n");
+    w->wants_gap = false;
+    text_add(w->out, "#ifdef _OPENMP\n#pragma omp simd");
+    for (size_t i = opening + 1; i < w->steps.count && w->uses[i].block; i++) {
+        node_id reduction = reduction_in(w, opening, i);
+        if (!reduction)
+            continue;
+        enum op op = op_of(w->e.graph, reduction);
+        if (is_extreme(op))
+            text_printf(w->out, " reduction(%s_%s : ", w->e.unit->prefix, op_table[op].name);
+        else
+            text_printf(w->out, " reduction(%s : ", op_table[reduction_operation(op)].name);
+        add_plain(&w->e, reduction, BINDS_NOTHING, w->out);
+        text_add(w->out, ")");
+    }
+    text_add(w->out, "\n#endif\n");
+}
+
 static void write_loop(struct writer *w, size_t at)
 {
     node_id index = w->steps.items[at].node;
-    bool is_shared = w->e.frame->has_team && !w->depth && can_share_loop(w->e.graph, &w->steps, at);
+    bool is_outermost = w->e.frame->sharing != SHARING_NONE && !w->depth;
+    bool can_share = is_outermost && can_share_loop(w->e.graph, &w->steps, at);
+    bool is_shared = can_share && has_team(w);
     if (is_shared)
         w->shared_loop = at + 1;
+    else if (can_share)
+        write_vector_pragma(w, at);
+    else if (is_outermost && !is_const(w->e.graph, operand_of(w->e.graph, index, 2)))
+        w->e.unit->has_unshared_loop = true;
     char name[16] = { 0 };
     if (w->depth < 3)
         name[0] = "ijk"[w->depth];
@@ -297,14 +386,14 @@ static void write_update(struct writer *w, struct step step)
     enum op operation = reduction_operation(op_of(e->graph, step.target));
     node_id term = step.node;
     begin_line(w);
-    if (step.kind == STEP_SCATTER && w->fills_at_once && e->phrases[step.target].strided) {
-        text_add(w->out, "KEEP(i, ");
+    if (step.kind == STEP_SCATTER && w->fills_at_once && e->phrases[step.target].is_output) {
+        const char *ending = begin_keeping(w);
         add_real(e, operand_of(e->graph, term, 1), BINDS_NOTHING, w->out);
-        text_add(w->out, ");\n");
+        text_add(w->out, ending);
         return;
     }
     if (step.kind == STEP_SCATTER) {
-        if (e->frame->has_team && e->phrases[step.target].strided && !w->shared_loop) {
+        if (has_team(w) && e->phrases[step.target].is_output && !w->shared_loop) {
             text_add(w->out, "if (team_owns(team, ");
             add_plain(e, operand_of(e->graph, term, 0), BINDS_NOTHING, w->out);
             text_add(w->out, ")) ");
@@ -314,8 +403,11 @@ static void write_update(struct writer *w, struct step step)
     } else {
         add_plain(e, step.target, BINDS_NOTHING, w->out);
     }
-    if (operation == OP_ADD && op_of(e->graph, term) == OP_NEG &&
-        e->phrases[term].binding != BINDS_ATOM) {
+    if (sums_in_double(w, step.target)) {
+        text_add(w->out, " += (double)");
+        add_real(e, term, BINDS_PREFIX, w->out);
+    } else if (operation == OP_ADD && op_of(e->graph, term) == OP_NEG &&
+               e->phrases[term].binding != BINDS_ATOM) {
         text_add(w->out, " -= ");
         add_real(e, operand_of(e->graph, term, 0), BINDS_NOTHING, w->out);
     } else if (operation == OP_ADD || operation == OP_MUL) {
@@ -332,18 +424,35 @@ static void write_update(struct writer *w, struct step step)
 /* Each member has its own part of the reductions of the loop that ends at step `end`. */
 static void write_team_totals(struct writer *w, size_t end)
 {
+    bool has_lanes = !w->e.unit->target.standalone;
     for (size_t i = w->shared_loop; i < end; i++) {
-        struct step step = w->steps.items[i];
-        if (step.kind != STEP_ACCUMULATE || w->uses[i].block != w->shared_loop)
+        node_id part = reduction_in(w, w->shared_loop - 1, i);
+        if (!part)
             continue;
+        bool is_widened = has_lanes && !(node_at(w->e.graph, part)->flags & NODE_VARYING);
         begin_line(w);
-        add_plain(&w->e, step.target, BINDS_NOTHING, w->out);
-        text_printf(w->out, " = %s(team, (vreal)", team_reduction(op_of(w->e.graph, step.target)));
-        add_plain(&w->e, step.target, BINDS_NOTHING, w->out);
-        text_add(w->out,
-                 node_at(w->e.graph, step.target)->flags & NODE_VARYING ? ");\n" : ").s0;\n");
+        add_plain(&w->e, part, BINDS_NOTHING, w->out);
+        text_printf(w->out, " = %s(team, %s", team_reduction(op_of(w->e.graph, part)),
+                    has_lanes ? "(vreal)" : "");
+        add_plain(&w->e, part, BINDS_NOTHING, w->out);
+        text_add(w->out, is_widened ? ").s0;\n" : ");\n");
     }
     w->shared_loop = 0;
+}
+
+/* Rounds the sums in double of the loop that ends at step `end`. */
+static void write_narrowed_sums(struct writer *w, size_t end)
+{
+    size_t opening = w->uses[end].block - 1;
+    for (size_t i = opening + 1; i < end; i++) {
+        node_id sum = reduction_in(w, opening, i);
+        if (!sum || !sums_in_double(w, sum))
+            continue;
+        w->scratch.length = 0;
+        add_plain(&w->e, sum, BINDS_NOTHING, &w->scratch);
+        declare(w, sum, "const ", "v");
+        text_printf(w->out, " = (float)%s;\n", text_string(&w->scratch));
+    }
 }
 
 static void write_step(struct writer *w, size_t i)
@@ -368,6 +477,8 @@ static void write_step(struct writer *w, size_t i)
         text_add(w->out, "}\n");
         if (w->shared_loop && !w->depth)
             write_team_totals(w, i);
+        else if (!w->depth)
+            write_narrowed_sums(w, i);
         w->wants_gap = true;
         break;
     default:
@@ -388,28 +499,42 @@ static void write_output(struct writer *w, node_id id, struct destination to)
     text_add(w->out, ";\n");
 }
 
+static void write_keeping_of_row(struct writer *w)
+{
+    const char *stride = w->e.frame->stride;
+    begin_line(w);
+    write_own_elements(w);
+    begin_line(w);
+    text_add(w->out, "    ");
+    const char *ending = begin_keeping(w);
+    text_printf(w->out, "%s[i%s%s]%s", w->row, stride ? " * " : "", stride ? stride : "", ending);
+}
+
 static void write_body(struct writer *w, const char *opening, const node_id *outputs,
                        const struct destination *destinations, size_t count)
 {
+    w->e.unfused = must_round_as_written(w);
+    w->e.unit->has_unfused_function |= w->e.unfused;
     count_mentions(w);
     for (size_t k = 0; k < count; k++) {
         mention(w, outputs[k], 1, 0);
         if (is_array(w->e.graph, outputs[k])) {
             set_phrase(&w->e, outputs[k], destinations[k].array, BINDS_ATOM);
-            w->e.phrases[outputs[k]].strided = w->e.frame->stride != NULL;
+            w->e.phrases[outputs[k]].is_output = true;
+            w->row = destinations[k].array;
         }
     }
-    if (must_round_as_written(w))
-        text_add(w->out, "#pragma OPENCL FP_CONTRACT OFF\n");
+    const char *pragma = dialect_of(&w->e.unit->target)->unfused_pragma;
+    if (w->e.unfused && pragma)
+        text_add(w->out, pragma);
     text_add(w->out, opening ? opening : "");
     w->block_has_lines = w->wants_gap = opening && *opening;
-    const struct frame *frame = w->e.frame;
-    w->fills_at_once = frame->has_team && fills_row_at_once(w->e.graph, &w->steps);
+    w->fills_at_once =
+        w->e.frame->sharing != SHARING_NONE && fills_row_at_once(w->e.graph, &w->steps);
     for (size_t i = 0; i < w->steps.count; i++)
         write_step(w, i);
-    if (frame->has_team && !w->fills_at_once)
-        text_printf(w->out, "    FOR_FEATURES(i, %s)\n        KEEP(i, %s[i * %s]);\n",
-                    frame->symbols[SYMBOL_COLUMNS], destinations[0].array, frame->stride);
+    if (has_team(w) && !w->fills_at_once)
+        write_keeping_of_row(w);
     w->wants_gap |= count > 1;
     for (size_t k = 0; k < count; k++)
         if (!is_array(w->e.graph, outputs[k]))
@@ -422,7 +547,7 @@ void emit_body(struct unit *unit, const struct frame *frame, const char *opening
 {
     struct graph *graph = unit->graph;
     struct writer w = {
-        .e = { unit, graph, frame, ALLOCATE(struct phrase, graph->nodes.count), { 0 } },
+        .e = { unit, graph, frame, ALLOCATE(struct phrase, graph->nodes.count), { 0 }, false },
         .out = out,
         .step_of = ALLOCATE(uint32_t, graph->nodes.count),
         .trig_of = ALLOCATE(uint32_t, graph->nodes.count)

@@ -1,8 +1,8 @@
-/* The one emitter: graphs to OpenCL C statements, for any precision and lane count. */
+/* The one emitter: graphs to statements, for any language, precision and lane count. */
 #ifndef SCREE_CODEGEN_EMIT_H
 #define SCREE_CODEGEN_EMIT_H
 
-#include "codegen/target.h"
+#include "codegen/dialect.h"
 #include "ir/graph.h"
 #include "support/text.h"
 
@@ -15,6 +15,10 @@ struct unit {
     node_list tables;
     LIST(uint32_t) table_numbers; /* by place in graph.tables: where in `tables`, counted from 1 */
     LIST(const char *) routines;
+
+    /* What the bodies so far have had. */
+    bool has_fma, has_unfused_function;
+    bool has_unshared_loop; /* of run-time length, which each member of a team runs in full */
 };
 
 /* What the code around a function's body calls things. */
@@ -25,7 +29,7 @@ struct frame {
     char *const *element_names[INPUT_COUNT];
     size_t named[INPUT_COUNT];
     const char *stride; /* between the elements of varying inputs and of outputs; NULL for 1 */
-    bool has_team;      /* see teamwork.h */
+    enum sharing sharing;
     int indent;
 };
 

@@ -9,7 +9,7 @@
 struct phrase {
     uint32_t begin, length; /* in emitter.phrase_text */
     uint8_t binding;
-    bool strided; /* of an array */
+    bool is_output; /* of an array */
 };
 
 struct emitter {
@@ -18,6 +18,7 @@ struct emitter {
     const struct frame *frame;
     struct phrase *phrases; /* by node */
     struct text phrase_text;
+    bool unfused; /* the function must round as written */
 };
 
 /* The type that holds a node, or an array's elements. */

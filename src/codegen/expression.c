@@ -35,8 +35,16 @@ static bool works_on_wholes(const struct graph *graph, node_id id)
 
 const char *template_of(const struct emitter *e, node_id id)
 {
-    const struct op_info *info = &op_table[op_of(e->graph, id)];
-    return info->opencl_whole && works_on_wholes(e->graph, id) ? info->opencl_whole : info->opencl;
+    enum op op = op_of(e->graph, id);
+    const struct op_info *info = &op_table[op];
+    const struct dialect *dialect = dialect_of(&e->unit->target);
+    if (works_on_wholes(e->graph, id)) {
+        const char *whole = dialect->whole[op] ? dialect->whole[op] : info->opencl_whole;
+        return whole ? whole : info->opencl;
+    }
+    if (e->unfused && dialect->unfused[op])
+        return dialect->unfused[op];
+    return dialect->real[op] ? dialect->real[op] : info->opencl;
 }
 
 const char *routine_of(const struct emitter *e, node_id id)
@@ -110,7 +118,7 @@ static void add_table_name(struct emitter *e, node_id table, struct text *out)
 void add_element(struct emitter *e, node_id array, node_id position, struct text *out)
 {
     const struct frame *frame = e->frame;
-    bool strided = e->phrases[array].strided;
+    bool strided = frame->stride && e->phrases[array].is_output;
     if (op_of(e->graph, array) == OP_INPUT) {
         size_t input = (size_t)value_of(e->graph, array);
         size_t at = is_const(e->graph, position) ? (size_t)value_of(e->graph, position) : SIZE_MAX;
@@ -157,14 +165,22 @@ static void add_operand(struct emitter *e, node_id user, node_id operand, enum b
 enum binding add_template(struct emitter *e, node_id id, const char *template,
                           const node_id *operand, struct text *out)
 {
+    const struct target *target = &e->unit->target;
     const char *at = template;
     for (const char *mark = strchr(at, '$'); mark; at = mark + 2, mark = strchr(at, '$')) {
-        text_add_bytes(out, at, (size_t)(mark - at));
-        if (mark[1] == 'v') {
+        if (works_on_wholes(e->graph, id))
+            text_add_bytes(out, at, (size_t)(mark - at));
+        else
+            add_calls(target, at, (size_t)(mark - at), out);
+        if (mark[1] == 'p') {
+            text_add(out, e->unit->prefix);
+        } else if (mark[1] == 'r') {
+            text_add(out, target->f64 ? "d" : "f");
+        } else if (mark[1] == 'v') {
             text_printf(out, "%d", (int)value_of(e->graph, id));
         } else if (mark[1] == 'z' || mark[1] == 'u') {
             text_add(out, must_widen(e, id) ? "(vreal)" : "");
-            add_real_literal(out, mark[1] == 'u', e->unit->target.f64);
+            add_real_literal(out, mark[1] == 'u', target->f64);
         } else {
             add_operand(e, id, operand[mark[1] - '0'], binding_needed(template, mark), out);
         }
@@ -206,5 +222,6 @@ enum binding add_expression(struct emitter *e, node_id id, struct text *out)
         add_routine_call(e, id, routine, out);
         return BINDS_ATOM;
     }
+    e->unit->has_fma |= node->op == OP_FMA;
     return add_template(e, id, template_of(e, id), node->operand, out);
 }

@@ -47,7 +47,7 @@ static void write_row(struct unit *unit, node_id array, node_id value, struct te
     static const struct frame frame = { .inputs = { "y", "params", "t" },
                                         .symbols = { [SYMBOL_COLUMNS] = "columns" },
                                         .stride = "LINE_STEP",
-                                        .has_team = true,
+                                        .sharing = SHARING_TEAM,
                                         .indent = 1 };
     struct function function = { .unit = unit };
     function_add(&function, array, (struct destination){ .array = "out" });

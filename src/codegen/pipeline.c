@@ -34,7 +34,8 @@ node_id shape_objective(struct graph *graph, node_id objective, const struct tar
     objective = unroll_loops(graph, objective, limit);
     if (!is_array(graph, objective))
         objective = apply_horner(graph, objective);
-    return tabulate(graph, objective, target->standalone ? standalone_limits : own_limits);
+    bool has_groups = target->standalone && target->language != LANGUAGE_C;
+    return tabulate(graph, objective, has_groups ? standalone_limits : own_limits);
 }
 
 node_id shape_for_host(struct graph *graph, node_id root)

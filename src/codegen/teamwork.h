@@ -3,7 +3,9 @@
  * The function has a `team`, as kernels/nn/team.cl defines it, and one output: an array as long as
  * the row. A member writes only the elements that it owns. The members share out each outermost
  * loop that allows this, and then combine its reductions. Any other loop, each runs in full.
- * Each finished element goes to KEEP(index, value). */
+ * Each finished element goes to KEEP(index, value), or in CUDA through team_scaled.
+ *
+ * In C the same loops run on vectors instead, by OpenMP's pragmas. */
 #ifndef SCREE_CODEGEN_TEAMWORK_H
 #define SCREE_CODEGEN_TEAMWORK_H
 

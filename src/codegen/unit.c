@@ -5,9 +5,7 @@
 #include "codegen/spelling.h"
 #include "ir/build.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define TABLE_COLUMNS 6
 
@@ -21,7 +19,7 @@ static void emit_table(const struct unit *unit, size_t number, struct text *out)
     const struct table *table =
         table_of(unit->graph, node_at(unit->graph, unit->tables.items[number]));
     const char *real = real_type_name(unit->target.f64);
-    text_printf(out, "constant %s ", table->whole ? "int" : real);
+    text_printf(out, "%s%s ", dialect_of(&unit->target)->table, table->whole ? "int" : real);
     add_table_number(unit, number + 1, out);
     text_printf(out, "[%u] = {", table->size);
     for (uint32_t i = 0; i < table->size; i++) {
@@ -35,30 +33,12 @@ static void emit_table(const struct unit *unit, size_t number, struct text *out)
     text_add(out, "\n};\n\n");
 }
 
-/* Standalone source has no typedefs, so that several files of it can share a program. */
-static void add_renamed(const struct unit *unit, const char *source, struct text *out)
-{
-    while (*source) {
-        size_t length = 0;
-        while (isalnum((unsigned char)source[length]))
-            length++;
-        if (length == 5 && strncmp(source, "scree_", 6) == 0)
-            text_add(out, unit->prefix);
-        else if ((length == 4 && strncmp(source, "real", 4) == 0) ||
-                 (length == 5 && strncmp(source, "vreal", 5) == 0))
-            text_add(out, real_type_name(unit->target.f64));
-        else
-            text_add_bytes(out, source, length ? length : 1);
-        source += length ? length : 1;
-    }
-}
-
 void emit_shared(struct unit *unit, struct text *out)
 {
     struct text routines = { 0 };
     emit_routines(&routines, unit->routines.items, unit->routines.count);
     if (unit->target.standalone)
-        add_renamed(unit, text_string(&routines), out);
+        add_respelled(&unit->target, unit->prefix, text_string(&routines), out);
     else
         text_add(out, text_string(&routines));
     for (size_t i = 0; i < unit->tables.count; i++)

@@ -3,13 +3,14 @@
  * These take private pointers, for use inside your own kernel, and return the value:
  *   cluster_value(x, params)
  *   cluster_gradient(x, params, gradient)
- * This kernel takes any global size of at least `rows`, and a row of x for each point:
+ * This kernel takes any global size of at least `rows`, with a row of x for each point:
  *   cluster_batch(x, params, value, gradient, rows)
  *
  * x and gradient have 39 elements:
  *   x[0] to x[38] are the formula's p[1,1] to p[13,3], row-major
  * params holds:
  *   params[0] is depth, by default 1
+ * No output may overlap another array.
  */
 
 float cluster_value(const float *x, const float *params)

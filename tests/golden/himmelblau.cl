@@ -4,19 +4,21 @@
  *   himmelblau_value(x, params)
  *   himmelblau_gradient(x, params, gradient)
  *   himmelblau_hessian(x, params, gradient, hessian), where hessian is 2 by 2
- * This kernel takes any global size of at least `rows`, and a row of x for each point:
+ * This kernel takes any global size of at least `rows`, with a row of x for each point:
  *   himmelblau_batch(x, params, value, gradient, rows)
  *
  * x and gradient have 2 elements:
  *   x[0] is x
  *   x[1] is y
  * params is unused, and may be null.
+ * No output may overlap another array.
  */
 
 float himmelblau_value(const float *x, const float *params)
 {
     const float x_ = x[0];
     const float y_ = x[1];
+    (void)params;
 
     const float v1 = fma(x_, x_, y_) - 11.0f;
     const float v2 = fma(y_, y_, x_) - 7.0f;
@@ -27,6 +29,7 @@ float himmelblau_gradient(const float *x, const float *params, float *gradient)
 {
     const float x_ = x[0];
     const float y_ = x[1];
+    (void)params;
 
     const float v1 = fma(x_, x_, y_) - 11.0f;
     const float v2 = fma(y_, y_, x_) - 7.0f;
@@ -46,6 +49,7 @@ kernel void himmelblau_batch(global const float *x, global const float *params,
     float point[2], slope[2];
     for (int i = 0; i < 2; i++)
         point[i] = x[row * 2 + i];
+    (void)params;
     value[row] = himmelblau_gradient(point, 0, slope);
     for (int i = 0; i < 2; i++)
         gradient[row * 2 + i] = slope[i];
@@ -55,6 +59,7 @@ float himmelblau_hessian(const float *x, const float *params, float *gradient, f
 {
     const float x_ = x[0];
     const float y_ = x[1];
+    (void)params;
 
     const float v1 = fma(x_, x_, y_) - 11.0f;
     const float v2 = fma(y_, y_, x_) - 7.0f;

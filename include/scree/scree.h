@@ -2,11 +2,11 @@
  * networks. For C99 and later, and C++.
  *
  * Failure. A call that can fail returns a status, and takes any output first and `error` last. On
- * failure the output is NULL and, unless `error` is NULL, *error is set to a new error. Success
- * leaves *error alone. No pointer may be NULL unless its call says so; but every _free accepts
- * NULL, and so does every const `options`, to mean the defaults.
+ * failure *out is NULL and, unless `error` is NULL, *error is set to a new error. Success leaves
+ * *error alone. No pointer may be NULL unless its call says so; but every _free accepts NULL, and
+ * so does every const `options`, to mean the defaults.
  *
- * Ownership. The caller owns each output and error, and passes it to the _free of its type. A
+ * Ownership. The caller owns each *out and *error, and passes it to the _free of its type. A
  * pointer that is a call's return value lives as long as the handle that it came from, unless the
  * call says otherwise. Arguments are not used after a call, unless it says that it borrows them or
  * that they must outlive something.

@@ -5,17 +5,19 @@ Usage: scripts/derive_coefficients.py > kernels/math/coefficients.cl
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from decimal import Decimal, getcontext
+from operator import mul
 
 from mpmath import mp
 from mpmath import mpf as Real
 
-mp.dps = 80
+mp.dps = getcontext().prec = 80
 
 NODE_COUNT = 160
 REWEIGHTINGS = 30
-PIN_WEIGHT = Real(10) ** 12
+PIN_WEIGHT = Decimal(10) ** 12
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,26 @@ def round_to(value: Real, bits: int, rounding: str = "n") -> Real:
     return mp.fadd(value, 0, prec=bits, rounding=rounding)
 
 
+def decimals(values: Iterable[Real]) -> list[Decimal]:
+    """The inner loops use these, which are many times as fast as mpmath's numbers."""
+    return [Decimal(str(value)) for value in values]
+
+
+def dot(left: Iterable[Decimal], right: Iterable[Decimal]) -> Decimal:
+    return sum(map(mul, left, right), Decimal(0))
+
+
 def least_squares(
-    points: list[Real], wanted: list[Real], weights: list[Real], powers: range
-) -> list[Real]:
-    moments = {
-        power: mp.fdot(weights, [t**power for t in points])
-        for power in range(2 * powers[0], 2 * powers[-1] + 1)
-    }
-    normal = mp.matrix([[moments[i + j] for j in powers] for i in powers])
-    right = [
-        mp.fdot(weights, [y * t**i for t, y in zip(points, wanted, strict=True)]) for i in powers
-    ]
-    return list(mp.lu_solve(normal, right))
+    columns: list[list[Decimal]], wanted: list[Decimal], weights: list[Decimal]
+) -> list[Decimal]:
+    """By Gauss-Jordan on the normal equations, which are positive definite."""
+    weighted = [list(map(mul, weights, column)) for column in columns]
+    rows = [[dot(each, column) for column in [*columns, wanted]] for each in weighted]
+    for i in range(len(rows)):
+        pivot = [entry / rows[i][i] for entry in rows[i]]
+        rows = [[a - row[i] * b for a, b in zip(row, pivot, strict=True)] for row in rows]
+        rows[i] = pivot
+    return [row[-1] for row in rows]
 
 
 def relative_error(series: Series, coefficients: list[Real], t: Real) -> Real:
@@ -68,17 +78,19 @@ def complete(series: Series, settled: list[Real]) -> list[Real]:
     pins = [series.exact_at] if series.exact_at else []
     points = nodes + pins
     scales = [series.factor(t) / series.exact(t) for t in points]
-    wanted = [-relative_error(series, settled, t) / s for t, s in zip(points, scales, strict=True)]
-    shares = [Real(1) / NODE_COUNT] * NODE_COUNT
+    wanted = decimals(-relative_error(series, settled, t) for t in points)
+    columns = [
+        decimals(s * t**power for t, s in zip(points, scales, strict=True))
+        for power in range(len(settled), series.terms)
+    ]
+    rows = list(zip(*columns, strict=True))
+    shares = [Decimal(1) / NODE_COUNT] * NODE_COUNT
     for _ in range(REWEIGHTINGS):
-        weights = [w * s**2 for w, s in zip(shares + [PIN_WEIGHT] * len(pins), scales, strict=True)]
-        fitted = settled + least_squares(points, wanted, weights, range(len(settled), series.terms))
-        shares = [
-            w * abs(relative_error(series, fitted, t)) for w, t in zip(shares, nodes, strict=True)
-        ]
-        total = mp.fsum(shares)
+        fitted = least_squares(columns, wanted, shares + [PIN_WEIGHT] * len(pins))
+        shares = [w * abs(dot(rows[i], fitted) - wanted[i]) for i, w in enumerate(shares)]
+        total = sum(shares)
         shares = [w / total for w in shares]
-    return fitted
+    return settled + [Real(str(coefficient)) for coefficient in fitted]
 
 
 def fit(series: Series, bits: int) -> list[Real]:

@@ -99,7 +99,22 @@ endfunction()
 
 # Each test_*.py is a unittest module.
 file(GLOB PYTHON_TESTS CONFIGURE_DEPENDS test_*.py)
+list(FILTER PYTHON_TESTS EXCLUDE REGEX "/test_docs_pages.py$")
 foreach(source IN LISTS PYTHON_TESTS)
   get_filename_component(name ${source} NAME_WE)
   add_python_test(${name}.py tests.${name})
+endforeach()
+
+# Each page of the manual is a test, so that they run side by side.
+file(GLOB PAGES CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/README.md ${CMAKE_SOURCE_DIR}/docs/*.md)
+foreach(page IN LISTS PAGES)
+  get_filename_component(stem ${page} NAME_WE)
+  string(MAKE_C_IDENTIFIER ${stem} stem)
+  string(TOLOWER ${stem} stem)
+  set(name test_docs_${stem})
+  file(STRINGS ${page} imports REGEX "^(import|from) .*(torch|safetensors)")
+  if(imports AND NOT name MATCHES "torch")
+    string(APPEND name _with_torch)
+  endif()
+  add_python_test(${name} tests.test_docs_pages.Pages.test_${stem})
 endforeach()

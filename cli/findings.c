@@ -17,7 +17,7 @@ const char *solution_noun(const struct findings *found, size_t count)
 {
     if (found->quarry == ROOTS)
         return count == 1 ? "root" : "roots";
-    if (scree_problem_maximizes(found->job->problem))
+    if (scree_problem_goal(found->job->problem) == SCREE_GOAL_MAXIMIZE)
         return count == 1 ? "maximum" : "maxima";
     return count == 1 ? "minimum" : "minima";
 }
@@ -78,7 +78,7 @@ struct set_fit fit_of_set(const struct findings *found, size_t set)
 
 const char *name_of_set(const struct findings *found, size_t set, struct cell *number)
 {
-    const char *name = scree_problem_set_name(found->job->problem, set);
+    const char *name = scree_problem_group_name(found->job->problem, set);
     *number = count_cell(set);
     return name ? name : number->text;
 }

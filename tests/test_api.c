@@ -173,7 +173,7 @@ START_TEST(a_problem_tells_its_bounds_and_its_direction)
                      2 * sizeof(double));
     assert_same_bits(scree_problem_upper_bounds(problem), (double[]){ 2, INFINITY },
                      2 * sizeof(double));
-    ck_assert(scree_problem_maximizes(problem));
+    ck_assert(scree_problem_goal(problem) == SCREE_GOAL_MAXIMIZE);
 
     scree_probe *probe = NULL;
     assert_ok(scree_probe_create(&probe, problem, NULL));
@@ -384,8 +384,85 @@ START_TEST(a_batch_has_a_table_and_no_best)
 }
 END_TEST
 
+static bool stop_at_once(void *context, const scree_progress *progress)
+{
+    (void)progress;
+    ++*(int *)context;
+    return false;
+}
+
+START_TEST(an_evaluator_follows_the_params_and_can_be_stopped)
+{
+    scree_problem *problem = parse(BOWL, NULL);
+    scree_device *device = open_device();
+    scree_options *options = OPTIONS("precision", "f64");
+    scree_evaluator *evaluator = NULL;
+    const double x[] = { 3, 1 };
+    double value = 0;
+    double slopes[4] = { 0 };
+    assert_ok(scree_evaluator_create(&evaluator, problem, device, options, NULL));
+    for (int k = 1; k < 4; k++) {
+        assert_ok(scree_problem_set_param(problem, "k", k, NULL));
+        assert_ok(scree_evaluator_run(&value, slopes, NULL, evaluator, x, 1, NULL, NULL));
+        ck_assert_double_eq(value, 4 * k + 12);
+        ck_assert_double_eq(slopes[0], 4 * k);
+    }
+    ck_assert_int_eq(scree_evaluator_run(&value, NULL, slopes, evaluator, x, 1, NULL, NULL),
+                     SCREE_BAD_INPUT);
+
+    int calls = 0;
+    scree_options_set_progress(options, stop_at_once, &calls);
+    assert_ok(scree_evaluator_run(&value, NULL, NULL, evaluator, x, 1, options, NULL));
+    ck_assert_double_nan(value);
+    scree_evaluation *evaluation = NULL;
+    assert_ok(scree_evaluate(&evaluation, problem, device, x, 1, options, NULL));
+    ck_assert_ptr_null(evaluation);
+    ck_assert_int_eq(calls, 2);
+    scree_evaluator_free(evaluator);
+    scree_options_free(options);
+    scree_device_free(device);
+    scree_problem_free(problem);
+}
+END_TEST
+
+START_TEST(bad_bounds_change_nothing)
+{
+    scree_problem *problem = parse(BOWL, NULL);
+    const double lower[] = { 0, 5 };
+    ck_assert_int_eq(scree_problem_set_variables(problem, lower, NULL, NULL, NULL),
+                     SCREE_BAD_INPUT);
+    ck_assert_double_eq(scree_problem_lower_bounds(problem)[0], -4);
+    assert_ok(scree_problem_set_variables(problem, NULL, NULL, (double[]){ NAN, 2 }, NULL));
+    ck_assert_double_eq(scree_problem_guesses(problem)[1], 2);
+    scree_problem_free(problem);
+}
+END_TEST
+
+START_TEST(groups_must_take_every_row)
+{
+    scree_problem *problem = parse(LINE, NULL);
+    const char *const names[] = { "a", "b" };
+    const size_t wrong[][2] = { { 1, 2 }, { 3, 2 }, { 5, SIZE_MAX } };
+    const size_t right[] = { 1, 3 };
+    assert_ok(scree_problem_set_data(problem, "x", line_x, 0, 4, NULL));
+    ck_assert_int_eq(scree_problem_set_groups(problem, names, right, 2, NULL), SCREE_BAD_INPUT);
+    assert_ok(scree_problem_set_data(problem, "y", line_y[0], 0, 4, NULL));
+    for (size_t i = 0; i < 3; i++)
+        ck_assert_int_eq(scree_problem_set_groups(problem, names, wrong[i], 2, NULL),
+                         SCREE_BAD_INPUT);
+    assert_ok(scree_problem_set_groups(problem, names, right, 2, NULL));
+    ck_assert_int_eq(scree_problem_set_groups(problem, names, right, 2, NULL), SCREE_BAD_INPUT);
+    ck_assert_str_eq(scree_problem_group_name(problem, 1), "b");
+    ck_assert_ptr_null(scree_problem_group_name(problem, 2));
+    scree_problem_free(problem);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, an_evaluator_follows_the_params_and_can_be_stopped);
+    tcase_add_test(tests, bad_bounds_change_nothing);
+    tcase_add_test(tests, groups_must_take_every_row);
     tcase_add_test(tests, a_fit_of_borrowed_arrays_has_errors_and_a_curve);
     tcase_add_test(tests, a_batch_has_a_table_and_no_best);
     tcase_add_test(tests, a_failure_clears_the_output_and_explains);

@@ -54,7 +54,7 @@ static bool sample(struct map *map, const struct window *window)
     }
     return !has_bands(map) ||
            choose_bands(&map->bands, grid_of(map, OBJECTIVE_LAYER),
-                        scree_problem_maximizes(map->scene->found->job->problem));
+                        scree_problem_goal(map->scene->found->job->problem) == SCREE_GOAL_MAXIMIZE);
 }
 
 static size_t count_all_crossings(const struct map *map)

@@ -46,7 +46,8 @@ static double height_at(struct scene *scene, const double at[MAX_FREE])
 {
     double values[MAX_LAYERS];
     scene_sample(scene, at, values);
-    return (scree_problem_maximizes(scene->found->job->problem) ? -1 : 1) * values[OBJECTIVE_LAYER];
+    return (scree_problem_goal(scene->found->job->problem) == SCREE_GOAL_MAXIMIZE ? -1 : 1) *
+           values[OBJECTIVE_LAYER];
 }
 
 static void locate(const struct scene *scene, const scree_solution *mark, double at[MAX_FREE])

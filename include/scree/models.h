@@ -33,6 +33,16 @@ SCREE_API scree_status scree_model_read_weights(scree_model *model, const char *
                                                 scree_error **error);
 SCREE_API scree_status scree_model_write(scree_model *model, const char *path, scree_error **error);
 SCREE_API const scree_model_info *scree_model_describe(const scree_model *model);
+
+/* Each tensor of weights, in the order of the layers, with PyTorch's name and shape. All are f32,
+ * or all f64. NULL past the last. */
+SCREE_API const scree_tensor_info *scree_model_weight_info(const scree_model *model, size_t index);
+
+/* Both copy. Setting a tensor of f64 widens the others. A failure leaves the model as it was. */
+SCREE_API scree_status scree_model_get_weight(scree_tensor **out, scree_model *model,
+                                              const char *name, scree_error **error);
+SCREE_API scree_status scree_model_set_weight(scree_model *model, const char *name,
+                                              const scree_tensor *tensor, scree_error **error);
 SCREE_API void scree_model_free(scree_model *model);
 
 /* ---- Predictors: a model's weights on a device ---- */

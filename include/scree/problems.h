@@ -57,7 +57,6 @@ SCREE_API scree_status scree_problem_set_param(scree_problem *problem, const cha
                                                double value, scree_error **error);
 
 SCREE_API scree_goal scree_problem_goal(const scree_problem *problem);
-SCREE_API bool scree_problem_maximizes(const scree_problem *problem);
 SCREE_API size_t scree_problem_fit_count(const scree_problem *problem); /* of `fit` statements */
 SCREE_API void scree_problem_free(scree_problem *problem);
 
@@ -99,7 +98,6 @@ SCREE_API const char *scree_problem_data_notes(const scree_problem *problem);
 
 /* NULL past the last, and so for data with no groups. */
 SCREE_API const char *scree_problem_group_name(const scree_problem *problem, size_t index);
-SCREE_API const char *scree_problem_set_name(const scree_problem *problem, size_t set);
 
 /* ---- Generated source, which needs no device ---- */
 

@@ -42,11 +42,12 @@ typedef struct scree_tensor_info {
     size_t nchw_shape[4], nchw_strides[4];
 } scree_tensor_info;
 
-/* Zeros. */
+/* Zeros. Here and below, `shape` may be NULL at rank 0. */
 SCREE_API scree_status scree_tensor_create(scree_tensor **out, scree_type type, size_t rank,
                                            const size_t *shape, scree_error **error);
 
-/* Borrows `data`, which is aligned for its type, has no gaps, and must outlive the tensor. */
+/* Borrows `data`, which is aligned for its type, has no gaps, and must outlive the tensor. It may
+ * be NULL if there are no elements. */
 SCREE_API scree_status scree_tensor_wrap(scree_tensor **out, scree_type type, size_t rank,
                                          const size_t *shape, const void *data,
                                          scree_error **error);

@@ -66,14 +66,12 @@ SCREE_API scree_status scree_curvature_create(scree_curvature **out, scree_model
                                               const scree_tensor *y, const scree_options *options,
                                               scree_error **error);
 
-/* The name and shape of each tensor of weights, in a direction's order. NULL past the last. */
-SCREE_API const scree_tensor_info *scree_curvature_part(const scree_curvature *curvature,
-                                                        size_t index);
-
-/* `direction` is a vector with an element for each weight: the parts in turn, each row-major. The
- * product is another, in the precision's type. */
+/* `direction` is a vector with an element for each weight: the tensors of scree_model_weight_info
+ * in turn. The product is another, in the precision's type. An interrupted call succeeds, with no
+ * tensor. Options: the progress callback. */
 SCREE_API scree_status scree_curvature_multiply(scree_tensor **out, scree_curvature *curvature,
-                                                const scree_tensor *direction, scree_error **error);
+                                                const scree_tensor *direction,
+                                                const scree_options *options, scree_error **error);
 SCREE_API void scree_curvature_free(scree_curvature *curvature);
 
 #ifdef __cplusplus

@@ -5,7 +5,7 @@
 
 struct scree_curvature {
     const struct weights *weights; /* for their shapes */
-    struct tensor_description *parts;
+    struct device *device;
     bool f64;
     struct engine *engine;
     struct resident *data;
@@ -15,19 +15,6 @@ struct scree_curvature {
 static enum element_type type_of(const scree_curvature *curvature)
 {
     return curvature->f64 ? ELEMENT_F64 : ELEMENT_F32;
-}
-
-static bool describe_parts(scree_curvature *curvature, struct error *error)
-{
-    const parameter_list *parameters = &curvature->weights->parameters;
-    curvature->parts = ALLOCATE(struct tensor_description, parameters->count);
-    for (size_t i = 0; curvature->parts && i < parameters->count; i++) {
-        struct stored_tensor part = { .name = parameters->items[i].name,
-                                      .tensor = parameter_layout(&parameters->items[i],
-                                                                 type_of(curvature)) };
-        describe_tensor(&curvature->parts[i], &part);
-    }
-    return curvature->parts || fail_memory(error);
 }
 
 static bool check_model(const scree_model *model, const struct problem *loss,
@@ -70,15 +57,16 @@ static bool start(scree_curvature *curvature, scree_model *model, struct device 
                                       .purpose = PURPOSE_CURVATURE };
     curvature->weights = &model->weights;
     curvature->f64 = plan.f64;
-    if (!describe_parts(curvature, error) ||
-        !engine_create(&curvature->engine, device, &request, error) ||
+    curvature->device = device;
+    if (!engine_create(&curvature->engine, device, &request, error) ||
         !weights_send(&model->weights, curvature->engine, plan.f64, error) ||
         !resident_create(&curvature->data, curvature->engine, &examples, error))
         return false;
     curvature->sample = (struct subsample){ .data = curvature->data,
                                             .step = { .seed = plan.seed, .number = 1 },
                                             .samples = examples.samples };
-    return engine_hold(curvature->engine, &curvature->sample, error);
+    return engine_hold(curvature->engine, &curvature->sample, error) &&
+           device_finish(device, error);
 }
 
 scree_status scree_curvature_create(scree_curvature **out, scree_model *model, scree_device *device,
@@ -96,11 +84,6 @@ scree_status scree_curvature_create(scree_curvature **out, scree_model *model, s
     return report_problem_failure(error, &cause, model->network);
 }
 
-const scree_tensor_info *scree_curvature_part(const scree_curvature *curvature, size_t index)
-{
-    return index < curvature->weights->parameters.count ? &curvature->parts[index].info : NULL;
-}
-
 static bool check_direction(const scree_curvature *curvature, const struct tensor *direction,
                             struct error *error)
 {
@@ -114,8 +97,23 @@ static bool check_direction(const scree_curvature *curvature, const struct tenso
                       at + 1, element_name(type_of(curvature)));
 }
 
+static bool run_pieces(scree_curvature *curvature, struct pace *pace, struct error *error)
+{
+    const struct subsample *sample = &curvature->sample;
+    size_t pieces = count_pieces(curvature->engine, sample);
+    for (size_t piece = 0; piece < pieces; piece++) {
+        pace_report(pace, (struct network_progress){ .fraction = (double)piece / (double)pieces });
+        if (pace->interrupted)
+            break;
+        if (!engine_multiply_piece(curvature->engine, sample, piece, error) ||
+            (pace->progress && !device_finish(curvature->device, error)))
+            return false;
+    }
+    return true;
+}
+
 static bool multiply(char *out, scree_curvature *curvature, const struct tensor *direction,
-                     struct error *error)
+                     struct pace *pace, struct error *error)
 {
     const parameter_list *parameters = &curvature->weights->parameters;
     bool ok = true;
@@ -124,8 +122,8 @@ static bool multiply(char *out, scree_curvature *curvature, const struct tensor 
         ok = engine_write(curvature->engine, i, PLANE_DIRECTION, 0, &part, error);
         first += part.count;
     }
-    ok = ok && engine_multiply(curvature->engine, &curvature->sample, error);
-    for (size_t i = 0; ok && i < parameters->count; i++) {
+    ok = ok && run_pieces(curvature, pace, error);
+    for (size_t i = 0; ok && !pace->interrupted && i < parameters->count; i++) {
         size_t count = parameters->items[i].count;
         ok = engine_read(curvature->engine, i, PLANE_SUM, 0, count, out, error);
         out += count * element_bytes(type_of(curvature));
@@ -134,19 +132,23 @@ static bool multiply(char *out, scree_curvature *curvature, const struct tensor 
 }
 
 scree_status scree_curvature_multiply(scree_tensor **out, scree_curvature *curvature,
-                                      const scree_tensor *direction, scree_error **error)
+                                      const scree_tensor *direction, const scree_options *options,
+                                      scree_error **error)
 {
+    struct scree_options settings = options_or_defaults(options);
+    struct pace pace = options_pace(&settings);
     size_t count = curvature->weights->count;
     struct tensor layout = { type_of(curvature), 1, { count }, count, NULL };
     struct error cause;
     *out = NULL;
-    if (check_direction(curvature, &direction->tensor, &cause) &&
-        tensor_handle_create(out, &layout, &cause) &&
-        multiply((*out)->owned, curvature, &direction->tensor, &cause))
-        return SCREE_OK;
-    scree_tensor_free(*out);
-    *out = NULL;
-    return report_failure(error, &cause, NULL);
+    bool ok = check_direction(curvature, &direction->tensor, &cause) &&
+              tensor_handle_create(out, &layout, &cause) &&
+              multiply((*out)->owned, curvature, &direction->tensor, &pace, &cause);
+    if (!ok || pace.interrupted) {
+        scree_tensor_free(*out);
+        *out = NULL;
+    }
+    return ok ? SCREE_OK : report_failure(error, &cause, NULL);
 }
 
 void scree_curvature_free(scree_curvature *curvature)
@@ -155,6 +157,5 @@ void scree_curvature_free(scree_curvature *curvature)
         return;
     resident_free(curvature->data);
     engine_free(curvature->engine);
-    free(curvature->parts);
     free(curvature);
 }

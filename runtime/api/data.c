@@ -201,11 +201,6 @@ const char *scree_problem_group_name(const scree_problem *problem, size_t index)
     return index < table->groups.count ? table->groups.items[index].name : NULL;
 }
 
-const char *scree_problem_set_name(const scree_problem *problem, size_t set)
-{
-    return scree_problem_group_name(problem, set);
-}
-
 bool check_data_given(const scree_problem *handle, struct error *error)
 {
     const struct problem *problem = &handle->problem;

@@ -18,6 +18,7 @@ void model_describe(scree_model *model)
         (scree_model_info){ .warnings = text_string(&model->warnings),
                             .weight_count = weights->count,
                             .is_untrained = weights->count > 0 && weights_are_drawn(weights) };
+    describe_weights(model);
 }
 
 struct given_tensor given_tensor(const scree_tensor *tensor, const char *role)
@@ -48,6 +49,16 @@ static bool gather_warnings(scree_model *model, struct error *error)
 }
 
 /* `file` has the weights, and may be NULL. */
+static bool make_weights(scree_model *model, struct tensor_file *file, uint64_t seed,
+                         struct error *error)
+{
+    if (!weights_create(&model->weights, &model->network->problem.network, seed, error))
+        return false;
+    model->parts = ALLOCATE(struct tensor_description, model->weights.parameters.count);
+    return (model->parts || fail_memory(error)) &&
+           (!file || weights_take_file(&model->weights, file, error));
+}
+
 static scree_status create(scree_model **out, struct source_bytes network,
                            const struct recipe *stored, struct tensor_file *file,
                            const scree_options *options, scree_error **error)
@@ -62,9 +73,7 @@ static scree_status create(scree_model **out, struct source_bytes network,
     }
     scree_status status = model_compile(model, network, stored, &settings, error);
     if (status == SCREE_OK && !(gather_warnings(model, &cause) &&
-                                weights_create(&model->weights, &model->network->problem.network,
-                                               settings.search.seed, &cause) &&
-                                (!file || weights_take_file(&model->weights, file, &cause))))
+                                make_weights(model, file, settings.search.seed, &cause)))
         status = report_problem_failure(error, &cause, model->network);
     if (status != SCREE_OK) {
         scree_model_free(model);
@@ -143,6 +152,7 @@ void scree_model_free(scree_model *model)
     weights_free(&model->weights);
     scree_problem_free(model->network);
     scree_problem_free(model->loss);
+    free(model->parts);
     free(model->defines);
     free(model->params);
     text_free(&model->warnings);

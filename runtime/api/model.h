@@ -12,6 +12,7 @@ struct scree_model {
     scree_problem *loss;    /* NULL unless it overrides the network's */
     char *defines, *params; /* as in a recipe */
     struct weights weights;
+    struct tensor_description *parts; /* of each tensor of weights */
     struct text warnings;
     scree_model_info info;
 };
@@ -31,6 +32,7 @@ struct recipe model_recipe(const scree_model *model);
 
 /* Call it when the weights have changed. */
 void model_describe(scree_model *model);
+void describe_weights(scree_model *model); /* its part in model_weights.c */
 
 /* `role` names it in messages, if no file does. `tensor` may be NULL. */
 struct given_tensor given_tensor(const scree_tensor *tensor, const char *role);

@@ -250,11 +250,6 @@ scree_goal scree_problem_goal(const scree_problem *problem)
                                                           : goals[inner->goal];
 }
 
-bool scree_problem_maximizes(const scree_problem *problem)
-{
-    return problem->problem.goal == GOAL_MAXIMIZE;
-}
-
 size_t scree_problem_fit_count(const scree_problem *problem)
 {
     return problem->problem.fits.count;

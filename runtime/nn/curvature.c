@@ -41,7 +41,7 @@ static size_t rows_of(const struct subsample *sample)
     return sample->samples * sample->data->job.steps;
 }
 
-static size_t count_pieces(const struct engine *engine, const struct subsample *sample)
+size_t count_pieces(const struct engine *engine, const struct subsample *sample)
 {
     return divide_up(rows_of(sample), engine->geometry.batch_rows);
 }
@@ -87,13 +87,18 @@ bool engine_hold(struct engine *engine, const struct subsample *sample, struct e
     return count_pieces(engine, sample) > 1 || queue_unscored(engine, sample, 0, error);
 }
 
+bool engine_multiply_piece(struct engine *engine, const struct subsample *sample, size_t piece,
+                           struct error *error)
+{
+    return (count_pieces(engine, sample) == 1 || queue_unscored(engine, sample, piece, error)) &&
+           queue_piece(engine, sample, piece, PASS_TANGENT, error) &&
+           queue_piece(engine, sample, piece, PASS_BACKWARD, error);
+}
+
 bool engine_multiply(struct engine *engine, const struct subsample *sample, struct error *error)
 {
-    size_t pieces = count_pieces(engine, sample);
-    for (size_t piece = 0; piece < pieces; piece++)
-        if ((pieces > 1 && !queue_unscored(engine, sample, piece, error)) ||
-            !queue_piece(engine, sample, piece, PASS_TANGENT, error) ||
-            !queue_piece(engine, sample, piece, PASS_BACKWARD, error))
+    for (size_t piece = 0; piece < count_pieces(engine, sample); piece++)
+        if (!engine_multiply_piece(engine, sample, piece, error))
             return false;
     return true;
 }

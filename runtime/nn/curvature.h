@@ -33,6 +33,11 @@ bool engine_hold(struct engine *engine, const struct subsample *sample, struct e
 /* Queues PLANE_SUM = G * PLANE_DIRECTION, for the sample that is held. */
 bool engine_multiply(struct engine *engine, const struct subsample *sample, struct error *error);
 
+/* The same in steps: each piece of batch_rows in turn, from 0. */
+size_t count_pieces(const struct engine *engine, const struct subsample *sample);
+bool engine_multiply_piece(struct engine *engine, const struct subsample *sample, size_t piece,
+                           struct error *error);
+
 /* A kernel may halt all of the engine's launches, by the flag that follows the direction. This
  * clears it. */
 bool engine_release(struct engine *engine, struct error *error);

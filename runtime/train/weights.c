@@ -173,12 +173,8 @@ static enum element_type type_of(const struct weights *weights, size_t index)
     return weights->held ? weights->held_type : ELEMENT_F32;
 }
 
-typedef bool weights_visitor(void *context, size_t index, size_t first, const struct tensor *values,
-                             struct error *error);
-
-/* Only one piece of a parameter at a time is in memory. */
-static bool visit(struct weights *weights, weights_visitor *visitor, void *context,
-                  struct error *error)
+bool weights_visit(struct weights *weights, weights_visitor *visitor, void *context,
+                   struct error *error)
 {
     size_t offset = 0;
     float *drawn = ALLOCATE(float, WEIGHTS_PIECE);
@@ -227,7 +223,7 @@ static bool send_one(void *context, size_t index, size_t first, const struct ten
 
 bool weights_send(struct weights *weights, struct engine *engine, bool f64, struct error *error)
 {
-    return visit(weights, send_one, &(struct delivery){ weights, engine, f64 }, error);
+    return weights_visit(weights, send_one, &(struct delivery){ weights, engine, f64 }, error);
 }
 
 static bool write_one(void *writer, size_t index, size_t first, const struct tensor *values,
@@ -253,7 +249,7 @@ bool weights_write(struct weights *weights, const struct recipe *recipe, const c
     bool ok =
         tensor_writer_open_named(&writer, path, tensors, parameters->count, metadata,
                                  recipe_to_metadata(metadata, recipe, weights->inputs), error) &&
-        visit(weights, write_one, writer, error) && tensor_writer_commit(writer, error);
+        weights_visit(weights, write_one, writer, error) && tensor_writer_commit(writer, error);
     tensor_writer_free(writer);
     free(tensors);
     return ok;

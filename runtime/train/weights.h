@@ -37,6 +37,13 @@ bool weights_read(struct weights *weights, const char *path, struct error *error
 void weights_take_memory(struct weights *weights, void *held, enum element_type type,
                          enum input_scale inputs);
 
+typedef bool weights_visitor(void *context, size_t index, size_t first, const struct tensor *values,
+                             struct error *error);
+
+/* In order. Only one piece of a parameter at a time is in memory. */
+bool weights_visit(struct weights *weights, weights_visitor *visitor, void *context,
+                   struct error *error);
+
 /* Fails on a weight that is not finite in the engine's precision. */
 bool weights_send(struct weights *weights, struct engine *engine, bool f64, struct error *error);
 bool weights_write(struct weights *weights, const struct recipe *recipe, const char *path,

@@ -1,88 +1,35 @@
-"""Gauss-Newton products through the C API, against NumPy and finite differences."""
+"""Gauss-Newton products, against NumPy and finite differences."""
 
-import ctypes
 import runpy
-from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_void_p
 
 import numpy as np
+from scipy.sparse.linalg import aslinearoperator
 
 from tests.support.curvature_reference import KINDS, Sample, element_model, row_model
-from tests.support.models import write_safetensors
-from tests.support.program import SCREE, SHARED, ProgramTest, needs_shared
-
-F64 = 3
+from tests.support.package import PackageTest, scree
+from tests.support.program import SHARED, needs_shared
 
 
-class TensorInfo(ctypes.Structure):
-    """The first members of scree_tensor_info."""
-
-    _fields_ = (
-        ("name", c_char_p),
-        ("type", c_int),
-        ("element_bytes", c_size_t),
-        ("count", c_size_t),
-        ("rank", c_size_t),
-        ("shape", POINTER(c_size_t)),
-    )
-
-
-library = ctypes.CDLL(str(SCREE.with_name("libscree.so")))
-library.scree_error_report.restype = c_char_p
-library.scree_tensor_data.restype = POINTER(ctypes.c_double)
-library.scree_curvature_part.restype = POINTER(TensorInfo)
-
-
-def call(name, *arguments):
-    error = c_void_p()
-    if getattr(library, f"scree_{name}")(*arguments, byref(error)):
-        report = library.scree_error_report(error).decode()
-        library.scree_error_free(error)
-        raise ValueError(report)
-
-
-class Products(ProgramTest):
+class Products(PackageTest):
     def setUp(self):
         super().setUp()
         self.random = np.random.default_rng(5)
-        self.device = self.make("device", "device_open", None)
 
-    def make(self, kind, function, *arguments):
-        handle = c_void_p()
-        call(function, byref(handle), *arguments)
-        self.addCleanup(getattr(library, f"scree_{kind}_free"), handle)
-        return handle
-
-    def wrap(self, array):
-        self.addCleanup(len, array)  # which keeps it alive
-        shape = (c_size_t * array.ndim)(*array.shape)
-        data = c_void_p(array.ctypes.data)
-        return self.make("tensor", "tensor_wrap", F64, c_size_t(array.ndim), shape, data)
-
-    def open(self, source, x, t, settings=(), weights=None):
-        options = self.make("options", "options_create")
-        for name, value in [("precision", "f64"), *settings]:
-            call("options_set", options, name.encode(), value.encode())
-        text = source.encode()
-        model = self.make("model", "model_parse", b"net", text, c_size_t(len(text)), options)
-        if weights:
-            write_safetensors(self.folder / "weights", weights)
-            call("model_read_weights", model, bytes(self.folder / "weights"))
-            (self.folder / "weights").unlink()  # it may be mapped, so the next must be a new file
-        data = self.wrap(x), self.wrap(t)
-        self.handle = self.make("curvature", "curvature_create", model, self.device, *data, options)
+    def open(self, source, x, t, **options):
+        self.network = scree.Model(source, **options)
+        self.curvature = self.network.curvature(x, t, precision="f64")
 
     def prepare(self, model, rows=(45,), seed=0):
         weights = model.draw_weights(self.random)
         x = self.random.normal(size=(*rows, model.inputs))
         t = np.maximum(self.random.uniform(-0.3, 1, size=(*rows, model.outputs)), 0)
-        settings = [("seed", str(seed)), *(("param", each) for each in model.params)]
-        self.open(model.source, x, t, settings, weights)
+        params = dict(each.split("=") for each in model.params)
+        self.open(model.source, x, t, seed=seed, params=params, weights=weights)
         self.model, self.theta = model, model.join(weights)
         self.sample = Sample(x, t, model.draw_masks(seed, 1, np.prod(rows)))
 
     def multiply(self, direction):
-        product = self.make("tensor", "curvature_multiply", self.handle, self.wrap(direction))
-        return np.array(library.scree_tensor_data(product)[: len(direction)])
+        return self.curvature @ direction
 
     def assert_close(self, found, wanted, tolerance):
         self.assertGreater(np.abs(wanted).max(), 0)
@@ -143,13 +90,19 @@ class Products(ProgramTest):
 
     def test_the_parts_of_a_direction(self):
         self.prepare(element_model())
-        parts = [library.scree_curvature_part(self.handle, c_size_t(k)) for k in range(5)]
-        self.assertFalse(parts.pop())
-        found = [(p[0].name.decode(), tuple(p[0].shape[: p[0].rank])) for p in parts]
+        found = [(name, array.shape) for name, array in self.network.weights.items()]
         self.assertEqual(found, list(self.model.shapes.items()))
         self.assertRaisesRegex(ValueError, r"\[3\], but .* \[252\]", self.multiply, np.ones(3))
         direction = np.where(np.arange(252) == 6, np.nan, 1)
         self.assertRaisesRegex(ValueError, "element 7 .* not finite", self.multiply, direction)
+
+    def test_a_linear_operator_that_can_be_stopped(self):
+        self.prepare(element_model())
+        direction = self.random.normal(size=len(self.theta))
+        self.assertRaises(scree.Stopped, self.curvature.matvec, direction, callback=lambda _: True)
+        found = aslinearoperator(self.curvature) @ np.column_stack([direction, -direction])
+        wanted = self.model.product(self.theta, self.sample, direction)
+        self.assert_close(found, np.column_stack([wanted, -wanted]), 1e-12)
 
     def test_what_has_no_curvature_is_refused(self):
         x, t = np.ones((3, 4)), np.ones((3, 4))
@@ -157,6 +110,9 @@ class Products(ProgramTest):
             ("input 4\nlayer a = dense(4)", "no loss"),
             ("input 4\nlayer a = softmax()\nloss = mse", "no weights"),
             ("input 5\nlayer a = dense(4)\nloss = mse", r"x has the shape \[3, 4\]"),
-            ("input steps, 4\nlayer r = lstm(4)\nloss = mse", "net:2:.* 'r' has no R-operator"),
+            (
+                "input steps, 4\nlayer r = lstm(4)\nloss = mse",
+                ":2:.* 'r' has no R-operator",
+            ),
         ]:
             self.assertRaisesRegex(ValueError, report, self.open, source, x, t)

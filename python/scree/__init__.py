@@ -4,25 +4,52 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from ._decoding import DecodedSequence, decode
 from ._devices import DeviceInfo, devices
 from ._errors import Error, InputError, ScreeWarning, Stopped, SystemFailure
+from ._function import Function, compile
 from ._jobs import Epoch, Progress
 from ._library import lib as _lib
+from ._model import Model
 from ._problem import Problem
+from ._results import BatchResult, FitResult, MinimizeResult, Solution, SolveResult
+from ._search import fit, minimize, solve
+from ._tensors import Listing, TensorInfo, inspect, read_tensor, write_tensor
+from ._training import Curvature, TrainResult
 
 __version__: str = _lib.scree_version().decode()
 
 __all__ = [
+    "BatchResult",
+    "Curvature",
+    "DecodedSequence",
     "DeviceInfo",
     "Epoch",
     "Error",
+    "FitResult",
+    "Function",
     "InputError",
+    "Listing",
+    "MinimizeResult",
+    "Model",
     "Problem",
     "Progress",
     "ScreeWarning",
+    "Solution",
+    "SolveResult",
     "Stopped",
     "SystemFailure",
+    "TensorInfo",
+    "TrainResult",
+    "compile",
+    "decode",
     "devices",
+    "fit",
+    "inspect",
+    "minimize",
+    "read_tensor",
+    "solve",
+    "write_tensor",
 ]
 
 if not TYPE_CHECKING:

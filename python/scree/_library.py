@@ -194,10 +194,13 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "model_read": (_P, _TEXT, _P),
     "model_read_weights": (_P, _TEXT),
     "model_write": (_P, _TEXT),
+    "model_get_weight": (_P, _P, _TEXT),
+    "model_set_weight": (_P, _TEXT, _P),
     "predictor_create": (_P, _P, _P, _P),
     "predict_each": (_P, _P, _P, _P, _SIZE, _P),
     "train": (_P, _P, _P, _P, _P, _P, _P, _P),
     "curvature_create": (_P, _P, _P, _P, _P, _P),
+    "curvature_multiply": (_P, _P, _P, _P),
     "decoder_create": (_P, _P, _P),
     "decode": (_P, _P, _P, _P, _SIZE, _P),
     "decode_outputs": (_P, _P, _P, _P, _P, _SIZE, _P),
@@ -246,6 +249,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "listing_key": (_TEXT, _P, _SIZE),
     "listing_value": (_TEXT, _P, _SIZE),
     "model_describe": (POINTER(ModelInfo), _P),
+    "model_weight_info": (POINTER(TensorInfo), _P, _SIZE),
     "predictor_describe": (POINTER(PredictorInfo), _P),
     "training_describe": (POINTER(TrainingSummary), _P),
     "training_epoch": (POINTER(Epoch), _P, _SIZE),
@@ -256,7 +260,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
 
 def _find() -> Path:
     if named := os.environ.get("SCREE_LIBRARY"):
-        return Path(named)
+        return Path(named).absolute()
     # An editable install gives the package a second folder.
     for folder in sys.modules["scree"].__path__:
         for installed in Path(folder).glob("libscree.so*"):

@@ -77,10 +77,10 @@ typedef struct scree_options scree_options;
 
 /* It and all that it points to last until the callback returns. What a call does not count is 0. */
 typedef struct scree_progress {
-    double fraction;                 /* from 0 to 1 */
+    double fraction;                 /* from 0 to 1; or 0 where the end is unknown */
     uint64_t starts;                 /* finished; of a batch, the data sets */
     double seconds;                  /* so far */
-    uint64_t steps, rows;            /* trained, and predicted */
+    uint64_t steps, rows;            /* trained; and predicted, evaluated or read */
     const struct scree_epoch *epoch; /* that has just ended, or NULL */
     const char *warnings, *notes;    /* those that are new to a training; or NULL */
 } scree_progress;

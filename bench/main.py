@@ -40,6 +40,12 @@ def measure_descent(bench: Bench, problem: Problem) -> None:
     descent.measure(bench, problem)
 
 
+def measure_torch_loss(bench: Bench) -> None:
+    import torch_loss  # late, so that the other benchmarks run without PyTorch
+
+    torch_loss.measure(bench)
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "startup": footprint.measure_startup,
     "memory": footprint.measure_memory,
@@ -62,6 +68,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "basecaller": sequences.measure_basecaller,
     "growth": sequences.measure_growth,
     "autoencoder": autoencoder.measure,
+    "torch-loss": measure_torch_loss,
 }
 GROUPS = {
     "descent": [problem.name for problem in PROBLEMS],

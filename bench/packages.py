@@ -14,7 +14,12 @@ REQUIREMENTS = {
     "scipy": "scipy>=1.13",
     "torch": "torch>=2.4",
 }
-ALWAYS = {"startup": ["scipy"], "size": ["scipy"], **{name: ["jax"] for name in GROUPS["descent"]}}
+ALWAYS = {
+    "startup": ["scipy"],
+    "size": ["scipy"],
+    "torch-loss": ["torch"],
+    **{name: ["jax"] for name in GROUPS["descent"]},
+}
 FOR_PEERS = {
     "search": ["scipy"],
     "batch": ["jax", "scipy"],

@@ -28,6 +28,21 @@ class Links(unittest.TestCase):
         self.assertEqual(set(pages) - linked, set())
 
 
+class Names(unittest.TestCase):
+    def test_each_function_and_file_that_is_named_exists(self):
+        headers = "".join(path.read_text() for path in (ROOT / "include" / "scree").glob("*.h"))
+        declared = set(re.findall(r"\w+", headers))
+        for page in markdown.PAGES:
+            for span in markdown.spans(page.read_text()):
+                with self.subTest(page=page.name, span=span):
+                    if name := re.fullmatch(r"(scree_\w*[a-z])(\(\))?", span):
+                        self.assertTrue(name[1] in declared)
+                    if re.fullmatch(
+                        r"(bench|cli|examples|kernels|runtime|scripts|src|tests)/[\w./]*", span
+                    ):
+                        self.assertTrue((ROOT / span).exists())
+
+
 class Examples(Reader):
     def test_each_runs_as_its_comment_says(self):
         for path in sorted(EXAMPLES.rglob("*.expr")):

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support import markdown
+from tests.support.markdown import spans
 from tests.support.program import ROOT, ProgramTest
 
 LANGUAGE = (ROOT / "docs" / "language.md").read_text()
@@ -11,10 +11,6 @@ BLANKS = {"E": "x^2", "L": "x", "R": "2*y", "W": "y", "NAME": "mse", "…": "x",
 BLANKS |= {"n": "3", "units": "4", "channels": "4", "size": "2", "activation": "tanh"}
 UNDERSTOOD = "depends on data|is a network|no variables to differentiate by"
 STATEMENT = re.compile(r"(const|param|var|data|minimize|maximize|solve|subject to|fit) (?!const)")
-
-
-def spans(text):
-    return [block.text for block in markdown.blocks(text) if block.language == "span"]
 
 
 def column(heading, index=0):

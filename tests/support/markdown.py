@@ -51,6 +51,10 @@ def blocks(page):
     return sorted(found, key=lambda block: block.line)
 
 
+def spans(page):
+    return [block.text for block in blocks(page) if block.language == "span"]
+
+
 def links(page):
     return re.findall(r"\]\(([^)\s]+)\)", blank_out(SPAN, prose(page)))
 

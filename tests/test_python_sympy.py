@@ -164,6 +164,7 @@ class Spelling(PackageTest):
             self.refuses(pattern, scree.compile, expression)
         self.refuses("y is not among", scree.compile, x + y, variables=[x])
         self.refuses("in their order", scree.compile, x + y, variables={x, y})
+        self.refuses("must be a symbol", scree.compile, x, variables=[x, x + 1])
         self.refuses("no such symbol", scree.compile, x, params={"k": 1})
         self.refuses("<=, >= or Eq", scree.minimize, [x, x > 0])
 
@@ -175,6 +176,13 @@ class Searches(PackageTest):
         assert_allclose(scree.minimize(source, starts=20).x, [1, 1, 0], atol=1e-7)
         found = scree.minimize(source, bounds={x: (None, 0.5), z: (None, 5)}, starts=20)
         assert_allclose(found.x, [0.5, 1.5, 0], atol=1e-7)
+
+    def test_a_key_names_just_its_own_variables(self):
+        p = sp.IndexedBase("p")
+        order = [p[1], p[-1], *sp.symbols(["ab", r"a\ b"])]
+        bounds = {p: ([1, 2], None), "a b": (3, None)}
+        found = scree.minimize(sum(v**2 for v in order), variables=order, bounds=bounds, starts=20)
+        assert_allclose(found.x, [2, 1, 0, 3], atol=1e-9)
 
     def test_equations(self):
         found = scree.solve([sp.Eq(x**2 + y**2, 25), x - y - 1], starts=100)

@@ -52,7 +52,9 @@ __all__ = [
     "write_tensor",
 ]
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from . import torch as torch
+else:
 
     def __getattr__(name: str) -> ModuleType:
         """PyTorch is imported only for those who ask for scree.torch."""

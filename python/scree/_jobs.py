@@ -141,7 +141,8 @@ class Job:
             reply = True
         finally:
             _caller.waiting_guards = outer
-        self.stopped |= reply is True or reply is np.True_
+        if reply is True or reply is np.True_:
+            self.stopped = True
         self._replies.put(None)
 
     def _attend(self, guards: Sequence[Guard]) -> None:

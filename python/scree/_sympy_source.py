@@ -113,6 +113,9 @@ def _choose_variables(names: Iterable[str], request: Request) -> list[str]:
         return sorted(set(names) - set(request.columns), key=_natural_order)
     if isinstance(request.variables, str | set | frozenset | sp.Expr):
         raise InputError("variables must be a list or a tuple of symbols, in their order")
+    for variable in request.variables:
+        if not isinstance(variable, str | sp.Symbol | sp.Indexed):
+            refuse(variable, "a variable must be a symbol")
     chosen = [str(variable) for variable in request.variables]
     if len(set(chosen)) < len(chosen):
         raise InputError("variables names a symbol twice")

@@ -1,6 +1,7 @@
 """Reads `x0`, `bounds` and `init`."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
@@ -25,23 +26,34 @@ Guess: TypeAlias = ArrayLike | Mapping[Any, ArrayLike]
 Bounds: TypeAlias = Sequence[Any] | NDArray[Any] | Mapping[Any, Sequence[Any]] | LowerAndUpper
 
 
+def _find(names: Sequence[str], key: str) -> NDArray[np.intp] | None:
+    """The positions of a variable, an element or a whole array, in the array's shape."""
+    if key in names:
+        return np.array([names.index(key)])
+    stem, wanted = _split(key)
+    found = sorted(
+        (subscripts, place)
+        for place, (array, subscripts) in enumerate(map(_split, names))
+        if array == stem and wanted in ((), subscripts)
+    )
+    if not found:
+        return None
+    shape = [len(set(axis)) for axis in zip(*(pair[0] for pair in found), strict=False)]
+    places = np.array([place for _, place in found])
+    return places.reshape(shape) if np.prod(shape) == len(found) else places
+
+
+def _split(name: str) -> tuple[str, tuple[int, ...]]:
+    element = re.fullmatch(r"(.+)\[( *-?[0-9]+ *(?:, *-?[0-9]+ *)*)\]", name)
+    return (element[1], tuple(map(int, element[2].split(",")))) if element else (name, ())
+
+
 def _places(problem: Parsed, option: str, given: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
-    """The positions that each key names, in their array's shape, and the key's value."""
-    named: dict[str, list[int]] = {}
-    for position, name in enumerate(problem.variables):
-        for key in {name.replace(" ", ""), name.partition("[")[0]}:
-            named.setdefault(key, []).append(position)
     for key, value in given.items():
-        places = named.get(str(key).replace(" ", ""))
+        places = _find(problem.variables, str(key))
         if places is None:
             raise InputError(f"{option} has '{key}', but there is no such variable")
-        yield _in_shape(places, problem.variables), value
-
-
-def _in_shape(places: list[int], names: Sequence[str]) -> NDArray[np.intp]:
-    subscripts = [names[place].partition("[")[2].rstrip("]").split(",") for place in places]
-    shape = [len(set(axis)) for axis in zip(*subscripts, strict=False)]
-    return np.reshape(places, shape if len(places) > 1 and np.prod(shape) == len(places) else -1)
+        yield places, value
 
 
 def _put(target: Floats, places: NDArray[np.intp], option: str, value: Any) -> None:
@@ -51,7 +63,9 @@ def _put(target: Floats, places: NDArray[np.intp], option: str, value: Any) -> N
     numbers = as_floats(option, value)
     if numbers.shape not in ((), places.shape, (places.size,)):
         raise InputError(f"{option} has the shape {numbers.shape}, where {places.shape} is needed")
-    given = np.broadcast_to(np.not_equal(np.array(value, object), None).ravel(), places.size)  # type: ignore[call-overload]
+    given = np.broadcast_to(
+        [item is not None for item in np.array(value, object).flat], places.size
+    )
     numbers = np.broadcast_to(numbers.ravel(), places.size)[given]
     if np.isnan(numbers).any():
         raise InputError(f"{option} holds a NaN")

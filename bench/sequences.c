@@ -108,7 +108,7 @@ static bool start(struct bench *bench, char **argv)
               !scree_predictor_create(&bench->predictor, bench->model, bench->device, NULL, error);
     scree_options_free(options);
     for (size_t i = 0; ok && i < bench->copies; i++)
-        ok = !scree_tensor_read(&bench->inputs[i], argv[4], NULL, error);
+        ok = !scree_tensor_read(&bench->inputs[i], argv[4], NULL, NULL, error);
     return ok && printf("%s\n", scree_device_name(bench->device)) > 0 && fflush(stdout) == 0;
 }
 

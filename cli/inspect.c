@@ -152,7 +152,7 @@ static void run(struct job *job)
         return;
     }
     scree_listing *listing = NULL;
-    if (!job_check(job, scree_listing_read(&listing, input_path(job->path), &job->error)))
+    if (!job_check(job, scree_listing_read(&listing, input_path(job->path), NULL, &job->error)))
         return;
     if (job->json)
         print_json(listing);

@@ -134,7 +134,7 @@ bool job_load_problem(struct job *job)
 bool job_read_points(struct job *job)
 {
     return job_check(job, scree_points_read(&job->points, job->problem,
-                                            input_path(job->points_path), &job->error));
+                                            input_path(job->points_path), NULL, &job->error));
 }
 
 bool job_open_device(struct job *job)

@@ -48,7 +48,7 @@ bool job_start_predictor(struct job *job, scree_predictor **out)
 
 bool job_read_tensor(struct job *job, const char *path, scree_tensor **out)
 {
-    return job_check(job, scree_tensor_read(out, input_path(path), NULL, &job->error));
+    return job_check(job, scree_tensor_read(out, input_path(path), NULL, NULL, &job->error));
 }
 
 bool job_read_group(struct job *job, size_t *next, struct tensor_group *group)

@@ -425,6 +425,22 @@ START_TEST(an_evaluator_follows_the_params_and_can_be_stopped)
 }
 END_TEST
 
+START_TEST(a_stopped_write_leaves_no_file)
+{
+    enter_scratch();
+    scree_options *options = OPTIONS("seed", "0");
+    scree_tensor *tensor = NULL;
+    int calls = 0;
+    scree_options_set_progress(options, stop_at_once, &calls);
+    assert_ok(scree_tensor_create(&tensor, SCREE_F32, 0, NULL, NULL));
+    assert_ok(scree_tensor_write(tensor, "t.npy", options, NULL));
+    scree_tensor_free(tensor);
+    ck_assert_int_eq(calls, 1);
+    ck_assert_uint_eq(count_files("."), 0);
+    scree_options_free(options);
+}
+END_TEST
+
 START_TEST(bad_bounds_change_nothing)
 {
     scree_problem *problem = parse(BOWL, NULL);
@@ -461,6 +477,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, an_evaluator_follows_the_params_and_can_be_stopped);
+    tcase_add_test(tests, a_stopped_write_leaves_no_file);
     tcase_add_test(tests, bad_bounds_change_nothing);
     tcase_add_test(tests, groups_must_take_every_row);
     tcase_add_test(tests, a_fit_of_borrowed_arrays_has_errors_and_a_curve);

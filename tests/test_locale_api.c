@@ -52,8 +52,8 @@ static void check_files(void)
 {
     scree_tensor *tensor = NULL;
     put_text("in.csv", "0.5,1.25\n-2.75,4.94e-324\n");
-    assert_ok(scree_tensor_read(&tensor, "in.csv", NULL, &error));
-    assert_ok(scree_tensor_write(tensor, "out.csv", &error));
+    assert_ok(scree_tensor_read(&tensor, "in.csv", NULL, NULL, &error));
+    assert_ok(scree_tensor_write(tensor, "out.csv", NULL, &error));
     assert_file_holds("out.csv", "0.5,1.25\n-2.75,4.94065645841247e-324\n");
     scree_tensor_free(tensor);
 }

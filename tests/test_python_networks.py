@@ -34,6 +34,9 @@ class Tensors(PackageTest):
                 found = scree.read_tensor(path)
                 path.write_bytes(b"")  # which a mapping would not survive
                 assert_array_equal(found, native, strict=True)
+        long = np.arange(300_000).reshape(-1, 3)  # which is written in pieces
+        scree.write_tensor(self.folder / "a.csv", long)
+        assert_array_equal(np.loadtxt(self.folder / "a.csv", delimiter=","), long)
         self.refuses("complex", scree.write_tensor, path, [1j])
         self.refuses("real numbers", scree.write_tensor, path, "b.npy")
         self.refuses("absent", scree.read_tensor, self.folder / "absent")

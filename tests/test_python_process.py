@@ -77,25 +77,32 @@ class Processes(PackageTest):
         )
         self.assertEqual(words, ["4", "4"])
 
-    def test_ctrl_c_in_a_table_that_never_ends(self):
+    def test_ctrl_c_in_a_file_that_never_ends(self):
+        """The writer ends only when the reader has closed the pipe."""
         os.mkfifo(self.folder / "rows")
         words = self.script("""
-            opened = threading.Event()
-            def write():
+            import contextlib
+            def write(opened):
+                with contextlib.suppress(BrokenPipeError), open("rows", "wb", 0) as rows:
+                    while rows.write(b"1,2\\n" * 100000):
+                        opened.set()
+            for read in (
+                lambda path: scree.fit("data x, y; var a; fit y = a*x", path),
+                lambda path: scree.minimize(SOURCE, init=path),
+                scree.read_tensor,
+                scree.inspect,
+            ):
+                opened = threading.Event()
+                writer = threading.Thread(target=write, args=[opened])
+                writer.start()
                 try:
-                    with open("rows", "wb", 0) as rows:
-                        while rows.write(b"1,2\\n" * 10000):
-                            opened.set()
-                except BrokenPipeError:
-                    pass
-            threading.Thread(target=write).start()
-            try:
-                interrupt_when(opened.is_set)
-                scree.fit("data x, y; var a; fit y = a*x", "rows")
-            except KeyboardInterrupt:
-                print("stopped")
+                    interrupt_when(opened.is_set)
+                    read("rows")
+                except KeyboardInterrupt:
+                    writer.join()
+                    print("stopped")
             """)
-        self.assertEqual(words, ["stopped"])
+        self.assertEqual(words, ["stopped"] * 4)
 
     def test_signal_handlers_stay_and_a_running_search_does_not_hold_up_the_exit(self):
         words = self.script("""

@@ -67,7 +67,7 @@ START_TEST(impossible_tensors_are_refused)
     assert_refused(scree_tensor_wrap(&tensor, SCREE_F32, SHAPE(1), NULL, &error), "data is NULL");
     assert_refused(scree_tensor_wrap(&tensor, SCREE_F32, 0, NULL, (const char *)values + 1, &error),
                    "not aligned for f32");
-    assert_refused(scree_tensor_read(&tensor, "absent.npy", NULL, &error), "absent.npy");
+    assert_refused(scree_tensor_read(&tensor, "absent.npy", NULL, NULL, &error), "absent.npy");
     ck_assert_ptr_null(tensor);
 }
 END_TEST
@@ -79,10 +79,10 @@ START_TEST(each_type_comes_back_from_each_binary_format)
     enter_scratch();
     assert_ok(scree_tensor_wrap(&tensor, (scree_type)_i, SHAPE(2), bits, NULL));
     if (_i == SCREE_BF16)
-        assert_refused(scree_tensor_write(tensor, "t.npy", &error), "no bf16");
+        assert_refused(scree_tensor_write(tensor, "t.npy", NULL, &error), "no bf16");
     for (int i = 0; i < (_i == SCREE_BF16 ? 1 : 2); i++) {
-        assert_ok(scree_tensor_write(tensor, paths[i], NULL));
-        assert_ok(scree_tensor_read(&other, paths[i], NULL, NULL));
+        assert_ok(scree_tensor_write(tensor, paths[i], NULL, NULL));
+        assert_ok(scree_tensor_read(&other, paths[i], NULL, NULL, NULL));
         const scree_tensor_info *info = scree_tensor_describe(other);
         ck_assert((int)info->type == _i && info->rank == 1 && info->count == 2);
         ck_assert_str_eq(info->name, i ? "" : "tensor");
@@ -98,13 +98,13 @@ START_TEST(csv_has_the_digits_of_the_type)
     enter_scratch();
     assert_ok(scree_tensor_wrap(&tensor, SCREE_F32, SHAPE(2, 1, 2),
                                 (float[]){ 0.1F, 2, -0.3F, 0.25F }, NULL));
-    assert_ok(scree_tensor_write(tensor, "t.csv", NULL));
+    assert_ok(scree_tensor_write(tensor, "t.csv", NULL, NULL));
     assert_file_holds("t.csv", "0.1,2\n-0.3,0.25\n");
-    assert_refused(scree_tensor_write(tensor, "t.txt", &error), "cannot tell the format");
+    assert_refused(scree_tensor_write(tensor, "t.txt", NULL, &error), "cannot tell the format");
     scree_tensor_free(tensor);
 
     assert_ok(scree_tensor_wrap(&tensor, SCREE_I64, SHAPE(2), (int64_t[]){ INT64_MAX, -1 }, NULL));
-    assert_ok(scree_tensor_write(tensor, "t.csv", NULL));
+    assert_ok(scree_tensor_write(tensor, "t.csv", NULL, NULL));
     assert_file_holds("t.csv", "9223372036854775807\n-1\n");
     ck_assert_uint_eq(count_files("."), 1);
     scree_tensor_free(tensor);
@@ -115,11 +115,11 @@ START_TEST(a_tensor_may_replace_its_own_file_and_a_copy_remembers_it)
 {
     enter_scratch();
     assert_ok(scree_tensor_wrap(&tensor, SCREE_U8, SHAPE(2, 2), "\1\2\3\4", NULL));
-    assert_ok(scree_tensor_write(tensor, "t.npy", NULL));
+    assert_ok(scree_tensor_write(tensor, "t.npy", NULL, NULL));
     scree_tensor_free(tensor);
-    assert_ok(scree_tensor_read(&tensor, "t.npy", NULL, NULL));
+    assert_ok(scree_tensor_read(&tensor, "t.npy", NULL, NULL, NULL));
     assert_ok(scree_tensor_reshape(tensor, SHAPE(4), NULL));
-    assert_ok(scree_tensor_write(tensor, "t.npy", NULL));
+    assert_ok(scree_tensor_write(tensor, "t.npy", NULL, NULL));
     assert_ok(scree_tensor_convert(&other, tensor, SCREE_F32, NULL));
     scree_tensor_free(tensor);
     assert_same_bits(scree_tensor_data(other), (float[]){ 1, 2, 3, 4 }, sizeof(float[4]));

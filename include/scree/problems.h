@@ -118,9 +118,11 @@ typedef struct scree_points scree_points;
 SCREE_API scree_status scree_points_parse(scree_points **out, const scree_problem *problem,
                                           const char *text, scree_error **error);
 
-/* From .npy or .csv. A header must name the variables, and may do so in any order. */
+/* From .npy or .csv. A header must name the variables, and may do so in any order. An interrupted
+ * call succeeds, with no points. Options: the progress callback. */
 SCREE_API scree_status scree_points_read(scree_points **out, const scree_problem *problem,
-                                         const char *path, scree_error **error);
+                                         const char *path, const scree_options *options,
+                                         scree_error **error);
 SCREE_API size_t scree_points_count(const scree_points *points);
 SCREE_API const double *scree_points_values(const scree_points *points);
 SCREE_API void scree_points_free(scree_points *points);

@@ -53,9 +53,10 @@ SCREE_API scree_status scree_tensor_wrap(scree_tensor **out, scree_type type, si
                                          scree_error **error);
 
 /* From .npy, IDX, safetensors or a text table, gzipped or not. `name` may be NULL if the file has
- * one tensor. The file may be mapped, so it must not be changed in place while the tensor lives. */
+ * one tensor. The file may be mapped, so it must not be changed in place while the tensor lives.
+ * An interrupted call succeeds, with no tensor. Options: the progress callback. */
 SCREE_API scree_status scree_tensor_read(scree_tensor **out, const char *path, const char *name,
-                                         scree_error **error);
+                                         const scree_options *options, scree_error **error);
 
 /* A copy in f16, f32 or f64, rounded to the nearest. */
 SCREE_API scree_status scree_tensor_convert(scree_tensor **out, const scree_tensor *tensor,
@@ -65,9 +66,10 @@ SCREE_API scree_status scree_tensor_convert(scree_tensor **out, const scree_tens
 SCREE_API scree_status scree_tensor_reshape(scree_tensor *tensor, size_t rank, const size_t *shape,
                                             scree_error **error);
 
-/* `path` ends in .npy, .csv or .safetensors. */
+/* `path` ends in .npy, .csv or .safetensors. An interrupted call succeeds, and writes no file.
+ * Options: the progress callback. */
 SCREE_API scree_status scree_tensor_write(const scree_tensor *tensor, const char *path,
-                                          scree_error **error);
+                                          const scree_options *options, scree_error **error);
 
 SCREE_API const scree_tensor_info *scree_tensor_describe(const scree_tensor *tensor);
 SCREE_API const void *scree_tensor_data(const scree_tensor *tensor);
@@ -80,8 +82,9 @@ SCREE_API void scree_tensor_free(scree_tensor *tensor);
 
 typedef struct scree_listing scree_listing;
 
+/* An interrupted call succeeds, with no listing. Options: the progress callback. */
 SCREE_API scree_status scree_listing_read(scree_listing **out, const char *path,
-                                          scree_error **error);
+                                          const scree_options *options, scree_error **error);
 
 /* npy, idx, safetensors or text. */
 SCREE_API const char *scree_listing_format(const scree_listing *listing);

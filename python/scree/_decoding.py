@@ -43,8 +43,10 @@ def decode_on(
     """With a predictor, the inputs are the network's."""
     is_auto = isinstance(transitions, str) and transitions == "auto"
     options = make_options(transitions="auto" if is_auto else None, **rules)
-    tensors = to_tensors("x" if predictor else "posteriors", inputs)
-    weights = None if is_auto or transitions is None else to_tensors("transitions", transitions)
+    tensors = to_tensors(job, "x" if predictor else "posteriors", inputs)
+    weights = (
+        None if is_auto or transitions is None else to_tensors(job, "transitions", transitions)
+    )
     if weights is not None and len(weights) != len(tensors):
         raise InputError(f"there are {len(tensors)} inputs, but transitions for {len(weights)}")
     decoder = create("decoder", lib.scree_decoder_create, device, options, borrows=(device,))

@@ -18,8 +18,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _library
-from ._errors import InputError, warn_of_diagnostics
-from ._handles import Handle, make_options, text
+from ._errors import InputError, Stopped, warn_of_diagnostics
+from ._handles import Handle, create, make_options, text
 from ._library import lib
 
 POLL_SECONDS = 0.05  # a signal that another thread takes does not end a wait
@@ -100,6 +100,13 @@ class Job:
     def silent_options(self, **values: object) -> Handle:
         """The same for a step that the user's callback does not follow."""
         return _with_listener(make_options(**values), lambda _, __: not self.stopped)
+
+    def read(self, kind: str, reader: Callable[..., int], *arguments: object) -> Handle:
+        """From a file."""
+        handle = create(kind, reader, *arguments, self.silent_options())
+        if not handle:
+            raise Stopped("the reading of a file was stopped")
+        return handle
 
     def stop(self) -> None:
         self.stopped = True

@@ -18,7 +18,7 @@ from ._library import lib
 from ._named import NamedValues
 from ._problem import Precision
 from ._source import Defines, Params, Request, plain_text
-from ._tensors import Tensor, are_several, pointers, to_array, to_tensor, to_tensors
+from ._tensors import Tensor, are_several, pointers, to_array, to_tensor, to_tensors, wrap
 from ._training import Curvature, TrainResult, read_training
 
 Math = Literal["f32", "tf32", "bf16"]
@@ -110,7 +110,7 @@ class Model:
         place = shared(device)
 
         def work(job: Job) -> tuple[list[Handle], str, str]:
-            inputs = to_tensors("x", x)
+            inputs = to_tensors(job, "x", x)
             predictor, notes = self._ready_predictor(place, precision, math)
             outs = (ctypes.c_void_p * len(inputs))()
             rest = (pointers(inputs), None, len(inputs), job.options())
@@ -168,8 +168,8 @@ class Model:
         seed = self._seed if seed is None else seed
         options = make_options(seed=seed, precision=precision, math=math)
 
-        def work(_: Job) -> Handle:
-            parts = (self._handle, place.open(), to_tensor("x", x), to_tensor("y", y))
+        def work(job: Job) -> Handle:
+            parts = (self._handle, place.open(), to_tensor(job, "x", x), to_tensor(job, "y", y))
             return create("curvature", lib.scree_curvature_create, *parts, options, borrows=parts)
 
         guards = [self._guard, place]
@@ -193,7 +193,8 @@ class Model:
             options = job.options(**settings)
             given = {"x": x, "y": y, "val_x": val_x, "val_y": val_y}
             data = [
-                None if value is None else to_tensor(name, value) for name, value in given.items()
+                None if value is None else to_tensor(job, name, value)
+                for name, value in given.items()
             ]
             self._predictor = None
             with lease(device) as opened:
@@ -243,7 +244,7 @@ class Model:
 
     def _set_weight(self, name: str, value: ArrayLike) -> None:
         array = as_numbers(name, value)
-        tensor = to_tensor(name, array if array.dtype.kind == "f" else array.astype(np.float64))
+        tensor = wrap(name, array if array.dtype.kind == "f" else array.astype(np.float64))
 
         def work(_: Job) -> None:
             call(lib.scree_model_set_weight, self._handle, encode(name), tensor)

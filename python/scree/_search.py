@@ -44,7 +44,7 @@ def _search(
     def work(job: Job) -> object:
         options = job.options(**settings)
         if init is not None:
-            starts = read_starts(problem, init)
+            starts = read_starts(job, problem, init)
             call(lib.scree_options_set_matrix, options, b"init", starts.ctypes.data, *starts.shape)
         feed.give(job)
         with lease(device) as opened:

@@ -24,14 +24,18 @@ _DTYPES = {
 _TYPE_OF = {dtype: TYPES.index(name) for name, dtype in _DTYPES.items()}
 
 
-def to_tensor(name: str, value: object) -> Handle:
-    """Borrows an array where its layout allows, or reads a file."""
-    if isinstance(value, str | os.PathLike):
-        return create("tensor", lib.scree_tensor_read, encode(value), None)
+def wrap(name: str, value: object) -> Handle:
+    """Borrows the array, where its layout allows."""
     array = as_numbers(name, value)
     shape = (ctypes.c_size_t * array.ndim)(*array.shape)
     layout = (_TYPE_OF[array.dtype], array.ndim, shape)
     return create("tensor", lib.scree_tensor_wrap, *layout, array.ctypes.data, borrows=(array,))
+
+
+def to_tensor(job: Job, name: str, value: object) -> Handle:
+    if isinstance(value, str | os.PathLike):
+        return job.read("tensor", lib.scree_tensor_read, encode(value), None)
+    return wrap(name, value)
 
 
 def to_array(tensor: Handle) -> NDArray[Any]:
@@ -48,10 +52,10 @@ def are_several(value: object) -> bool:
     )
 
 
-def to_tensors(name: str, value: Any) -> list[Handle]:
+def to_tensors(job: Job, name: str, value: Any) -> list[Handle]:
     if not are_several(value):
-        return [to_tensor(name, value)]
-    return [to_tensor(f"{name}[{index}]", item) for index, item in enumerate(value)]
+        return [to_tensor(job, name, value)]
+    return [to_tensor(job, f"{name}[{index}]", item) for index, item in enumerate(value)]
 
 
 def pointers(tensors: Sequence[Handle]) -> "ctypes.Array[ctypes.c_void_p]":
@@ -64,9 +68,9 @@ def read_tensor(path: FilePath, name: str | None = None) -> NDArray[Any]:
     `name` picks one of the tensors of a safetensors file.
     """
 
-    def work(_: Job) -> NDArray[Any]:
+    def work(job: Job) -> NDArray[Any]:
         key = None if name is None else encode(name)
-        tensor = create("tensor", lib.scree_tensor_read, encode(path), key)
+        tensor = job.read("tensor", lib.scree_tensor_read, encode(path), key)
         if TYPES[lib.scree_tensor_describe(tensor)[0].type] == "bf16":
             return to_array(create("tensor", lib.scree_tensor_convert, tensor, TYPES.index("f32")))
         return to_array(tensor).copy()  # since the file may be mapped
@@ -76,8 +80,8 @@ def read_tensor(path: FilePath, name: str | None = None) -> NDArray[Any]:
 
 def write_tensor(path: FilePath, array: ArrayLike) -> None:
     """Writes .npy, .csv or .safetensors, by the path's ending. The file appears when complete."""
-    tensor = to_tensor("the array", as_numbers("the array", array))
-    run(lambda _: call(lib.scree_tensor_write, tensor, encode(path)))
+    tensor = wrap("the array", array)
+    run(lambda job: call(lib.scree_tensor_write, tensor, encode(path), job.options()))
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,7 @@ class Listing:
 
 def inspect(path: FilePath) -> Listing:
     """What a file of tensors holds."""
-    listing = run(lambda _: create("listing", lib.scree_listing_read, encode(path)))
+    listing = run(lambda job: job.read("listing", lib.scree_listing_read, encode(path)))
     tensors = [
         TensorInfo(text(info.name), TYPES[info.type], tuple(info.shape[: info.rank]))
         for info in (pointer[0] for pointer in each(lib.scree_listing_tensor, listing))

@@ -12,7 +12,7 @@ from ._handles import Handle, create, each, text
 from ._jobs import Callback, Epoch, Guard, Job, read_epoch, run
 from ._library import TRAINING_ENDS, lib
 from ._results import show_fields
-from ._tensors import to_array, to_tensor
+from ._tensors import to_array, wrap
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,7 +71,7 @@ class Curvature:
         """G times the direction, which may be a column."""
 
         def work(job: Job) -> Handle:
-            tensor = to_tensor("the direction", np.asanyarray(direction).reshape(flat))
+            tensor = wrap("the direction", np.asanyarray(direction).reshape(flat))
             return create(
                 "tensor", lib.scree_curvature_multiply, self._handle, tensor, job.options()
             )

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Floats, as_floats, copy_floats
 from ._errors import InputError
-from ._handles import FilePath, call, create, encode
+from ._handles import FilePath, call, encode
+from ._jobs import Job
 from ._library import lib
 from ._problem import Parsed
 
@@ -122,11 +123,11 @@ def set_variables(problem: Parsed, x0: Guess | None, bounds: Bounds | None, is_f
     call(lib.scree_problem_set_variables, problem.handle, *addresses)
 
 
-def read_starts(problem: Parsed, init: ArrayLike | FilePath) -> Floats:
+def read_starts(job: Job, problem: Parsed, init: ArrayLike | FilePath) -> Floats:
     """A row for each start."""
     count = len(problem.variables)
     if isinstance(init, str | os.PathLike):
-        points = create("points", lib.scree_points_read, problem.handle, encode(init))
+        points = job.read("points", lib.scree_points_read, problem.handle, encode(init))
         return copy_floats(lib.scree_points_values(points), lib.scree_points_count(points), count)
     starts = as_floats("init", init)
     if starts.ndim not in (1, 2) or starts.shape[-1] != count:

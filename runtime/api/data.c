@@ -1,8 +1,6 @@
 /* Gives a problem its data. */
-#include "api/handles.h"
+#include "api/file_watch.h"
 #include "fit/fit.h"
-#include "optim/watch.h"
-#include "support/clock.h"
 #include "support/suggest.h"
 
 #include <stdlib.h>
@@ -26,23 +24,11 @@ static bool begin_data(scree_problem *handle, bool as_table, struct error *error
     return data->columns || dataset_make(data, problem->used_columns, error);
 }
 
-struct reading {
-    const scree_options *options;
-    double began, next_report;
-    bool interrupted;
-};
-
-/* A pipe or a compressed file does not say how much is left, so there is no fraction. */
 static bool on_rows(void *context, size_t rows)
 {
-    struct reading *reading = context;
-    scree_progress progress = { .rows = rows, .seconds = clock_seconds() - reading->began };
-    if (progress.seconds < reading->next_report)
-        return true;
-    reading->next_report = progress.seconds + SLICE_SECONDS;
-    reading->interrupted =
-        !reading->options->progress(reading->options->progress_context, &progress);
-    return !reading->interrupted;
+    struct file_watch *watch = context;
+    watch->progress.rows = rows;
+    return file_watch_go_on(watch);
 }
 
 static bool read_table(scree_problem *handle, const char *path, const scree_options *options,
@@ -59,16 +45,16 @@ static bool read_table(scree_problem *handle, const char *path, const scree_opti
         columns[i] =
             (struct column_request){ column->name, column->header, column->number, column->used };
     }
-    struct reading reading = { .options = options, .began = clock_seconds() };
+    struct file_watch watch = file_watch_start(options);
     struct table_request request = { .columns = columns,
                                      .count = problem->columns.count,
                                      .group = options->by,
                                      .decimal = options->decimal,
-                                     .progress = options->progress ? on_rows : NULL,
-                                     .context = &reading };
+                                     .progress = on_rows,
+                                     .context = &watch };
     bool ok = dataset_read_table(&handle->data, path, &request, error);
     free(columns);
-    if (reading.interrupted)
+    if (watch.interrupted)
         return true;
     if (ok)
         text_add(&handle->data_notes, text_string(&handle->data.table.notes));

@@ -1,5 +1,5 @@
 /* Points from text and from files, with their columns matched to a problem's variables. */
-#include "api/handles.h"
+#include "api/file_watch.h"
 #include "io/matrix.h"
 #include "support/suggest.h"
 
@@ -237,10 +237,12 @@ static bool fit_columns(struct matrix *matrix, const scree_problem *problem, con
 }
 
 static bool read_points(scree_points *points, const scree_problem *problem, const char *path,
-                        struct error *error)
+                        struct file_watch *watch, struct error *error)
 {
     struct matrix matrix = { 0 };
-    bool ok = matrix_read(&matrix, path, error) && fit_columns(&matrix, problem, path, error);
+    bool ok = matrix_read_watched(&matrix, path, (struct stream_watch){ file_watch_go_on, watch },
+                                  error) &&
+              fit_columns(&matrix, problem, path, error);
     if (ok) {
         *points = (scree_points){ matrix.rows, matrix.values };
         matrix.values = NULL;
@@ -249,32 +251,33 @@ static bool read_points(scree_points *points, const scree_problem *problem, cons
     return ok;
 }
 
-typedef bool filler(scree_points *points, const scree_problem *problem, const char *from,
-                    struct error *error);
+static bool begin(scree_points **out, const scree_problem *problem, struct error *error)
+{
+    *out = ALLOCATE(scree_points, 1);
+    return *out ? check_not_loss(&problem->problem, error) : fail_memory(error);
+}
 
-static scree_status create(scree_points **out, filler *fill, const scree_problem *problem,
-                           const char *from, scree_error **error)
+scree_status scree_points_parse(scree_points **out, const scree_problem *problem, const char *text,
+                                scree_error **error)
 {
     struct error cause;
-    *out = ALLOCATE(scree_points, 1);
-    if (*out ? check_not_loss(&problem->problem, &cause) && fill(*out, problem, from, &cause)
-             : fail_memory(&cause))
+    if (begin(out, problem, &cause) && parse_point(*out, problem, text, &cause))
         return SCREE_OK;
     scree_points_free(*out);
     *out = NULL;
     return report_failure(error, &cause, NULL);
 }
 
-scree_status scree_points_parse(scree_points **out, const scree_problem *problem, const char *text,
-                                scree_error **error)
-{
-    return create(out, parse_point, problem, text, error);
-}
-
 scree_status scree_points_read(scree_points **out, const scree_problem *problem, const char *path,
-                               scree_error **error)
+                               const scree_options *options, scree_error **error)
 {
-    return create(out, read_points, problem, path, error);
+    struct file_watch watch = file_watch_start(options);
+    struct error cause;
+    if (begin(out, problem, &cause) && read_points(*out, problem, path, &watch, &cause))
+        return SCREE_OK;
+    scree_points_free(*out);
+    *out = NULL;
+    return file_watch_status(&watch, false, &cause, error);
 }
 
 size_t scree_points_count(const scree_points *points)

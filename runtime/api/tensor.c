@@ -1,10 +1,11 @@
-#include "api/handles.h"
+#include "api/file_watch.h"
 #include "io/tensor_writer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define NAMELESS "the tensor"
+#define WRITTEN_PIECE (1 << 18) /* elements */
 
 #define SAME_TYPE(name) ((int)SCREE_##name == (int)ELEMENT_##name)
 _Static_assert(SAME_TYPE(F16) && SAME_TYPE(BF16) && SAME_TYPE(F32) && SAME_TYPE(F64) &&
@@ -125,10 +126,12 @@ scree_status scree_tensor_wrap(scree_tensor **out, scree_type type, size_t rank,
     return SCREE_OK;
 }
 
-static bool read_into(scree_tensor *handle, const char *path, const char *name, struct error *error)
+static bool read_into(scree_tensor *handle, const char *path, const char *name,
+                      struct file_watch *watch, struct error *error)
 {
     struct tensor_file *file = &handle->file;
-    if (!tensor_file_open(file, path, error) ||
+    if (!tensor_file_open_watched(file, path, (struct stream_watch){ file_watch_go_on, watch },
+                                  error) ||
         !tensor_file_load(&handle->tensor, file, name, error))
         return false;
     handle->origin = file->path;
@@ -137,15 +140,16 @@ static bool read_into(scree_tensor *handle, const char *path, const char *name, 
 }
 
 scree_status scree_tensor_read(scree_tensor **out, const char *path, const char *name,
-                               scree_error **error)
+                               const scree_options *options, scree_error **error)
 {
+    struct file_watch watch = file_watch_start(options);
     struct error cause;
     *out = ALLOCATE(scree_tensor, 1);
-    if (*out ? read_into(*out, path, name, &cause) : fail_memory(&cause))
+    if (*out ? read_into(*out, path, name, &watch, &cause) : fail_memory(&cause))
         return SCREE_OK;
     scree_tensor_free(*out);
     *out = NULL;
-    return report_failure(error, &cause, NULL);
+    return file_watch_status(&watch, false, &cause, error);
 }
 
 static bool convert(scree_tensor **out, const scree_tensor *from, scree_type type,
@@ -200,16 +204,23 @@ scree_status scree_tensor_reshape(scree_tensor *tensor, size_t rank, const size_
     return reshape(tensor, rank, shape, &cause) ? SCREE_OK : report_failure(error, &cause, NULL);
 }
 
-scree_status scree_tensor_write(const scree_tensor *tensor, const char *path, scree_error **error)
+scree_status scree_tensor_write(const scree_tensor *tensor, const char *path,
+                                const scree_options *options, scree_error **error)
 {
+    struct file_watch watch = file_watch_start(options);
     struct error cause;
     struct tensor_writer *writer = NULL;
     const struct tensor *view = &tensor->tensor;
-    bool ok = tensor_writer_open(&writer, path, view, &cause) &&
-              tensor_writer_add(writer, view->data, tensor_bytes(view), &cause) &&
-              tensor_writer_commit(writer, &cause);
+    bool ok = tensor_writer_open(&writer, path, view, &cause);
+    for (size_t first = 0; ok && first < view->count; first += WRITTEN_PIECE) {
+        struct tensor piece = tensor_piece(view, first, WRITTEN_PIECE);
+        watch.progress.fraction = (double)first / (double)view->count;
+        ok = file_watch_go_on(&watch) &&
+             tensor_writer_add(writer, piece.data, tensor_bytes(&piece), &cause);
+    }
+    ok = ok && tensor_writer_commit(writer, &cause);
     tensor_writer_free(writer);
-    return ok ? SCREE_OK : report_failure(error, &cause, NULL);
+    return file_watch_status(&watch, ok, &cause, error);
 }
 
 const scree_tensor_info *scree_tensor_describe(const scree_tensor *tensor)

@@ -1,4 +1,4 @@
-#include "api/handles.h"
+#include "api/file_watch.h"
 
 #include <stdlib.h>
 
@@ -7,9 +7,11 @@ struct scree_listing {
     struct tensor_description *descriptions;
 };
 
-static bool list_file(scree_listing *listing, const char *path, struct error *error)
+static bool list_file(scree_listing *listing, const char *path, struct file_watch *watch,
+                      struct error *error)
 {
-    if (!tensor_file_open(&listing->file, path, error))
+    if (!tensor_file_open_watched(&listing->file, path,
+                                  (struct stream_watch){ file_watch_go_on, watch }, error))
         return false;
     listing->descriptions = ALLOCATE(struct tensor_description, listing->file.tensors.count);
     if (!listing->descriptions)
@@ -19,15 +21,17 @@ static bool list_file(scree_listing *listing, const char *path, struct error *er
     return true;
 }
 
-scree_status scree_listing_read(scree_listing **out, const char *path, scree_error **error)
+scree_status scree_listing_read(scree_listing **out, const char *path, const scree_options *options,
+                                scree_error **error)
 {
+    struct file_watch watch = file_watch_start(options);
     struct error cause;
     *out = ALLOCATE(scree_listing, 1);
-    if (*out ? list_file(*out, path, &cause) : fail_memory(&cause))
+    if (*out ? list_file(*out, path, &watch, &cause) : fail_memory(&cause))
         return SCREE_OK;
     scree_listing_free(*out);
     *out = NULL;
-    return report_failure(error, &cause, NULL);
+    return file_watch_status(&watch, false, &cause, error);
 }
 
 const char *scree_listing_format(const scree_listing *listing)

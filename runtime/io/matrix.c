@@ -36,13 +36,20 @@ static bool take_table(struct matrix *matrix, struct data_table *table, struct e
 
 bool matrix_read(struct matrix *matrix, const char *path, struct error *error)
 {
+    return matrix_read_watched(matrix, path, (struct stream_watch){ 0 }, error);
+}
+
+bool matrix_read_watched(struct matrix *matrix, const char *path, struct stream_watch watch,
+                         struct error *error)
+{
     struct input input;
     struct data_table table = { 0 };
     *matrix = (struct matrix){ 0 };
-    bool ok = input_open(&input, path, error) &&
-              (input.is_npy ? input_read_npy(&input, matrix, error)
-                            : read_text_table(&table, &input, NULL, error) &&
-                                  take_table(matrix, &table, error));
+    bool ok = input_open(&input, path, error);
+    input.stream.watch = watch;
+    ok = ok && (input.is_npy ? input_read_npy(&input, matrix, error)
+                             : read_text_table(&table, &input, NULL, error) &&
+                                   take_table(matrix, &table, error));
     input_close(&input);
     table_free(&table);
     if (!ok)

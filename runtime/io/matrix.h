@@ -2,6 +2,7 @@
 #ifndef SCREE_IO_MATRIX_H
 #define SCREE_IO_MATRIX_H
 
+#include "io/stream.h"
 #include "support/error.h"
 
 #include <stddef.h>
@@ -15,6 +16,8 @@ struct matrix {
 
 /* The contents tell the format, so `path` may be a pipe. A failure leaves `matrix` empty. */
 bool matrix_read(struct matrix *matrix, const char *path, struct error *error);
+bool matrix_read_watched(struct matrix *matrix, const char *path, struct stream_watch watch,
+                         struct error *error);
 void matrix_free(struct matrix *matrix);
 
 struct matrix_writer;

@@ -116,6 +116,8 @@ static bool read_into(struct stream *stream, char *piece, size_t *count, struct 
 bool stream_read_piece(struct stream *stream, struct text *text, struct error *error)
 {
     size_t count = 0;
+    if (stream->watch.go_on && !stream->watch.go_on(stream->watch.context))
+        return fail_system(error, "the reading of %s was interrupted", stream->path);
     if (!reserve(&text->bytes, &text->capacity, text->length + PIECE_BYTES + 1, 1))
         return fail_memory(error);
     if (!read_into(stream, text->bytes + text->length, &count, error))

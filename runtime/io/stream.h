@@ -6,11 +6,18 @@
 
 #include <stdio.h>
 
+/* Asked before each piece. Returning false makes the read fail. */
+struct stream_watch {
+    bool (*go_on)(void *context); /* may be NULL */
+    void *context;
+};
+
 struct stream {
     const char *path;
     FILE *file;
     struct inflater *inflater; /* NULL unless it is gzipped */
     bool began, ended;
+    struct stream_watch watch;
 };
 
 /* Close the stream even after a failure. */

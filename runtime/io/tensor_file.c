@@ -107,12 +107,19 @@ static bool read_text(struct tensor_file *file, struct input *input, struct erro
 
 bool tensor_file_open(struct tensor_file *file, const char *path, struct error *error)
 {
+    return tensor_file_open_watched(file, path, (struct stream_watch){ 0 }, error);
+}
+
+bool tensor_file_open_watched(struct tensor_file *file, const char *path, struct stream_watch watch,
+                              struct error *error)
+{
     *file = (struct tensor_file){ .path = strdup(path) };
     if (!file->path)
         return fail_memory(error);
     struct input input;
     bool ok = input_start(&input, path, error);
     if (ok) {
+        input.stream.watch = watch;
         file->format = find_format(&input.raw);
         ok = file->format == FORMAT_TEXT ? read_text(file, &input, error)
                                          : read_binary(file, &input, error);

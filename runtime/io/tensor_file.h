@@ -4,6 +4,7 @@
 
 #include "io/file.h"
 #include "io/stored.h"
+#include "io/stream.h"
 #include "support/memory.h"
 
 enum tensor_format { FORMAT_NPY, FORMAT_IDX, FORMAT_SAFETENSORS, FORMAT_TEXT };
@@ -20,6 +21,8 @@ struct tensor_file {
 
 /* `path` may be a pipe. A text table is one f64 matrix. Free the file even after a failure. */
 bool tensor_file_open(struct tensor_file *file, const char *path, struct error *error);
+bool tensor_file_open_watched(struct tensor_file *file, const char *path, struct stream_watch watch,
+                              struct error *error);
 void tensor_file_free(struct tensor_file *file);
 
 /* By its start. False for a pipe, which is left unread. */

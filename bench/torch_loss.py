@@ -4,7 +4,7 @@ import math
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,10 +12,11 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from harness import ROOT, Bench, BenchError, Timer, best_times, show
+from harness import ROOT, Bench, BenchError, best_times, show
 from torch import Tensor
 
 Spelling = Callable[[Tensor, Tensor], Tensor]
+Key = tuple[str, int]  # who, and which spelling
 
 OVER_EAGER = 3.0
 OVER_COMPILED = 0.95  # level, within the noise
@@ -82,15 +83,13 @@ class Case:
 
 ANY_WIDTH = (0, 1, 1024, -4)
 ROW_WIDTHS = (16, 1024, -4)
+BINARY_FOCALS = (binary_focal_from_entropy, binary_focal_from_margin)
+PARAM_FOCAL = """param gamma = 2
+loss(y, t) = (1 - t)*sigmoid(y)^gamma*softplus(y) + t*sigmoid(-y)^gamma*softplus(-y)"""
 CASES = (
     Case("log_cosh", "log_cosh", (log_cosh_plain, log_cosh_stable), normal, ANY_WIDTH),
-    Case(
-        "binary_focal",
-        "binary_focal",
-        (binary_focal_from_entropy, binary_focal_from_margin),
-        binary,
-        ANY_WIDTH,
-    ),
+    Case("binary_focal", "binary_focal", BINARY_FOCALS, binary, ANY_WIDTH),
+    Case("param_focal", PARAM_FOCAL, BINARY_FOCALS, binary, (0,)),
     Case("focal", "focal", (focal_of_rows,), distributions, ROW_WIDTHS),
     Case("labels", "focal", (focal_of_labels,), labels, ROW_WIDTHS, has_target=False),
 )
@@ -147,7 +146,7 @@ def captured(loss: Spelling, y: Tensor, t: Tensor) -> Callable[[], object]:
     return partial(torch.cuda.CUDAGraph.replay, graph)
 
 
-def report(bench: Bench, case: Case, label: str, times: dict[tuple[str, int], float]) -> None:
+def report(bench: Bench, case: Case, label: str, times: dict[Key, float]) -> None:
     best = {
         kind: min(each for (other, _), each in times.items() if other == kind) for kind, _ in times
     }
@@ -171,7 +170,7 @@ def race(bench: Bench, case: Case, shape: tuple[int, ...], label: str) -> None:
     torch.manual_seed(0)
     y = (2 * torch.randn(shape, device="cpu" if bench.on_cpu else "cuda")).requires_grad_()
     t = case.make_targets(y.detach())
-    losses: dict[tuple[str, int], Spelling] = {("scree", 0): make_loss(bench, case.source)}
+    losses: dict[Key, Spelling] = {("scree", 0): make_loss(bench, case.source)}
     torch.compiler.reset()
     for number, spelling in enumerate(case.spellings if bench.peers else ()):
         losses["eager", number] = spelling
@@ -187,17 +186,26 @@ def race(bench: Bench, case: Case, shape: tuple[int, ...], label: str) -> None:
             raise BenchError(f"the {kind} loss is {result.item()}, not {exact[0].item()}")
 
     count = 2 if bench.on_cpu or bench.quick else 50
-    ways: dict[str, Callable[[Spelling], Callable[[], object]]] = {
-        label: lambda loss: partial(step, loss, y, t)
-    }
-    if not bench.on_cpu:
-        ways[f"{label} in a graph"] = lambda loss: captured(loss, y, t)
-    for name, prepare in ways.items():
-        timers: dict[tuple[str, int], Timer] = {
-            key: partial(time_calls, prepare(loss), count, bench.on_cpu)
-            for key, loss in losses.items()
+    steps = {key: partial(step, loss, y, t) for key, loss in losses.items()}
+
+    def time_all(name: str, calls: Mapping[Key, Callable[[], object]]) -> None:
+        timers = {
+            key: partial(time_calls, call, count, bench.on_cpu) for key, call in calls.items()
         }
         report(bench, case, name, best_times(timers, 2 * bench.repeats))
+
+    time_all(label, steps)
+    if not bench.on_cpu:
+        with torch.autograd.set_multithreading_enabled(False):
+            time_all("  with autograd on one thread", steps)
+        time_all("  in a CUDA graph", {key: captured(loss, y, t) for key, loss in losses.items()})
+
+
+def show_floor() -> None:
+    """What PyTorch takes for any step, most of it to wake the thread that runs backward passes."""
+    y = torch.ones(1, device="cuda", requires_grad=True)
+    timer = partial(time_calls, partial(step, lambda y, _: y.sum(), y, y), 200, False)
+    show("y.sum() of one element", f"{min(timer() for _ in range(4)) * 1e3:.3f} ms")
 
 
 def measure(bench: Bench) -> None:
@@ -205,6 +213,8 @@ def measure(bench: Bench) -> None:
         raise BenchError("PyTorch finds no CUDA device")
     where = f"{torch.get_num_threads()} threads" if bench.on_cpu else torch.cuda.get_device_name()
     show("PyTorch", torch.__version__, where)
+    if not bench.on_cpu:
+        show_floor()
     for case in CASES:
         for width in case.widths:
             shape = shape_of(1 << (16 if bench.quick else 24), width)

@@ -191,6 +191,12 @@ class OnAnyDevice:
             total.backward()
             self.assertEqual((total.item(), y.grad.shape), (0, (0, 4)))
 
+    def test_finite_differences(self):
+        y, t = self.pair(3, 4, dtype=torch.float64)
+        for source in ("log_cosh", "focal"):
+            loss = shared_loss(source, reduction="mean")
+            self.assertTrue(torch.autograd.gradcheck(loss, (torch.nn.Parameter(y), t)))
+
     def test_backward_twice(self):
         y, t = self.pair(7, 9)
         loss = copy.deepcopy(shared_loss(POWER, reduction="mean"))
@@ -225,6 +231,15 @@ class OnAnyDevice:
         loss.params["k"] = 5
         with mock.patch.object(_formula.Formula, "source", side_effect=AssertionError):
             self.assert_near(loss(y, t), (5 * (y - t + 1) ** 2 + y.sin()).sum() / 7, 1e-6)
+
+    def test_a_param_as_an_exponent(self):
+        y, t = self.pair(7, 900)
+        loss = scree.torch.loss("param p = 2\nloss(y, t) = t*abs(y)^p")
+        for p in (0, 1, 2, 2.5, 3, 4):
+            loss.params["p"] = p
+            got, expected = loss(y, t), (t * y.double().abs() ** p).sum() / 7
+            self.assert_near(got, expected, 1e-6)
+            self.assert_near(*(torch.autograd.grad(each, y)[0] for each in (got, expected)), 2e-6)
 
     def test_checkpoints_and_other_threads(self):
         y, t = self.pair(70, 900)
@@ -386,7 +401,7 @@ class WithoutTensors(unittest.TestCase):
         except scree.SystemFailure:
             self.skipTest("there is no NVRTC")
         for source, y, t, team, flag in [
-            ("log_cosh", torch.float16, torch.float64, 0, True),
+            ("loss(y, t) = y^t", torch.float16, torch.float64, 0, True),
             ("focal", torch.bfloat16, torch.int64, 4, True),
             (EXTREMES, torch.float32, torch.float32, 4096, False),
         ]:

@@ -1,4 +1,4 @@
-#include "codegen/emitter.h"
+#include "codegen/writer.h"
 
 #include "codegen/teamwork.h"
 #include "ir/build.h"
@@ -10,30 +10,6 @@
 #include <string.h>
 
 #define LONGEST_INLINED 48 /* characters */
-
-/* What a look ahead found out about a step. */
-struct step_use {
-    uint32_t mentions;
-    uint32_t block;  /* the step that opened its loop, counted from 1 */
-    bool leaves;     /* is used inside a deeper loop */
-    node_id partner; /* the cosine to its sine, or the reverse */
-    bool made_by_partner;
-};
-
-struct writer {
-    struct emitter e;
-    struct text *out;
-    struct text scratch;
-    schedule steps;
-    struct step_use *uses;
-    uint32_t *step_of; /* by node: the last step to compute it, counted from 1 */
-    uint32_t *trig_of; /* by angle: the last step to take its sine or cosine, likewise */
-    unsigned names, depth;
-    size_t shared_loop; /* the step that opened the loop that a team is sharing, counted from 1 */
-    const char *row;    /* the output array of a shared function */
-    bool fills_at_once; /* see teamwork.h */
-    bool block_has_lines, wants_gap; /* Blank lines set loops and outputs apart. */
-};
 
 static bool are_partners(enum op a, enum op b)
 {
@@ -114,7 +90,7 @@ static bool must_round_as_written(const struct writer *w)
     return false;
 }
 
-static void begin_line(struct writer *w)
+void begin_line(struct writer *w)
 {
     if (w->wants_gap && w->block_has_lines)
         text_add(w->out, "\n");
@@ -135,7 +111,7 @@ static void declare_as(struct writer *w, node_id id, const char *qualifier, cons
     text_add(w->out, name);
 }
 
-static void declare(struct writer *w, node_id id, const char *qualifier, const char *stem)
+void declare_numbered(struct writer *w, node_id id, const char *qualifier, const char *stem)
 {
     char name[32];
     (void)snprintf(name, sizeof name, "%s%u", stem, ++w->names);
@@ -149,10 +125,10 @@ static void declare_result(struct writer *w, node_id id)
     const struct node *node = node_at(graph, id);
     if (node->op != OP_LOAD || op_of(graph, node->operand[0]) != OP_INPUT ||
         op_of(graph, node->operand[1]) != OP_INDEX) {
-        declare(w, id, "const ",
-                node->type == TYPE_BOOL ? "test"
-                : is_whole(graph, id)   ? "n"
-                                        : "v");
+        declare_numbered(w, id, "const ",
+                         node->type == TYPE_BOOL ? "test"
+                         : is_whole(graph, id)   ? "n"
+                                                 : "v");
         return;
     }
     struct text name = { 0 };
@@ -172,10 +148,10 @@ static void write_sincos(struct writer *w, node_id id, node_id partner)
     node_id sine = is_sine ? id : partner;
     const char *routine = op == OP_SIN || op == OP_COS ? "scree_sincos" : "scree_sincos_turns";
 
-    declare(w, cosine, "", "cos");
+    declare_numbered(w, cosine, "", "cos");
     text_add(w->out, ";\n");
     bool stores_both = dialect_of(&e->unit->target)->sincos == SINCOS_STORES_BOTH;
-    declare(w, sine, stores_both ? "" : "const ", "sin");
+    declare_numbered(w, sine, stores_both ? "" : "const ", "sin");
     text_add(w->out, stores_both ? ";\n" : " = ");
     if (stores_both)
         begin_line(w);
@@ -226,40 +202,6 @@ static void write_compute(struct writer *w, node_id id, struct step_use use)
     text_add(w->out, ";\n");
 }
 
-static bool has_team(const struct writer *w)
-{
-    return w->e.frame->sharing == SHARING_TEAM;
-}
-
-/* Opens a loop, of one statement, over a member's elements of the row. */
-static void write_own_elements(struct writer *w)
-{
-    const char *columns = w->e.frame->symbols[SYMBOL_COLUMNS];
-    if (w->e.unit->target.standalone)
-        text_printf(w->out, "for (int i = team_first(team, 0); i < %s; i += team.size)\n", columns);
-    else
-        text_printf(w->out, "FOR_FEATURES(i, %s)\n", columns);
-}
-
-/* Begins the statement that stores a finished element, and returns what ends it. */
-static const char *begin_keeping(struct writer *w)
-{
-    if (!w->e.unit->target.standalone) {
-        text_add(w->out, "KEEP(i, ");
-        return ");\n";
-    }
-    text_printf(w->out, "%s[i] = %s", w->row, has_team(w) ? "team_scaled(team, " : "");
-    return has_team(w) ? ");\n" : ";\n";
-}
-
-/* One thread may sum a row of millions, which would leave a float with few digits. */
-static bool sums_in_double(const struct writer *w, node_id id)
-{
-    return w->e.frame->sharing == SHARING_VECTORS && !w->e.unit->target.f64 &&
-           op_of(w->e.graph, id) == OP_SUM && !is_array(w->e.graph, id) &&
-           node_at(w->e.graph, id)->depth == 0;
-}
-
 static void write_clear(struct writer *w, node_id array)
 {
     struct emitter *e = &w->e;
@@ -269,7 +211,7 @@ static void write_clear(struct writer *w, node_id array)
     if (!size && w->fills_at_once)
         return;
     if (!e->phrases[array].length) {
-        declare(w, array, "", "stored");
+        declare_numbered(w, array, "", "stored");
         text_printf(w->out, "[%u];\n", size);
     }
     begin_line(w);
@@ -303,7 +245,7 @@ static void write_reset(struct writer *w, node_id id)
         text_printf(w->out, "double %s = 0.0;\n", name);
         return;
     }
-    declare(w, id, "", op_table[op_of(w->e.graph, id)].name);
+    declare_numbered(w, id, "", op_table[op_of(w->e.graph, id)].name);
     text_add(w->out, " = ");
     add_real_literal(w->out, reduction_identity(op_of(w->e.graph, id)), w->e.unit->target.f64);
     text_add(w->out, ";\n");
@@ -322,34 +264,6 @@ static void add_loop_limit(struct writer *w, node_id index)
     bool is_plain = stops_short && op_table[op_of(graph, operand_of(graph, last, 0))].arity == 0;
     text_add(w->out, is_plain ? " < " : " <= ");
     add_plain(&w->e, is_plain ? operand_of(graph, last, 0) : last, BINDS_SUM, w->out);
-}
-
-/* The reduction that step i adds to, if the step lies directly in the loop that `opening` opens. */
-static node_id reduction_in(const struct writer *w, size_t opening, size_t i)
-{
-    bool adds = w->steps.items[i].kind == STEP_ACCUMULATE && w->uses[i].block == opening + 1;
-    return adds ? w->steps.items[i].target : NO_NODE;
-}
-
-static void write_vector_pragma(struct writer *w, size_t opening)
-{
-    if (w->wants_gap && w->block_has_lines)
-        text_add(w->out, "\n");
-    w->wants_gap = false;
-    text_add(w->out, "#ifdef _OPENMP\n#pragma omp simd");
-    for (size_t i = opening + 1; i < w->steps.count && w->uses[i].block; i++) {
-        node_id reduction = reduction_in(w, opening, i);
-        if (!reduction)
-            continue;
-        enum op op = op_of(w->e.graph, reduction);
-        if (is_extreme(op))
-            text_printf(w->out, " reduction(%s_%s : ", w->e.unit->prefix, op_table[op].name);
-        else
-            text_printf(w->out, " reduction(%s : ", op_table[reduction_operation(op)].name);
-        add_plain(&w->e, reduction, BINDS_NOTHING, w->out);
-        text_add(w->out, ")");
-    }
-    text_add(w->out, "\n#endif\n");
 }
 
 static void write_loop(struct writer *w, size_t at)
@@ -421,40 +335,6 @@ static void write_update(struct writer *w, struct step step)
     text_add(w->out, ";\n");
 }
 
-/* Each member has its own part of the reductions of the loop that ends at step `end`. */
-static void write_team_totals(struct writer *w, size_t end)
-{
-    bool has_lanes = !w->e.unit->target.standalone;
-    for (size_t i = w->shared_loop; i < end; i++) {
-        node_id part = reduction_in(w, w->shared_loop - 1, i);
-        if (!part)
-            continue;
-        bool is_widened = has_lanes && !(node_at(w->e.graph, part)->flags & NODE_VARYING);
-        begin_line(w);
-        add_plain(&w->e, part, BINDS_NOTHING, w->out);
-        text_printf(w->out, " = %s(team, %s", team_reduction(op_of(w->e.graph, part)),
-                    has_lanes ? "(vreal)" : "");
-        add_plain(&w->e, part, BINDS_NOTHING, w->out);
-        text_add(w->out, is_widened ? ").s0;\n" : ");\n");
-    }
-    w->shared_loop = 0;
-}
-
-/* Rounds the sums in double of the loop that ends at step `end`. */
-static void write_narrowed_sums(struct writer *w, size_t end)
-{
-    size_t opening = w->uses[end].block - 1;
-    for (size_t i = opening + 1; i < end; i++) {
-        node_id sum = reduction_in(w, opening, i);
-        if (!sum || !sums_in_double(w, sum))
-            continue;
-        w->scratch.length = 0;
-        add_plain(&w->e, sum, BINDS_NOTHING, &w->scratch);
-        declare(w, sum, "const ", "v");
-        text_printf(w->out, " = (float)%s;\n", text_string(&w->scratch));
-    }
-}
-
 static void write_step(struct writer *w, size_t i)
 {
     struct step step = w->steps.items[i];
@@ -497,17 +377,6 @@ static void write_output(struct writer *w, node_id id, struct destination to)
         text_printf(w->out, "%s[%u] = ", to.array, to.element);
     add_real(&w->e, id, BINDS_NOTHING, w->out);
     text_add(w->out, ";\n");
-}
-
-static void write_keeping_of_row(struct writer *w)
-{
-    const char *stride = w->e.frame->stride;
-    begin_line(w);
-    write_own_elements(w);
-    begin_line(w);
-    text_add(w->out, "    ");
-    const char *ending = begin_keeping(w);
-    text_printf(w->out, "%s[i%s%s]%s", w->row, stride ? " * " : "", stride ? stride : "", ending);
 }
 
 static void write_body(struct writer *w, const char *opening, const node_id *outputs,

@@ -7,7 +7,7 @@ from ctypes import c_bool, c_double, c_float, c_size_t, c_uint, c_void_p
 import torch
 
 from ._compiler import load_library
-from ._formula import Task
+from ._formula import Task, read_part
 
 
 @functools.cache
@@ -21,7 +21,7 @@ class Kernels:
     def __init__(self, task: Task) -> None:
         by_row = task.formula.by_row
         settings = {"BY_ROW": by_row, "EACH": task.each, "SLOPE": task.slope, "LABELS": task.labels}
-        source = task.formula.source("c", task.real, settings)
+        source = task.formula.source("c", task.real, settings) + read_part("cpu_kernels.h")
         # A row's maximum is found again by comparing, and exp may differ in vectors and alone.
         compares_across_loops = by_row and "FP_CONTRACT OFF" in source
         self._forward = load_library(source, vector_math=not compares_across_loops).forward

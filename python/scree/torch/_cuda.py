@@ -6,7 +6,7 @@ from ctypes import c_void_p
 
 import torch
 
-from ._formula import Formula, Task
+from ._formula import Formula, Task, read_part
 from ._nvidia import Gpu, open_gpu
 
 # How each type lies in memory, and what makes a real of it.
@@ -58,7 +58,8 @@ def write_source(task: Task, y: torch.dtype, t: torch.dtype, team: int) -> str:
         **{"BLOCK": block_for(team), "TEAM": team, "TILE": TILE, "SPAN": SPAN},
         **{"EACH": task.each, "SLOPE": task.slope, "LABELS": task.labels},
     }
-    return task.formula.source("cuda", task.real, settings)
+    loss = task.formula.source("cuda", task.real, settings)
+    return read_part("cuda_powers.cuh") + loss + read_part("cuda_kernels.cuh")
 
 
 @functools.cache

@@ -96,21 +96,17 @@ class Formula:
     def source(
         self, target: Literal["c", "cuda"], real: torch.dtype, settings: Mapping[str, object]
     ) -> str:
-        """The emitted loss, then the settings as macros, then the kernels that use both."""
+        """The emitted loss, and then the settings as macros for the kernels that follow."""
         precision, type_name = REALS[real]
         with self._lock:
             emitted = self._problem.emit(target, name="f", precision=precision)
         macros = {"real": type_name, "PARAMS": max(len(self.defaults), 1), **settings}
-        kernels = Path(__file__).with_name(
-            "cuda_kernels.cuh" if target == "cuda" else "cpu_kernels.h"
-        )
-        return "\n".join(
-            [
-                emitted,
-                *(f"#define {name} {_spell(value)}" for name, value in macros.items()),
-                kernels.read_text(),
-            ]
-        )
+        lines = (f"#define {name} {_spell(value)}\n" for name, value in macros.items())
+        return emitted + "".join(lines)
+
+
+def read_part(name: str) -> str:
+    return Path(__file__).with_name(name).read_text()
 
 
 def _spell(value: object) -> object:

@@ -2,16 +2,22 @@
 
 import ctypes
 import functools
+import struct
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
+from contextlib import ExitStack, contextmanager, suppress
+from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from .._errors import SystemFailure
+
+# CUlaunchConfig. Packing it takes less time than ctypes does to convert as many arguments.
+_CONFIG = struct.Struct("7IPPI0P")
+# A CUlaunchAttribute of 72 bytes: CU_LAUNCH_ATTRIBUTE_COOPERATIVE, padding, and true.
+_COOPERATIVE = (c_int * 18)(2, 0, 1)
 
 
 def _nvrtc_paths() -> Iterator[str]:
@@ -73,11 +79,7 @@ def compile_image(source: str, capability: int) -> bytes:
 
 @functools.cache
 def _driver() -> ctypes.CDLL:
-    library = ctypes.CDLL("libcuda.so.1")
-    launch: list[Any] = [c_void_p, *[c_uint] * 7, c_void_p, c_void_p]
-    library.cuLaunchKernel.argtypes = [*launch, c_void_p]
-    library.cuLaunchCooperativeKernel.argtypes = launch
-    return library
+    return ctypes.CDLL("libcuda.so.1")
 
 
 def _check(status: int) -> None:
@@ -111,18 +113,23 @@ class Gpu:
         _check(self._driver.cuDeviceGet(byref(device), index))
         _check(self._driver.cuDevicePrimaryCtxRetain(byref(self._context), device))
 
+    @contextmanager
+    def _made_current(self) -> Iterator[None]:
+        _check(self._driver.cuCtxPushCurrent_v2(self._context))
+        try:
+            yield
+        finally:
+            self._driver.cuCtxPopCurrent_v2(None)
+
     def load(self, source: str, *names: str) -> list[c_void_p]:
         """The module is never unloaded, since a captured graph may hold its kernels."""
         image = compile_image(source, self.capability)
         module = c_void_p()
         kernels = [c_void_p() for _ in names]
-        _check(self._driver.cuCtxPushCurrent_v2(self._context))
-        try:
+        with self._made_current():
             _check(self._driver.cuModuleLoadData(byref(module), image))
             for kernel, name in zip(kernels, names, strict=True):
                 _check(self._driver.cuModuleGetFunction(byref(kernel), module, name.encode()))
-        finally:
-            self._driver.cuCtxPopCurrent_v2(None)
         return kernels
 
     def launch(
@@ -130,16 +137,16 @@ class Gpu:
     ) -> None:
         """On PyTorch's current stream. `job` is the kernel's one argument."""
         driver = self._driver
+        current = c_void_p()
+        driver.cuCtxGetCurrent(byref(current))
+        if current.value != self._context.value:
+            with self._made_current():
+                self.launch(kernel, blocks, threads, job, cooperative)
+            return
         stream = _current_stream(self.index)
-        arguments = (kernel, blocks, 1, 1, threads, 1, 1, 0, stream, byref(c_char_p(job)))
-        _check(driver.cuCtxPushCurrent_v2(self._context))
-        try:
-            if cooperative:
-                _check(driver.cuLaunchCooperativeKernel(*arguments))
-            else:
-                _check(driver.cuLaunchKernel(*arguments, None))
-        finally:
-            driver.cuCtxPopCurrent_v2(None)
+        attributes = (ctypes.addressof(_COOPERATIVE), 1) if cooperative else (0, 0)
+        config = _CONFIG.pack(blocks, 1, 1, threads, 1, 1, 0, stream, *attributes)
+        _check(driver.cuLaunchKernelEx(config, kernel, byref(c_char_p(job)), None))
 
 
 open_gpu = functools.cache(Gpu)

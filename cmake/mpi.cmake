@@ -1,1 +1,15 @@
-# The optional module that links MPI.
+# Only this module links MPI. libscree loads it under mpirun, so a plain run needs no MPI.
+option(SCREE_MPI "Build the module for MPI, if that is installed" ON)
+if(NOT SCREE_MPI)
+  return()
+endif()
+find_package(MPI QUIET COMPONENTS C)
+if(NOT MPI_C_FOUND)
+  message(STATUS "MPI is not installed, so scree will not run under mpirun")
+  return()
+endif()
+add_library(scree_mpi MODULE runtime/cluster/mpi/transport.c)
+target_include_directories(scree_mpi PRIVATE runtime)
+target_link_libraries(scree_mpi PRIVATE MPI::MPI_C)
+set_target_properties(scree_mpi PROPERTIES OUTPUT_NAME scree-mpi SUFFIX .so.0)
+add_dependencies(scree_cli scree_mpi)

@@ -1,7 +1,7 @@
 /* The second-order kernels: each finds a known answer, wherever and whenever its job runs. */
+#include "optim/rounds/dispatch.h"
 #include "optim/rounds/job.h"
 #include "optim/rounds/moves.h"
-#include "optim/rounds/pool.h"
 #include "tests/support/problems.h"
 #include "tests/support/samples.h"
 #include "tests/support/suite.h"
@@ -43,7 +43,7 @@ struct trial {
     struct problem problem;
     struct search_options options;
     struct search search;
-    struct pool pool;
+    struct dispatch dispatch;
     size_t width;
     double *starts, *ends;
 };
@@ -68,7 +68,7 @@ static void begin_trial(struct trial *t, int which)
     struct mover mover;
     ck_assert_msg(goal_make(&search->goal, &t->problem, cases[which].solve, NAN, NAN, &error) &&
                       plan_search(&search->plan, &search->goal, device, &t->options, &error) &&
-                      pool_open(&t->pool, search, &error) && pool_reserve(&t->pool, JOBS, &error),
+                      dispatch_plan(&t->dispatch, search, &error) && dispatch_open(&t->dispatch, JOBS, &error),
                   "%s", error.message);
     t->width = job_width(&search->goal);
     t->starts = ALLOCATE(double, t->width * 2 * JOBS);
@@ -85,13 +85,13 @@ static void run_jobs(struct trial *t, double *jobs, size_t count)
 {
     struct error error = { 0 };
     size_t finished = count;
-    ck_assert_msg(pool_run(&t->pool, jobs, &finished, STEPS, &error), "%s", error.message);
+    ck_assert_msg(dispatch_run(&t->dispatch, jobs, &finished, STEPS, &error), "%s", error.message);
     ck_assert_uint_eq(finished, count);
 }
 
 static void end_trial(struct trial *t)
 {
-    pool_close(&t->pool);
+    dispatch_close(&t->dispatch);
     goal_free(&t->search.goal);
     device_close(t->search.device);
     problem_free(&t->problem);
@@ -142,7 +142,7 @@ START_TEST(a_job_finds_the_answer_and_is_the_same_anywhere)
     for (size_t done = 0; done < JOBS; done += FEW) {
         for (size_t k = 0; k < FEW; k++)
             memcpy(few + k * t.width, t.starts + (JOBS - 1 - done - k) * t.width, bytes);
-        t.pool.turns = 1;
+        t.dispatch.pool.turns = 1;
         run_jobs(&t, few, FEW);
         for (size_t k = 0; k < FEW; k++) {
             const double *before = t.ends + (JOBS - 1 - done - k) * t.width;

@@ -180,12 +180,12 @@ END_TEST
 static void descend_by(struct trial *trial, struct descent *descent, int32_t slice)
 {
     struct error error = { 0 };
-    int32_t steps = descent->plan->steps;
+    int32_t steps = descent->shape.plan.steps;
     ck_assert(wave_begin(descent, 0, trial->options.starts, NULL, &error));
     for (int32_t step = 0, last = steps % slice; step < steps; step = last, last += slice)
         ck_assert(wave_descend(descent, step, last, &error));
     trial->ended = 0;
-    ck_assert(wave_end(descent, &error) && wave_report(descent, &trial->options, &error));
+    ck_assert(wave_end(descent, &error) && wave_report(descent, trial->options.end_points, trial->options.context, &error));
 }
 
 START_TEST(slices_change_no_bit)
@@ -202,7 +202,10 @@ START_TEST(slices_change_no_bit)
     struct descent descent;
     ck_assert(goal_make(&goal, &trial.problem, false, NAN, NAN, &error));
     ck_assert(plan_search(&plan, &goal, device_describe(trial.device), &trial.options, &error));
-    ck_assert(descent_open(&descent, &goal, &plan, trial.device, &trial.options, &error));
+    struct descent_plan planned;
+    ck_assert(plan_descent(&planned, &goal, &plan, trial.device, &trial.options, &error));
+    ck_assert(descent_open(&descent, trial.device, &planned.kit, &planned.shape, &error));
+    text_free(&planned.source);
 
     double whole[STARTS * VARIABLES];
     descend_by(&trial, &descent, STEPS + 1);

@@ -1,8 +1,8 @@
-/* Reduces a wave to counts and a few end points, which stay on the device from wave to wave.
+/* Reduces a wave to counts and a few end points, for runtime/optim/waves/harvest.c.
  *
- * Start s falls in bucket s % (buckets * LANES). A bucket keeps its first start, which is a fair
- * sample, and the best of its later ones; of equals, the earliest. So what is kept does not depend
- * on the size of a wave. `kept` is [first or best][variables, value, outcome][bucket]. */
+ * The wave's start s falls in bucket s % (buckets * LANES). A bucket gives its first start, and the
+ * best of its later ones; of equals, the earliest. `kept` is
+ * [first or best][variables, value, outcome][bucket]. */
 
 typedef WIDE(long) vcount;
 
@@ -12,13 +12,12 @@ typedef WIDE(long) vcount;
 #define ONE_IF(mask) ((mask) ? (vmask)1 : (vmask)0)
 
 kernel void tally(WAVE_PARAMETERS, global vreal *restrict kept, global vcount *restrict counts,
-                  int buckets, int first_wave)
+                  int buckets)
 {
     int bucket = get_global_id(0), in_use = PACKS_IN_USE(starts);
     if (bucket >= buckets || bucket >= in_use)
         return;
-    int first = first_wave ? bucket : -1;
-    vreal best = first_wave ? (vreal)NAN : KEPT(1, VARIABLES);
+    vreal best = NAN;
     vmask winner = -1, converged = 0, diverged = 0, undefined = 0;
     vcount steps = 0;
     UNROLL_BY(4) for (int pack = bucket; pack < in_use; pack += buckets) {
@@ -29,21 +28,21 @@ kernel void tally(WAVE_PARAMETERS, global vreal *restrict kept, global vcount *r
         undefined += ONE_IF(outcome == OUTCOME_UNDEFINED);
         steps += TO_VCOUNT(STEPS_TAKEN(pack));
         vmask wins = outcome != OUTCOME_ABSENT && value == value && !(value >= best) &&
-                     (vmask)pack != first;
+                     (vmask)pack != bucket;
         best = wins ? value : best;
         winner = wins ? (vmask)pack : winner;
     }
-    COUNT(COUNT_CONVERGED) += TO_VCOUNT(converged);
-    COUNT(COUNT_DIVERGED) += TO_VCOUNT(diverged);
-    COUNT(COUNT_UNDEFINED) += TO_VCOUNT(undefined);
-    COUNT(COUNT_STEPS) += steps;
+    COUNT(COUNT_CONVERGED) = TO_VCOUNT(converged);
+    COUNT(COUNT_DIVERGED) = TO_VCOUNT(diverged);
+    COUNT(COUNT_UNDEFINED) = TO_VCOUNT(undefined);
+    COUNT(COUNT_STEPS) = steps;
     KEPT(1, VARIABLES) = best;
 
     /* Each lane has a winner of its own, so they are copied a number at a time. */
     vmask winners = winner;
-    UNROLL_BY(1) for (int job = first_wave ? 0 : LANES; job < 2 * LANES; job++) {
+    UNROLL_BY(1) for (int job = 0; job < 2 * LANES; job++) {
         int which = job >= LANES, lane = job - which * LANES;
-        int pack = which ? (int)((private MASK_NAME *)&winners)[lane] : first;
+        int pack = which ? (int)((private MASK_NAME *)&winners)[lane] : bucket;
         if (pack < 0)
             continue;
 #define LANE(type, vector) ((global type *)&(vector))[lane]

@@ -86,18 +86,31 @@ bool upload_reals(struct buffer **out, struct device *device, bool f64, const do
            buffer_write_reals(*out, f64, 0, count, values, error);
 }
 
+struct objective_inputs inputs_of(const struct problem *problem)
+{
+    return (struct objective_inputs){ problem->params, problem->rows, problem->param_names.count,
+                                      (size_t)problem->graph.data_rows, problem->used_columns };
+}
+
+bool upload_inputs(struct buffer **out, struct device *device, bool f64,
+                   const struct objective_inputs *inputs, struct error *error)
+{
+    size_t params = inputs->param_count;
+    double rows = (double)inputs->row_count;
+    const double digits[] = { floor(rows / ROW_COUNT_BASE), fmod(rows, ROW_COUNT_BASE) };
+    size_t head = params + COUNT_OF(digits);
+    size_t numbers = inputs->row_count * inputs->columns;
+    return buffer_create(out, device, (head + numbers) * real_size(f64), error) &&
+           buffer_write_reals(*out, f64, 0, params, inputs->params, error) &&
+           buffer_write_reals(*out, f64, params, COUNT_OF(digits), digits, error) &&
+           buffer_write_reals(*out, f64, head, numbers, inputs->rows, error);
+}
+
 bool upload_params(struct buffer **out, struct device *device, bool f64,
                    const struct problem *problem, struct error *error)
 {
-    size_t params = problem->param_names.count;
-    double rows = problem->graph.data_rows;
-    const double digits[] = { floor(rows / ROW_COUNT_BASE), fmod(rows, ROW_COUNT_BASE) };
-    size_t head = params + COUNT_OF(digits);
-    size_t numbers = (size_t)rows * problem->used_columns;
-    return buffer_create(out, device, (head + numbers) * real_size(f64), error) &&
-           buffer_write_reals(*out, f64, 0, params, problem->params, error) &&
-           buffer_write_reals(*out, f64, params, COUNT_OF(digits), digits, error) &&
-           buffer_write_reals(*out, f64, head, numbers, problem->rows, error);
+    struct objective_inputs inputs = inputs_of(problem);
+    return upload_inputs(out, device, f64, &inputs, error);
 }
 
 bool upload_box(struct buffer **out, struct device *device, bool f64, const struct box *box,

@@ -34,7 +34,16 @@ size_t choose_group_size(const struct device *device, const struct kernel *kerne
 bool upload_reals(struct buffer **out, struct device *device, bool f64, const double *values,
                   size_t count, struct error *error);
 
-/* The params and any data, as codegen/objective.h lays them out. */
+/* A problem's params and any data. */
+struct objective_inputs {
+    const double *params, *rows;
+    size_t param_count, row_count, columns;
+};
+struct objective_inputs inputs_of(const struct problem *problem);
+
+/* These two lay them out as codegen/objective.h says. */
+bool upload_inputs(struct buffer **out, struct device *device, bool f64,
+                   const struct objective_inputs *inputs, struct error *error);
 bool upload_params(struct buffer **out, struct device *device, bool f64,
                    const struct problem *problem, struct error *error);
 

@@ -2,6 +2,7 @@
 #ifndef SCREE_OPTIM_SEARCH_H
 #define SCREE_OPTIM_SEARCH_H
 
+#include "cluster/cluster.h"
 #include "codegen/target.h"
 #include "device/device.h"
 #include "ir/problem.h"
@@ -28,6 +29,12 @@ struct search_options {
     size_t top;     /* 0 for the default */
     int lanes;      /* 0 for the device's own */
     size_t workers; /* the threads of a batch fit, likewise */
+
+    /* Who else works. A crew takes descents, as crew.h says. A batch fit's sets go to `ranks`,
+     * which each run it too, and to `more_devices`. Each may be NULL. */
+    struct cluster *crew, *ranks;
+    struct device *const *more_devices;
+    size_t more_device_count;
 
     const double *initial; /* `starts` rows to start from, or NULL to draw them */
 

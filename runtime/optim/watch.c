@@ -32,6 +32,8 @@ void watch_report(struct watch *watch)
     watch->out_of_time = seconds >= options->time_limit;
     if (options->progress && !watch->interrupted)
         watch->interrupted = !options->progress(options->context, &progress);
+    if (cluster_says_stop(options->crew) || cluster_says_stop(options->ranks))
+        watch->interrupted = true;
 }
 
 bool watch_is_interrupted(struct watch *watch)

@@ -6,6 +6,9 @@
 #include <math.h>
 
 #define MAX_ROUND_REALS ((size_t)1 << 23)
+#define MAX_CPU_GROWN_REALS ((size_t)1 << 19)
+#define GROWN_HOP_ROUNDS 128 /* Hops need generations. */
+#define GROWN_ROUNDS 16
 #define MIN_ROUNDS 12
 #define ROUND_SECONDS 1e-4
 #define GPU_CACHED_ROWS 10000 /* Past this, a descent on a GPU waits longer for its state. */
@@ -49,6 +52,24 @@ static const struct device_model *model_of(const struct search *search)
     return device_describe(search->device)->kind == DEVICE_CPU ? &cpu_model : &gpu_model;
 }
 
+/* A larger round keeps more devices busy. A count of starts must give the same bits on any number
+ * of them, so it alone sets the size; only a search by time may look at the crew. */
+static size_t grow_round(const struct search *search, size_t size)
+{
+    const struct search_options *options = search->options;
+    size_t most_reals = model_of(search) == &cpu_model ? MAX_CPU_GROWN_REALS : MAX_ROUND_REALS;
+    uint64_t wanted = size * cluster_size(options->crew);
+    if (isnan(options->time_limit))
+        wanted = isnan(options->target)
+                     ? options->starts / (search_hops(search) ? GROWN_HOP_ROUNDS : GROWN_ROUNDS)
+                     : 0;
+    else if (options->starts)
+        wanted = 0;
+    while (2 * size <= wanted && 2 * size * job_width(&search->goal) <= most_reals)
+        size *= 2;
+    return size;
+}
+
 static void choose_round_size(struct budget *budget, double usual_steps)
 {
     const struct search *search = budget->search;
@@ -64,25 +85,25 @@ static void choose_round_size(struct budget *budget, double usual_steps)
     while (size > 16 && (size * job_width(&search->goal) > MAX_ROUND_REALS ||
                          (size > model->least_round && (double)size * job_seconds > seconds)))
         size /= 2;
-    budget->round_size = size;
-    budget->tribes = divide_up(size, model->tribe_jobs);
+    budget->round_size = grow_round(search, size);
+    budget->tribes = divide_up(budget->round_size, model->tribe_jobs);
 }
 
-void budget_plan(struct budget *budget, const struct search *search, const struct pool *pool)
+void budget_plan(struct budget *budget, const struct search *search, const struct pool_shape *shape)
 {
     const struct device_model *model = model_of(search);
     const struct search_options *options = search->options;
     double n = (double)search->goal.box.count;
     double state_bytes =
-        (double)(pool->program.rows * pool->program.lanes * real_size(search->plan.f64));
-    double work = pool->program.turn_work *
+        (double)(shape->rows * shape->lanes * real_size(search->plan.f64));
+    double work = shape->turn_work *
                   (model == &cpu_model ? fmin(1 + state_bytes / CACHE_BYTES, 4) : 1);
     double speed = model->speed * guess_speed(device_describe(search->device));
     *budget = (struct budget){
         .search = search,
         .step_seconds = work * (search->plan.f64 ? 2 : 1) / speed,
         .latency_seconds = work / model->lane_speed *
-                           (model == &gpu_model && pool->program.rows > GPU_CACHED_ROWS ? 3 : 1),
+                           (model == &gpu_model && shape->rows > GPU_CACHED_ROWS ? 3 : 1),
         .job_seconds = 5e-7 + 2e-8 * (double)job_width(&search->goal),
         .limit = fmax(model->seconds, options->time_limit),
         .host_work = search->goal.spent,

@@ -1,41 +1,38 @@
-/* A device's pool of second-order descents, which takes a round of jobs and gives back their ends.
- */
+/* A device's pool of second-order descents, which takes jobs and gives back their ends. */
 #ifndef SCREE_OPTIM_POOL_H
 #define SCREE_OPTIM_POOL_H
 
-#include "optim/searching.h"
+#include "optim/kit.h"
+#include "optim/watch.h"
 
 #define POOL_HISTORY 6                /* the steps that limited-memory BFGS keeps */
 #define MAX_JOB_STEPS ((1 << 24) - 1) /* as many as an f32 can count */
 
-struct pool_program {
-    struct program *program;
-    struct kernel *relax;
+struct pool_shape {
     size_t lanes, tile, rows; /* as in kernels/optim/pool.cl */
     double turn_work;         /* about how many instructions a turn takes */
+    size_t job_width, most_jobs;
 };
 
 struct pool {
-    struct search *search;
-    struct pool_program program;
-    struct buffer *state, *jobs, *queue, *params, *box, *settings;
-    struct side *bounds; /* as the device has them */
+    struct device *device;
+    struct pool_shape shape;
+    bool f64;
+    struct loaded_kit kit;
+    struct kernel *relax;
+    struct buffer *state, *jobs, *queue;
     size_t packs;
-    double tolerance;
     double turns; /* that a launch should take */
 };
 
-/* Free `program` either way. */
-bool pool_program_build(struct pool_program *out, struct search *search, struct error *error);
-
-/* Builds the kernel, in the plan's precision. Close it either way. */
-bool pool_open(struct pool *pool, struct search *search, struct error *error);
-bool pool_reserve(struct pool *pool, size_t jobs, struct error *error);
+/* Close it either way. */
+bool pool_open(struct pool *pool, struct device *device, const struct kit *kit,
+               const struct pool_shape *shape, struct error *error);
 void pool_close(struct pool *pool);
 
-/* Replaces each job by its end, with a violation of 0 where that is feasible or looks like a root.
- * If the watch says to stop, *count becomes the number of jobs that had begun. */
-bool pool_run(struct pool *pool, double *jobs, size_t *count, int32_t max_steps,
-              struct error *error);
+/* Replaces each job by its end. If the watch says to stop, *count becomes the number of jobs that
+ * had begun. */
+bool pool_run(struct pool *pool, struct watch *watch, double *jobs, size_t *count,
+              int32_t max_steps, struct error *error);
 
 #endif

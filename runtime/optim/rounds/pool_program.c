@@ -1,7 +1,7 @@
 #include "codegen/objective.h"
 #include "optim/launch.h"
+#include "optim/rounds/dispatch.h"
 #include "optim/rounds/job.h"
-#include "optim/rounds/pool.h"
 
 #define MAX_PRIVATE_VARIABLES 256
 #define GPU_TILE 32
@@ -15,7 +15,7 @@
 #define SPARE_ROWS 32   /* for a method's single numbers */
 #define SCALAR_WORK 300 /* on them, in a turn */
 
-static void add_bfgs(struct pool_program *out, struct search_goal *goal,
+static void add_bfgs(struct pool_shape *shape, struct search_goal *goal,
                      struct objective_code *code, struct text *source)
 {
     size_t n = goal->box.count;
@@ -23,27 +23,27 @@ static void add_bfgs(struct pool_program *out, struct search_goal *goal,
     bool dense = n <= (goal->relations.size ? MAX_DENSE_CONSTRAINED : MAX_DENSE_VARIABLES);
     size_t memory = dense ? n * (n + 2) : (n + POOL_HISTORY + 1) * 2 * POOL_HISTORY;
     emit_for_bfgs(goal->problem, goal->objective, m ? &goal->relations : NULL, code, source);
-    out->rows = memory + 4 * n + 3 * m;
-    out->turn_work =
+    shape->rows = memory + 4 * n + 3 * m;
+    shape->turn_work =
         code->work * (m ? 2 : 1) + (double)((dense ? 4 : 3) * memory + 60 * n + 10 * m);
 
     add_define(source, "DENSE", dense);
     add_define(source, "IN_GLOBAL", code->in_global);
 }
 
-static void add_marquardt(struct pool_program *out, struct search_goal *goal,
+static void add_marquardt(struct pool_shape *shape, struct search_goal *goal,
                           struct objective_code *code, struct text *source)
 {
     size_t n = goal->box.count;
     size_t m = goal->relations.size;
     emit_for_marquardt(goal->problem, &goal->relations, code, source);
-    out->rows = m * (n + 2) + n * (n + 3);
-    out->turn_work =
+    shape->rows = m * (n + 2) + n * (n + 3);
+    shape->turn_work =
         code->work + (double)(n * n * n) / 3 + (double)(n * n * (m + 20) + 12 * m * n + 60 * n);
     add_define(source, "RELATIONS", m);
 }
 
-bool pool_program_build(struct pool_program *out, struct search *search, struct error *error)
+bool write_pool_program(struct text *source, struct pool_shape *shape, struct search *search, struct error *error)
 {
     struct search_goal *goal = &search->goal;
     bool cpu = device_describe(search->device)->kind == DEVICE_CPU;
@@ -53,41 +53,37 @@ bool pool_program_build(struct pool_program *out, struct search *search, struct 
     struct objective_code code = { .in_global = cpu || marquardt || goal->penalty_count ||
                                                 goal->box.count > MAX_PRIVATE_VARIABLES };
     code.strided = code.in_global && !cpu;
-    *out = (struct pool_program){ .tile = cpu ? 1 : GPU_TILE };
+    *shape = (struct pool_shape){ .tile = cpu ? 1 : GPU_TILE, .job_width = job_width(goal) };
     if (!choose_target(&code.target, search->device, search->plan.f64, search->options->lanes,
                        error))
         return false;
     code.target.searching = true;
     code.target.own_math = true;
-    out->lanes = (size_t)code.target.lanes;
+    shape->lanes = (size_t)code.target.lanes;
 
-    struct text source = { 0 };
-    (marquardt ? add_marquardt : add_bfgs)(out, goal, &code, &source);
-    out->rows += job_width(goal) + 2 * goal->box.count + SPARE_ROWS;
-    out->turn_work += SCALAR_WORK;
-    if (out->rows > INT32_MAX / out->tile) {
-        text_free(&source);
+    (marquardt ? add_marquardt : add_bfgs)(shape, goal, &code, source);
+    shape->rows += job_width(goal) + 2 * goal->box.count + SPARE_ROWS;
+    shape->turn_work += SCALAR_WORK;
+    if (shape->rows > INT32_MAX / shape->tile) 
         return fail_input(error, "%zu variables are too many to search over", goal->box.count);
-    }
-    add_define(&source, "ROWS", out->rows);
-    add_define(&source, "TILE", out->tile);
-    add_define(&source, "PENALTIES", goal->penalty_count);
-    add_define(&source, "EQUALITIES", goal->relations.equalities);
-    add_define(&source, "HISTORY", POOL_HISTORY);
-    add_define(&source, "LOOP_UNROLL", cpu ? 1 : GPU_UNROLL);
-    add_define(&source, "WIDE_LOOP_UNROLL", cpu ? 1 : GPU_UNROLL / 4);
-    add_search_prelude(&source);
-    add_skeleton(&source, "kernels/optim/second_order.cl");
-    add_skeleton(&source, "kernels/optim/pool.cl");
+    add_define(source, "ROWS", shape->rows);
+    add_define(source, "TILE", shape->tile);
+    add_define(source, "PENALTIES", goal->penalty_count);
+    add_define(source, "EQUALITIES", goal->relations.equalities);
+    add_define(source, "HISTORY", POOL_HISTORY);
+    add_define(source, "LOOP_UNROLL", cpu ? 1 : GPU_UNROLL);
+    add_define(source, "WIDE_LOOP_UNROLL", cpu ? 1 : GPU_UNROLL / 4);
+    add_search_prelude(source);
+    add_skeleton(source, "kernels/optim/second_order.cl");
+    add_skeleton(source, "kernels/optim/pool.cl");
     if (marquardt) {
-        add_skeleton(&source, "kernels/optim/marquardt.cl");
+        add_skeleton(source, "kernels/optim/marquardt.cl");
     } else {
-        add_skeleton(&source, "kernels/optim/curvature.cl");
-        add_skeleton(&source, "kernels/optim/bfgs.cl");
+        add_skeleton(source, "kernels/optim/curvature.cl");
+        add_skeleton(source, "kernels/optim/bfgs.cl");
     }
     if (goal->penalty_count)
-        add_skeleton(&source, "kernels/optim/lagrange.cl");
-    add_skeleton(&source, "kernels/optim/relax.cl");
-    return build_source(&out->program, search->device, &code.target, &source, error) &&
-           program_kernel(&out->relax, out->program, "relax", error);
+        add_skeleton(source, "kernels/optim/lagrange.cl");
+    add_skeleton(source, "kernels/optim/relax.cl");
+    return !source->failed || fail_memory(error);
 }

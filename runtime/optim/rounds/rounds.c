@@ -1,6 +1,7 @@
 /* Runs a second-order method in rounds. The device descends; the host chooses where from. */
 #include "optim/launch.h"
 #include "optim/rounds/budget.h"
+#include "optim/rounds/dispatch.h"
 #include "optim/rounds/job.h"
 #include "optim/rounds/precision.h"
 #include "optim/rounds/tribes.h"
@@ -15,7 +16,7 @@
 
 struct rounds {
     struct search *search;
-    struct pool pool;
+    struct dispatch dispatch;
     struct budget budget;
     struct mover mover;
     struct tribes tribes;
@@ -32,15 +33,15 @@ static bool begin_precision(struct rounds *r, struct error *error)
 {
     struct search *search = r->search;
     double began = clock_seconds();
-    pool_close(&r->pool);
+    dispatch_close(&r->dispatch);
     tribes_free(&r->tribes);
     census_clear(&search->census);
     free(r->jobs);
     r->jobs = NULL;
-    if (!pool_open(&r->pool, search, error))
+    if (!dispatch_plan(&r->dispatch, search, error))
         return false;
     double spent = r->budget.spent;
-    budget_plan(&r->budget, search, &r->pool);
+    budget_plan(&r->budget, search, &r->dispatch.shape);
     r->budget.limit -= fmin(spent, r->budget.limit / 2);
     r->first_start = search->watch.starts;
 
@@ -48,8 +49,8 @@ static bool begin_precision(struct rounds *r, struct error *error)
     r->jobs = allocate(size, job_width(&search->goal) * sizeof *r->jobs);
     if (!r->jobs || !tribes_make(&r->tribes, search, &r->mover, r->budget.tribes, size))
         return fail_memory(error);
-    bool ok = pool_reserve(
-        &r->pool, search->options->starts ? lesser(size, search->options->starts) : size, error);
+    bool ok = dispatch_open(
+        &r->dispatch, search->options->starts ? lesser(size, search->options->starts) : size, error);
     watch_built(&search->watch, began);
     return ok;
 }
@@ -109,7 +110,7 @@ static bool absorb(struct rounds *r, bool *gained)
             !record_best(search, end.standing.value))
             return false;
     }
-    *gained = tribes_review(&r->tribes, r->pool.tolerance);
+    *gained = tribes_review(&r->tribes, r->dispatch.tolerance);
     *gained = search->census.roots ? search->census.roots > roots : *gained;
     return true;
 }
@@ -223,7 +224,7 @@ static bool run(struct rounds *r, struct error *error)
         bool gained = false;
         search->steps = r->budget.steps;
         propose(r);
-        if (!pool_run(&r->pool, r->jobs, &r->count, r->budget.steps + 1, error))
+        if (!dispatch_run(&r->dispatch, r->jobs, &r->count, r->budget.steps + 1, error))
             return false;
         if (!absorb(r, &gained))
             return fail_memory(error);
@@ -249,7 +250,7 @@ bool run_rounds(struct search *search, struct error *error)
     struct rounds r = { .search = search, .next_check = FIRST_CHECK, .refined = NAN };
     bool ok = (mover_make(&r.mover, search) || fail_memory(error)) && begin_precision(&r, error) &&
               run(&r, error);
-    pool_close(&r.pool);
+    dispatch_close(&r.dispatch);
     tribes_free(&r.tribes);
     mover_free(&r.mover);
     free(r.jobs);

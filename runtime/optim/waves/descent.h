@@ -2,47 +2,36 @@
 #ifndef SCREE_OPTIM_DESCENT_H
 #define SCREE_OPTIM_DESCENT_H
 
+#include "optim/kit.h"
 #include "optim/layout.h"
-#include "optim/waves/descent_program.h"
-
-/* End points that the device kept: every one, where there were few starts. */
-struct end_points {
-    size_t count;
-    double *x; /* a row each; the first is the first start's, if `has_first` */
-    double *values;
-    enum outcome *outcomes;
-    bool has_first;
-    uint64_t counts[COUNT_COUNT]; /* over all starts */
-};
-
-/* The kernel's `struct operands`, in the search's precision. */
-#define MAX_OPERAND_REALS (1 + 3 * MAX_HELD_VARIABLES)
-struct operands {
-    union {
-        float f32[MAX_OPERAND_REALS];
-        double f64[MAX_OPERAND_REALS];
-    };
-    size_t bytes;
-};
+#include "optim/waves/descent_plan.h"
+#include "optim/watch.h"
 
 struct descent {
-    struct descent_program program;
-    const struct search_goal *goal;
-    const struct plan *plan;
     struct device *device;
-    uint64_t seed;
-    size_t capacity; /* starts in a wave: a power of two */
-    size_t buckets;  /* likewise, and no more than that */
-    struct buffer *state, *records, *tags, *params, *box, *settings, *kept, *counts;
-    struct operands operands;
+    struct descent_shape shape;
+    struct box box; /* the kit's */
+    struct loaded_kit kit;
+    struct kernel *measure, *descend, *tally;
+    struct buffer *state, *records, *tags, *kept, *counts;
+    double speed; /* steps of one start in a second, while all are running */
 
     uint64_t first_start; /* of the current wave */
     size_t starts;
 };
 
+/* One device's starts at one time. They never straddle a multiple of 2^32. */
+struct wave {
+    uint64_t first_start;
+    size_t starts;
+    bool is_given, reports_ends;
+    double cutoff;   /* see harvest.h */
+    double fraction; /* of the search, once it has ended */
+};
+
 /* Builds the kernels and makes the buffers. Close it either way. */
-bool descent_open(struct descent *descent, struct search_goal *goal, const struct plan *plan,
-                  struct device *device, const struct search_options *options, struct error *error);
+bool descent_open(struct descent *descent, struct device *device, const struct kit *kit,
+                  const struct descent_shape *shape, struct error *error);
 void descent_close(struct descent *descent);
 
 /* These three queue their work. `rows` may be NULL, to draw the starts. `last_step` is the plan's
@@ -52,12 +41,12 @@ bool wave_begin(struct descent *descent, uint64_t first_start, size_t starts, co
 bool wave_descend(struct descent *descent, int32_t step, int32_t last_step, struct error *error);
 bool wave_end(struct descent *descent, struct error *error);
 
-/* Passes the wave's end points to `options->end_points`. */
-bool wave_report(struct descent *descent, const struct search_options *options,
-                 struct error *error);
+/* All three, in slices, so that progress shows and Ctrl-C is heard. */
+bool wave_run(struct descent *descent, struct watch *watch, const struct wave *wave,
+              const double *rows, struct error *error);
 
-/* Of all waves that have ended. Free it either way. */
-bool descent_collect(struct descent *descent, struct end_points *out, struct error *error);
-void end_points_free(struct end_points *points);
+/* Gives the wave's end points to `take`, a block of rows at a time. */
+typedef bool rows_taker(void *context, const double *rows, size_t count, struct error *error);
+bool wave_report(struct descent *descent, rows_taker *take, void *context, struct error *error);
 
 #endif

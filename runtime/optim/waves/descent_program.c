@@ -1,8 +1,6 @@
-#include "optim/waves/descent_program.h"
-
+/* Joins an objective's generated functions with the descent's skeletons. */
 #include "codegen/objective.h"
-#include "optim/launch.h"
-#include "optim/layout.h"
+#include "optim/waves/descent_plan.h"
 
 #include <stdlib.h>
 
@@ -62,49 +60,44 @@ static size_t choose_step_unroll(const struct objective_code *code, size_t copie
     return unroll;
 }
 
-bool descent_program_build(struct descent_program *out, struct search_goal *goal,
-                           const struct plan *plan, struct device *device, int lanes,
-                           struct error *error)
+bool write_descent_program(struct text *source, struct descent_shape *shape, struct search_goal *goal, const struct device *device, int lanes, struct error *error)
 {
     static const char *const skeletons[] = { "kernels/optim/wave.cl",    "kernels/math/threefry.cl",
                                              "kernels/optim/random.cl",  "kernels/optim/measure.cl",
                                              "kernels/optim/bounds.cl",  "kernels/optim/step.cl",
                                              "kernels/optim/descend.cl", "kernels/optim/tally.cl" };
     size_t variables = goal->box.count;
-    *out = (struct descent_program){ .interleaved = device_describe(device)->kind != DEVICE_CPU };
+    const struct plan *plan = &shape->plan;
+    shape->interleaved = device_describe(device)->kind != DEVICE_CPU;
     struct objective_code code = { .in_global = variables > MAX_PRIVATE_VARIABLES };
-    code.strided = code.in_global && out->interleaved;
+    code.strided = code.in_global && shape->interleaved;
     if (!choose_target(&code.target, device, plan->f64, lanes, error))
         return false;
     code.target.searching = true;
     code.target.own_math = true;
 
-    struct text source = { 0 };
-    emit_for_descent(goal->problem, goal->objective, &code, &source);
-    out->lanes = (size_t)code.target.lanes;
+    emit_for_descent(goal->problem, goal->objective, &code, source);
+    shape->lanes = (size_t)code.target.lanes;
     bool lean = is_lean(&code, plan->method, variables);
-    out->copies = choose_copies(&code, lean, variables);
-    out->planes = code.in_global ? PLANE_COUNT : PLANE_X;
-    out->held = code.scales && variables <= MAX_HELD_VARIABLES ? variables : 0;
-    for (size_t i = 0; i < out->held; i++)
-        out->gradient_scales[i] = code.scales[i];
+    shape->copies = choose_copies(&code, lean, variables);
+    shape->planes = code.in_global ? PLANE_COUNT : PLANE_X;
+    shape->held = code.scales && variables <= MAX_HELD_VARIABLES ? variables : 0;
+    for (size_t i = 0; i < shape->held; i++)
+        shape->gradient_scales[i] = code.scales[i];
     free(code.scales);
 
-    add_search_prelude(&source);
-    add_define(&source, "METHOD_NESTEROV", METHOD_NESTEROV);
-    add_define(&source, "METHOD_ADAM", METHOD_ADAM);
-    add_define(&source, "HELD", out->held > 0);
-    add_define(&source, "METHOD", plan->method);
-    add_define(&source, "COPIES", out->copies);
-    add_define(&source, "STEP_UNROLL",
-               lean ? choose_step_unroll(&code, out->copies, variables) : 1);
-    add_define(&source, "CENTRED_LOOP", lean);
-    add_define(&source, "IN_GLOBAL", code.in_global);
-    add_define(&source, "INTERLEAVED", out->interleaved);
+    add_search_prelude(source);
+    add_define(source, "METHOD_NESTEROV", METHOD_NESTEROV);
+    add_define(source, "METHOD_ADAM", METHOD_ADAM);
+    add_define(source, "HELD", shape->held > 0);
+    add_define(source, "METHOD", plan->method);
+    add_define(source, "COPIES", shape->copies);
+    add_define(source, "STEP_UNROLL",
+               lean ? choose_step_unroll(&code, shape->copies, variables) : 1);
+    add_define(source, "CENTRED_LOOP", lean);
+    add_define(source, "IN_GLOBAL", code.in_global);
+    add_define(source, "INTERLEAVED", shape->interleaved);
     for (size_t i = 0; i < COUNT_OF(skeletons); i++)
-        add_skeleton(&source, skeletons[i]);
-    return build_source(&out->program, device, &code.target, &source, error) &&
-           program_kernel(&out->measure, out->program, "measure", error) &&
-           program_kernel(&out->descend, out->program, "descend", error) &&
-           program_kernel(&out->tally, out->program, "tally", error);
+        add_skeleton(source, skeletons[i]);
+    return !source->failed || fail_memory(error);
 }

@@ -2,7 +2,6 @@
 #include "optim/launch.h"
 #include "optim/waves/descent.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +12,7 @@
 static bool launch(struct descent *descent, struct kernel *kernel, size_t items,
                    const struct argument *more, size_t more_count, struct error *error)
 {
-    int32_t packs = (int32_t)(descent->capacity / descent->program.lanes);
+    int32_t packs = (int32_t)(descent->shape.capacity / descent->shape.lanes);
     int32_t starts = (int32_t)descent->starts;
     struct argument arguments[MAX_ARGUMENTS] = { BUFFER_ARGUMENT(descent->state),
                                                  BUFFER_ARGUMENT(descent->records),
@@ -27,22 +26,22 @@ static bool launch(struct descent *descent, struct kernel *kernel, size_t items,
 
 static size_t descending_items(const struct descent *descent)
 {
-    return divide_up(descent->starts, descent->program.lanes * descent->program.copies);
+    return divide_up(descent->starts, descent->shape.lanes * descent->shape.copies);
 }
 
 static bool measure(struct descent *descent, int32_t stage, struct error *error)
 {
     /* A wave never straddles a multiple of 2^32, so the start's high half can go in the key. */
-    uint64_t key = scramble(descent->seed) + (descent->first_start >> 32);
+    uint64_t key = scramble(descent->shape.seed) + (descent->first_start >> 32);
     uint32_t numbers[] = { (uint32_t)descent->first_start, (uint32_t)key, (uint32_t)(key >> 32) };
     int32_t with_guess = descent->first_start == 0;
     struct argument arguments[] = {
-        BUFFER_ARGUMENT(descent->params), BUFFER_ARGUMENT(descent->box), VALUE_ARGUMENT(stage),
+        BUFFER_ARGUMENT(descent->kit.params), BUFFER_ARGUMENT(descent->kit.box), VALUE_ARGUMENT(stage),
         VALUE_ARGUMENT(numbers[0]),       VALUE_ARGUMENT(numbers[1]),    VALUE_ARGUMENT(numbers[2]),
         VALUE_ARGUMENT(with_guess)
     };
-    return launch(descent, descent->program.measure,
-                  descending_items(descent) * descent->program.copies, arguments,
+    return launch(descent, descent->measure,
+                  descending_items(descent) * descent->shape.copies, arguments,
                   COUNT_OF(arguments), error);
 }
 
@@ -54,9 +53,9 @@ struct block {
 
 static bool block_begin(struct block *block, const struct descent *descent, struct error *error)
 {
-    size_t n = descent->goal->box.count;
-    *block = (struct block){ .width = descent->capacity };
-    while (block->width > descent->program.lanes && block->width * n > BLOCK_REALS)
+    size_t n = descent->box.count;
+    *block = (struct block){ .width = descent->shape.capacity };
+    while (block->width > descent->shape.lanes && block->width * n > BLOCK_REALS)
         block->width /= 2;
     block->reals = ALLOCATE(double, block->width *n);
     return block->reals || fail_memory(error);
@@ -65,25 +64,25 @@ static bool block_begin(struct block *block, const struct descent *descent, stru
 static double *block_element(const struct block *block, const struct descent *descent, size_t row,
                              size_t i)
 {
-    size_t lanes = descent->program.lanes;
-    if (descent->program.interleaved)
+    size_t lanes = descent->shape.lanes;
+    if (descent->shape.interleaved)
         return &block->reals[i * block->width + row];
-    return &block->reals[(row / lanes * descent->goal->box.count + i) * lanes + row % lanes];
+    return &block->reals[(row / lanes * descent->box.count + i) * lanes + row % lanes];
 }
 
 static bool block_transfer(const struct block *block, struct descent *descent, bool sending,
                            struct error *error)
 {
-    size_t n = descent->goal->box.count;
-    bool whole = !descent->program.interleaved || block->width == descent->capacity;
+    size_t n = descent->box.count;
+    bool whole = !descent->shape.interleaved || block->width == descent->shape.capacity;
     size_t count = whole ? block->width * n : block->width;
     bool ok = true;
     for (size_t i = 0; ok && i < (whole ? 1 : n); i++) {
-        size_t offset = whole ? block->first * n : i * descent->capacity + block->first;
+        size_t offset = whole ? block->first * n : i * descent->shape.capacity + block->first;
         double *reals = block->reals + i * count;
-        ok = sending ? buffer_write_reals(descent->state, descent->plan->f64, offset, count, reals,
+        ok = sending ? buffer_write_reals(descent->state, descent->shape.plan.f64, offset, count, reals,
                                           error)
-                     : buffer_read_reals(descent->state, descent->plan->f64, offset, count, reals,
+                     : buffer_read_reals(descent->state, descent->shape.plan.f64, offset, count, reals,
                                          error);
     }
     return ok;
@@ -91,7 +90,7 @@ static bool block_transfer(const struct block *block, struct descent *descent, b
 
 static bool send_starts(struct descent *descent, const double *rows, struct error *error)
 {
-    const struct box *box = &descent->goal->box;
+    const struct box *box = &descent->box;
     struct block block;
     bool ok = block_begin(&block, descent, error);
     for (; ok && block.first < descent->starts; block.first += block.width) {
@@ -115,39 +114,37 @@ bool wave_begin(struct descent *descent, uint64_t first_start, size_t starts, co
 
 bool wave_descend(struct descent *descent, int32_t step, int32_t last_step, struct error *error)
 {
-    const struct plan *plan = descent->plan;
+    const struct plan *plan = &descent->shape.plan;
     /* Adam works out its pace afresh at each review, so for it they must fall on fixed steps. */
     bool unreviewed = plan->tolerance == 0 &&
                       (plan->method == METHOD_MOMENTUM || plan->method == METHOD_NESTEROV);
     int32_t first_review = unreviewed ? plan->steps - REVIEW_PERIOD : 0;
-    struct argument operands = { descent->operands.f64, descent->operands.bytes };
-    struct argument arguments[] = { BUFFER_ARGUMENT(descent->params),
-                                    BUFFER_ARGUMENT(descent->box),
-                                    BUFFER_ARGUMENT(descent->settings),
+    struct argument operands = { descent->shape.operands.f64, descent->shape.operands.bytes };
+    struct argument arguments[] = { BUFFER_ARGUMENT(descent->kit.params),
+                                    BUFFER_ARGUMENT(descent->kit.box),
+                                    BUFFER_ARGUMENT(descent->kit.settings),
                                     operands,
                                     VALUE_ARGUMENT(step),
                                     VALUE_ARGUMENT(last_step),
                                     VALUE_ARGUMENT(plan->steps),
                                     VALUE_ARGUMENT(first_review) };
-    return launch(descent, descent->program.descend, descending_items(descent), arguments,
+    return launch(descent, descent->descend, descending_items(descent), arguments,
                   COUNT_OF(arguments), error);
 }
 
 bool wave_end(struct descent *descent, struct error *error)
 {
-    int32_t buckets = (int32_t)(descent->buckets / descent->program.lanes);
-    int32_t first_wave = descent->first_start == 0;
+    int32_t buckets = (int32_t)(descent->shape.buckets / descent->shape.lanes);
     struct argument arguments[] = { BUFFER_ARGUMENT(descent->kept),
-                                    BUFFER_ARGUMENT(descent->counts), VALUE_ARGUMENT(buckets),
-                                    VALUE_ARGUMENT(first_wave) };
+                                    BUFFER_ARGUMENT(descent->counts), VALUE_ARGUMENT(buckets) };
     return measure(descent, STAGE_END, error) &&
-           launch(descent, descent->program.tally, (size_t)buckets, arguments, COUNT_OF(arguments),
+           launch(descent, descent->tally, (size_t)buckets, arguments, COUNT_OF(arguments),
                   error);
 }
 
-bool wave_report(struct descent *descent, const struct search_options *options, struct error *error)
+bool wave_report(struct descent *descent, rows_taker *take, void *context, struct error *error)
 {
-    const struct box *box = &descent->goal->box;
+    const struct box *box = &descent->box;
     struct block block;
     bool ok = block_begin(&block, descent, error);
     double *rows = ALLOCATE(double, block.width * box->count);
@@ -159,59 +156,9 @@ bool wave_report(struct descent *descent, const struct search_options *options, 
             for (size_t i = 0; i < box->count; i++)
                 rows[row * box->count + i] =
                     side_clamp(&box->sides[i], *block_element(&block, descent, row, i));
-        ok = ok && options->end_points(options->context, rows, count, error);
+        ok = ok && take(context, rows, count, error);
     }
     free(rows);
     free(block.reals);
     return ok;
-}
-
-static void unpack_kept(const struct descent *descent, const double *kept, struct end_points *out)
-{
-    const struct box *box = &descent->goal->box;
-    size_t n = box->count;
-    size_t buckets = descent->buckets;
-    uint64_t starts = descent->first_start + descent->starts;
-    for (size_t slot = 0; slot < 2 * buckets && slot < starts; slot++) {
-        const double *column = kept + slot / buckets * (n + 2) * buckets + slot % buckets;
-        if (isnan(column[n * buckets]))
-            continue;
-        for (size_t i = 0; i < n; i++)
-            out->x[out->count * n + i] =
-                bound_from_device(&box->sides[i], descent->plan->f64, column[i * buckets]);
-        out->values[out->count] = column[n * buckets];
-        out->outcomes[out->count++] = (enum outcome)column[(n + 1) * buckets];
-        out->has_first |= slot == 0;
-    }
-}
-
-bool descent_collect(struct descent *descent, struct end_points *out, struct error *error)
-{
-    size_t n = descent->goal->box.count;
-    size_t slots = 2 * descent->buckets;
-    *out = (struct end_points){ .x = ALLOCATE(double, slots *n),
-                                .values = ALLOCATE(double, slots),
-                                .outcomes = ALLOCATE(enum outcome, slots) };
-    double *kept = ALLOCATE(double, slots *(n + 2));
-    uint64_t *counts = ALLOCATE(uint64_t, COUNT_COUNT * descent->buckets);
-    bool ok = (out->x && out->values && out->outcomes && kept && counts) || fail_memory(error);
-    ok = ok &&
-         buffer_read_reals(descent->kept, descent->plan->f64, 0, slots * (n + 2), kept, error) &&
-         buffer_read(descent->counts, 0, COUNT_COUNT * descent->buckets * sizeof *counts, counts,
-                     error);
-    if (ok) {
-        unpack_kept(descent, kept, out);
-        for (size_t i = 0; i < COUNT_COUNT * descent->buckets; i++)
-            out->counts[i / descent->buckets] += counts[i];
-    }
-    free(kept);
-    free(counts);
-    return ok;
-}
-
-void end_points_free(struct end_points *points)
-{
-    free(points->x);
-    free(points->values);
-    free(points->outcomes);
 }

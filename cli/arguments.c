@@ -203,14 +203,18 @@ static bool is_dash(const char *text)
     return text && strcmp(text, "-") == 0;
 }
 
-static bool check_network_input(struct job *job)
+static bool check_standard_input(struct job *job)
 {
-    size_t readers = is_dash(job->path) + is_dash(job->weights_path) + is_dash(job->y_path) +
-                     is_dash(job->val_x_path) + is_dash(job->val_y_path);
-    for (size_t i = 0; i < job->data_count; i++)
-        readers += is_dash(job->data[i].text);
+    size_t readers = is_dash(job->path) + is_dash(job->points_path) + is_dash(job->weights_path) +
+                     is_dash(job->y_path) + is_dash(job->val_x_path) + is_dash(job->val_y_path);
+    for (size_t i = 0; i < job->data_count; i++) {
+        const char *path = strchr(job->data[i].text, '=');
+        readers +=
+            is_dash(job->data[i].text) || (path && !job->data[i].is_operand && is_dash(path + 1));
+    }
     for (size_t i = 0; i < job->transitions_count; i++)
         readers += is_dash(job->transitions[i]);
+    job->reads_standard_input = readers > 0;
     return readers <= 1 || fail_usage(job, "standard input can stand for only one file");
 }
 
@@ -227,12 +231,7 @@ static bool check_combination(struct job *job)
         return fail_usage(job,
                           "'scree %s' needs a source: a file, - for standard input, or -e TEXT",
                           job->command->name);
-    if (is_dash(job->path) && is_dash(job->points_path))
-        return fail_usage(job, "the source and the points cannot both come from standard input");
-    for (size_t i = 0; i < job->data_count; i++)
-        if (is_dash(job->data[i].text) && (is_dash(job->path) || is_dash(job->points_path)))
-            return fail_usage(job, "standard input cannot hold the data and something else too");
-    if ((job->command->bit & (FOR_NETWORKS | FOR_DECODE)) && !check_network_input(job))
+    if (!check_standard_input(job))
         return false;
     if (job->json && job_output_is_stdout(job))
         return fail_usage(job, "--json and --output cannot both go to standard output");

@@ -126,6 +126,7 @@ void print_findings_json(const struct findings *found)
     json_number(&json, "total", seconds_now() - found->job->began);
     json_end_object(&json);
     json_string(&json, "device", scree_device_name(found->job->device));
-    json_count(&json, "ranks", 1);
+    json_count(&json, "devices", scree_device_count(found->job->device));
+    json_count(&json, "ranks", scree_cluster_size(found->job->cluster));
     json_end_object(&json);
 }

@@ -30,17 +30,26 @@ static void note_or_exit(int number)
         exit_now(number);
 }
 
+static bool takes_termination;
+
 static void handle_interrupt(void (*handler)(int))
 {
     struct sigaction action = { .sa_flags = SA_RESTART };
     action.sa_handler = handler;
     (void)sigemptyset(&action.sa_mask);
     (void)sigaction(SIGINT, &action, NULL);
+    if (takes_termination)
+        (void)sigaction(SIGTERM, &action, NULL);
 }
 
 void exit_on_interrupt(void)
 {
     handle_interrupt(exit_now);
+}
+
+void take_termination_as_interrupt(void)
+{
+    takes_termination = true;
 }
 
 void note_first_interrupt(void)

@@ -11,4 +11,7 @@ void exit_on_interrupt(void);
 void note_first_interrupt(void);
 bool was_interrupted(void);
 
+/* mpirun passes Ctrl-C on as SIGTERM. */
+void take_termination_as_interrupt(void);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "interrupt.h"
 #include "messages.h"
+#include "ranks.h"
 #include "same_file.h"
 
 #include <errno.h>
@@ -36,6 +37,12 @@ bool job_check_long_call(struct job *job, scree_status status)
     if (status == SCREE_SYSTEM_FAILURE && was_interrupted())
         return fail_with(job, EXIT_INTERRUPTED, "interrupted before there was a result");
     return job_check(job, status);
+}
+
+bool job_check_shared_call(struct job *job, scree_status status)
+{
+    ranks_note(job, status);
+    return job_check_long_call(job, status) && job_leads(job);
 }
 
 /* NULL on failure, with errno set. */
@@ -142,9 +149,16 @@ bool job_open_device(struct job *job)
     return job_check(job, scree_device_open(&job->device, job->device_choice, &job->error));
 }
 
+bool job_open_shared_device(struct job *job)
+{
+    return job_check(job, scree_cluster_open_device(&job->device, job->cluster, job->device_choice,
+                                                    &job->error)) &&
+           ranks_agree(job);
+}
+
 bool job_open_plot(struct job *job)
 {
-    if (!job->plot_path)
+    if (!job->plot_path || !job_leads(job))
         return true;
     const char *ending = strrchr(job->plot_path, '.');
     if (!ending || strcasecmp(ending, ".svg") != 0)
@@ -170,4 +184,5 @@ void job_free(struct job *job)
     scree_model_free(job->model);
     scree_options_free(job->options);
     scree_error_free(job->error);
+    scree_cluster_free(job->cluster);
 }

@@ -31,9 +31,12 @@ struct job {
     size_t data_count;
     const char **transitions; /* the files of --transitions */
     size_t transitions_count;
-    bool auto_transitions;
+    bool auto_transitions, reads_standard_input;
     bool resume, json, quiet, help, version;
     scree_options *options; /* all the others */
+
+    scree_cluster *cluster;
+    bool has_parted; /* The ranks know of a failure, and make no more calls together. */
 
     scree_problem *problem;
     scree_model *model;
@@ -57,6 +60,9 @@ bool job_check(struct job *job, scree_status status);
 /* The same, for a call that Ctrl-C may have made fail. */
 bool job_check_long_call(struct job *job, scree_status status);
 
+/* The same, for one that the ranks made together. Only rank 0 has anything to report. */
+bool job_check_shared_call(struct job *job, scree_status status);
+
 /* Takes `length` bytes of text or, if `text` is NULL, the file `name`. */
 typedef scree_status source_parser(struct job *job, const char *name, const char *text,
                                    size_t length);
@@ -66,7 +72,8 @@ bool job_load_source(struct job *job, source_parser *parse);
 bool job_load_problem(struct job *job); /* and its data */
 bool job_read_points(struct job *job);
 bool job_open_device(struct job *job);
-bool job_open_plot(struct job *job); /* if one is asked for */
+bool job_open_shared_device(struct job *job); /* once every rank is ready */
+bool job_open_plot(struct job *job);          /* if one is asked for */
 
 /* Those that are new since the last call. */
 void job_show_data_notes(struct job *job);

@@ -1,6 +1,7 @@
 #include "arguments.h"
 #include "interrupt.h"
 #include "messages.h"
+#include "ranks.h"
 #include "spelling.h"
 
 #include <errno.h>
@@ -63,8 +64,22 @@ static void run_command(struct job *job, const char *name, char *const *argument
         print_command_help(job->command);
     else if (job->version)
         print_version();
-    else
+    else if (ranks_begin(job, arguments))
         job->command->run(job);
+}
+
+static void run(struct job *job, int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(message_stream());
+        job->exit_code = EXIT_BAD_INPUT;
+    } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_overview(stdout);
+    } else if (strcmp(argv[1], "--version") == 0) {
+        print_version();
+    } else {
+        run_command(job, argv[1], argv + 2);
+    }
 }
 
 int main(int argc, char **argv)
@@ -74,20 +89,13 @@ int main(int argc, char **argv)
     exit_on_interrupt();
 
     struct job job = { .began = seconds_now() };
-    if (argc < 2) {
-        print_overview(stderr);
-        job.exit_code = EXIT_BAD_INPUT;
-    } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
-        print_overview(stdout);
-    } else if (strcmp(argv[1], "--version") == 0) {
-        print_version();
-    } else {
-        run_command(&job, argv[1], argv + 2);
-    }
+    if (ranks_join(&job))
+        run(&job, argc, argv);
 
     /* The commands do not check each write, since a stream remembers a failure. */
     if (fflush(stdout) != 0 || ferror(stdout))
         (void)fail_with(&job, EXIT_SYSTEM, "cannot write to standard output: %s", strerror(errno));
+    ranks_leave(&job);
     job_free(&job);
     return (int)job.exit_code;
 }

@@ -4,7 +4,15 @@
 
 #include "job.h"
 
+#include <stdio.h>
+
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* Standard error, until the messages are held: then they gather in memory, for rank 0 to print. */
+FILE *message_stream(void);
+bool hold_messages(void);
+const char *held_messages(void);
+void print_from_rank(size_t rank, const char *said);
 
 /* Whether standard error is a terminal that can redraw a line. */
 bool stderr_is_terminal(void);

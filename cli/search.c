@@ -45,7 +45,8 @@ static enum exit_code exit_code_of(scree_outcome outcome)
 
 void run_search(struct job *job, enum quarry quarry)
 {
-    if (!job_load_problem(job) || !load_init(job) || !job_open_plot(job) || !job_open_device(job))
+    if (!job_load_problem(job) || !load_init(job) || !job_open_plot(job) ||
+        !job_open_shared_device(job))
         return;
     struct progress_bar bar;
     scree_result *result = NULL;
@@ -57,7 +58,7 @@ void run_search(struct job *job, enum quarry quarry)
     progress_end(&bar);
     job_show_data_notes(job);
 
-    if (job_check_long_call(job, status)) {
+    if (job_check_shared_call(job, status)) {
         struct findings found = { job, quarry, result, scree_problem_variable_count(job->problem) };
         if (!job->plot || (quarry == FITS ? plot_fit : plot_findings)(job, &found)) {
             print_result(&found);

@@ -104,6 +104,7 @@ static void print_json(const struct job *job, const scree_training *training)
     json_count(&json, "weights", scree_model_describe(job->model)->weight_count);
     json_string(&json, "math", summary->math);
     json_string(&json, "device", scree_device_name(job->device));
+    json_count(&json, "ranks", scree_cluster_size(job->cluster));
     json_end_object(&json);
 }
 
@@ -159,7 +160,7 @@ static void train(struct job *job, const scree_tensor *tensors[])
     scree_status status = scree_train(&training, job->model, job->device, tensors[X], tensors[Y],
                                       tensors[VAL_X], tensors[VAL_Y], job->options, &job->error);
     progress_end(&bar);
-    if (job_check_long_call(job, status))
+    if (job_check_shared_call(job, status))
         report(job, training);
     scree_training_free(training);
 }
@@ -169,7 +170,7 @@ static void run(struct job *job)
     scree_tensor *owned[TENSOR_COUNT] = { 0 };
     const scree_tensor *tensors[TENSOR_COUNT] = { 0 };
     if (check_flags(job) && job_load_model(job) && job_open_plot(job) &&
-        read_tensors(job, owned, tensors) && job_open_device(job))
+        read_tensors(job, owned, tensors) && job_open_shared_device(job))
         train(job, tensors);
     for (int i = 0; i < TENSOR_COUNT; i++)
         scree_tensor_free(owned[i]);

@@ -68,7 +68,8 @@ static void begin_trial(struct trial *t, int which)
     struct mover mover;
     ck_assert_msg(goal_make(&search->goal, &t->problem, cases[which].solve, NAN, NAN, &error) &&
                       plan_search(&search->plan, &search->goal, device, &t->options, &error) &&
-                      dispatch_plan(&t->dispatch, search, &error) && dispatch_open(&t->dispatch, JOBS, &error),
+                      dispatch_plan(&t->dispatch, search, &error) &&
+                      dispatch_open(&t->dispatch, JOBS, &error),
                   "%s", error.message);
     t->width = job_width(&search->goal);
     t->starts = ALLOCATE(double, t->width * 2 * JOBS);

@@ -185,7 +185,8 @@ static void descend_by(struct trial *trial, struct descent *descent, int32_t sli
     for (int32_t step = 0, last = steps % slice; step < steps; step = last, last += slice)
         ck_assert(wave_descend(descent, step, last, &error));
     trial->ended = 0;
-    ck_assert(wave_end(descent, &error) && wave_report(descent, trial->options.end_points, trial->options.context, &error));
+    ck_assert(wave_end(descent, &error) &&
+              wave_report(descent, trial->options.end_points, trial->options.context, &error));
 }
 
 START_TEST(slices_change_no_bit)

@@ -136,6 +136,10 @@ SCREE_API void scree_device_list_free(scree_device_list *list);
 SCREE_API scree_status scree_device_open(scree_device **out, const char *choice,
                                          scree_error **error);
 SCREE_API const char *scree_device_name(const scree_device *device);
+
+/* How many devices `all` opened; otherwise 1. The name is that of the best, which any other call
+ * uses alone. */
+SCREE_API size_t scree_device_count(const scree_device *device);
 SCREE_API void scree_device_free(scree_device *device);
 
 /* ---- Files that appear only when complete ---- */

@@ -30,6 +30,7 @@
 #ifndef SCREE_SCREE_H
 #define SCREE_SCREE_H
 
+#include "cluster.h"
 #include "core.h"
 #include "decode.h"
 #include "models.h"

@@ -66,15 +66,42 @@ void scree_device_list_free(scree_device_list *list)
     free(list);
 }
 
-scree_status scree_device_open(scree_device **out, const char *choice, scree_error **error)
+/* Under mpirun a rank has one device, whatever the choice. */
+static bool open_chosen(scree_device *handle, const char *choice, struct error *error)
+{
+    size_t sharers = 0;
+    if (!device_open_in_turn(&handle->device, &sharers, choice, cluster_local_rank(handle->cluster),
+                             error))
+        return false;
+    for (size_t turn = 1; !handle->cluster && chooses_all(choice) && turn < sharers; turn++) {
+        struct device *device = NULL;
+        if (!device_open_in_turn(&device, &sharers, choice, turn, error))
+            return false;
+        if (!LIST_PUSH(&handle->more, device)) {
+            device_close(device);
+            return fail_memory(error);
+        }
+    }
+    return true;
+}
+
+scree_status open_device_handle(scree_device **out, struct cluster *cluster, const char *choice,
+                                scree_error **error)
 {
     struct error cause;
     *out = ALLOCATE(scree_device, 1);
-    if (*out ? device_open(&(*out)->device, choice, &cause) : fail_memory(&cause))
+    if (*out)
+        (*out)->cluster = cluster;
+    if (*out ? open_chosen(*out, choice, &cause) : fail_memory(&cause))
         return SCREE_OK;
-    free(*out);
+    scree_device_free(*out);
     *out = NULL;
     return report_failure(error, &cause, NULL);
+}
+
+scree_status scree_device_open(scree_device **out, const char *choice, scree_error **error)
+{
+    return open_device_handle(out, NULL, choice, error);
 }
 
 const char *scree_device_name(const scree_device *device)
@@ -82,10 +109,18 @@ const char *scree_device_name(const scree_device *device)
     return device_describe(device->device)->name;
 }
 
+size_t scree_device_count(const scree_device *device)
+{
+    return 1 + device->more.count;
+}
+
 void scree_device_free(scree_device *device)
 {
     if (!device)
         return;
+    for (size_t i = 0; i < device->more.count; i++)
+        device_close(device->more.items[i]);
+    free((void *)device->more.items);
     device_close(device->device);
     free(device);
 }

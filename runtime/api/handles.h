@@ -13,6 +13,7 @@
 
 struct scree_problem {
     struct source source;
+    uint64_t defines_hash;
     struct problem problem;
     struct text warnings;
     struct text name_bytes;
@@ -24,7 +25,17 @@ struct scree_problem {
 
 struct scree_device {
     struct device *device;
+    LIST(struct device *) more; /* that the choice `all` opened */
+    struct cluster *cluster;    /* or NULL */
 };
+
+/* device.c. `cluster` may be NULL. */
+scree_status open_device_handle(scree_device **out, struct cluster *cluster, const char *choice,
+                                scree_error **error);
+
+/* cluster.c. As cluster_agree, and the message names the rank at fault unless that is the leader.
+ */
+bool agree_on_call(struct cluster *cluster, bool ok, struct error *error);
 
 /* What an info points at. */
 struct tensor_description {

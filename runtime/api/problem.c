@@ -6,15 +6,19 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 static bool lower(scree_problem *handle, const assignment_list *defines, struct error *error)
 {
     struct definition_override *overrides = ALLOCATE(struct definition_override, defines->count);
     if (!overrides)
         return fail_memory(error);
-    for (size_t i = 0; i < defines->count; i++)
-        overrides[i] =
-            (struct definition_override){ defines->items[i].name, defines->items[i].value };
+    for (size_t i = 0; i < defines->count; i++) {
+        const struct assignment *define = &defines->items[i];
+        overrides[i] = (struct definition_override){ define->name, define->value };
+        handle->defines_hash += XXH3_64bits_withSeed(
+            define->value, strlen(define->value), XXH3_64bits(define->name, strlen(define->name)));
+    }
     bool ok =
         problem_from_source(&handle->problem, &handle->source, overrides, defines->count, error);
     free(overrides);

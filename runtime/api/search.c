@@ -1,6 +1,7 @@
-#include "api/handles.h"
+#include "api/shared_search.h"
 #include "fit/fit.h"
 #include "io/matrix.h"
+#include "optim/crew.h"
 #include "optim/sampled.h"
 
 #include <inttypes.h>
@@ -149,21 +150,22 @@ static bool check_quest(scree_problem *handle, enum quest quest, struct error *e
            (problem->variable_count || fail_input(error, "there are no variables to search over"));
 }
 
-static bool run(scree_result *result, enum quest quest, scree_problem *problem,
-                struct device *device, const scree_options *options, struct error *error)
+static size_t batch_sets(const scree_problem *problem)
+{
+    return problem->data.is_batch ? problem->data.sets : 0;
+}
+
+static bool lead(scree_result *result, enum quest quest, scree_problem *problem,
+                 struct device *device, const scree_options *options, struct error *error)
 {
     size_t variables = problem->problem.variable_count;
-    size_t sets = problem->data.is_batch ? problem->data.sets : 0;
+    size_t sets = batch_sets(problem);
     struct listener listener = { options, NULL };
     struct search_options search = options->search;
-    search.solve = quest == QUEST_ROOTS;
     search.progress = options->progress ? on_progress : NULL;
     search.end_points = options->output && !sets ? on_end_points : NULL;
     search.context = &listener;
 
-    if (!check_quest(problem, quest, error) ||
-        (options->init && !take_init(&search, options, variables, error)))
-        return false;
     if (options->output &&
         !(sets ? open_fit_table(&listener.writer, problem, options->output, error)
                : matrix_writer_open(&listener.writer, options->output, variables, problem->names,
@@ -181,17 +183,44 @@ static bool run(scree_result *result, enum quest quest, scree_problem *problem,
     return ok && make_views(result, &problem->source, sets, error);
 }
 
+static bool follow(scree_result *result, scree_problem *problem, struct device *device,
+                   const struct search_options *search, struct error *error)
+{
+    return search->ranks ? fit_run(&problem->problem, &problem->data, device, search,
+                                   &result->found, &result->fit, error)
+                         : crew_serve(search->crew, device, error);
+}
+
+static bool run(scree_result *result, enum quest quest, scree_problem *problem,
+                scree_device *device, scree_options *options, struct error *error)
+{
+    struct search_options *search = &options->search;
+    struct thread_ranks *threads = NULL;
+    search->solve = quest == QUEST_ROOTS;
+    if (!check_quest(problem, quest, error) ||
+        (options->init && !take_init(search, options, problem->problem.variable_count, error)) ||
+        !check_same_search(device, problem, search, error) ||
+        !enlist(&threads, device, batch_sets(problem) > 0, search, error))
+        return false;
+    bool ok = cluster_rank(device->cluster) == 0
+                  ? lead(result, quest, problem, device->device, options, error)
+                  : follow(result, problem, device->device, search, error);
+    return dismiss(threads, ok, error);
+}
+
 static scree_status search(scree_result **out, enum quest quest, scree_problem *problem,
                            scree_device *device, const scree_options *options, scree_error **error)
 {
     struct scree_options settings = options_or_defaults(options);
     struct error cause;
     *out = ALLOCATE(scree_result, 1);
-    if (*out ? run(*out, quest, problem, device->device, &settings, &cause) : fail_memory(&cause))
-        return SCREE_OK;
-    scree_result_free(*out);
-    *out = NULL;
-    return report_problem_failure(error, &cause, problem);
+    bool ok = *out ? run(*out, quest, problem, device, &settings, &cause) : fail_memory(&cause);
+    ok = agree_on_call(device->cluster, ok, &cause);
+    if (!ok || cluster_rank(device->cluster) > 0) {
+        scree_result_free(*out);
+        *out = NULL;
+    }
+    return ok ? SCREE_OK : report_problem_failure(error, &cause, problem);
 }
 
 scree_status scree_minimize(scree_result **out, scree_problem *problem, scree_device *device,

@@ -108,7 +108,12 @@ scree_status scree_train(scree_training **out, scree_model *model, scree_device 
     struct text state_path = { 0 };
     if (settings.output)
         text_printf(&state_path, "%s" SCREE_STATE_SUFFIX, settings.output);
+    if (cluster_rank(device->cluster) > 0) {
+        settings.output = NULL;
+        settings.progress = NULL;
+    }
     struct train_request request = { .device = device->device,
+                                     .ranks = device->cluster,
                                      .network = &model->network->problem,
                                      .loss = &(model->loss ? model->loss : model->network)->problem,
                                      .recipe = &recipe,
@@ -130,7 +135,7 @@ scree_status scree_train(scree_training **out, scree_model *model, scree_device 
                   : fail_memory(&cause);
     text_free(&state_path);
     model_describe(model);
-    if (ok)
+    if (agree_on_call(device->cluster, ok, &cause))
         return SCREE_OK;
     scree_training_free(*out);
     *out = NULL;

@@ -209,9 +209,9 @@ bool cluster_says_stop(struct cluster *cluster)
 {
     struct error unused;
     struct envelope halt = { 0 };
-    return cluster &&
-           (!check_others(cluster, &unused) ||
-            (cluster_rank(cluster) && !peek(cluster, 0, TAG_HALT, &halt, &unused)) || halt.is_there);
+    return cluster && (!check_others(cluster, &unused) ||
+                       (cluster_rank(cluster) && !peek(cluster, 0, TAG_HALT, &halt, &unused)) ||
+                       halt.is_there);
 }
 
 /* ---- The agreement ---- */

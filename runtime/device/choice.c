@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
+#include <xxhash.h>
 
 static const char *const kind_names[] = {
     [DEVICE_CPU] = "cpu",
@@ -28,13 +28,42 @@ static bool is_better(const struct device_info *a, const struct device_info *b)
     return tier(a) != tier(b) ? tier(a) > tier(b) : power(a) > power(b);
 }
 
+/* Not tolower, which follows the locale. */
+static int lower(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+static bool begins_with(const char *text, const char *word)
+{
+    for (; *word; text++, word++)
+        if (lower(*text) != lower(*word))
+            return false;
+    return true;
+}
+
+static bool is_word(const char *text, const char *word)
+{
+    return begins_with(text, word) && strlen(text) == strlen(word);
+}
+
 static bool contains(const char *text, const char *word)
 {
-    size_t length = strlen(word);
     for (; *text; text++)
-        if (strncasecmp(text, word, length) == 0)
+        if (begins_with(text, word))
             return true;
     return false;
+}
+
+const char *resolve_choice(const char *choice)
+{
+    choice = choice ? choice : getenv("SCREE_DEVICE");
+    return choice ? choice : "";
+}
+
+bool chooses_all(const char *choice)
+{
+    return is_word(resolve_choice(choice), "all");
 }
 
 bool device_is_called(const struct device_info *device, const char *word)
@@ -45,10 +74,10 @@ bool device_is_called(const struct device_info *device, const char *word)
 
 static bool matches(const struct device_info *device, size_t index, const char *choice)
 {
-    if (!*choice)
+    if (!*choice || chooses_all(choice))
         return true;
-    if (strcasecmp(choice, "cpu") == 0 || strcasecmp(choice, "gpu") == 0)
-        return strcasecmp(choice, kind_names[device->kind]) == 0;
+    if (is_word(choice, "cpu") || is_word(choice, "gpu"))
+        return is_word(choice, kind_names[device->kind]);
     /* Digits are never part of a name, or a missing device 1 would become an H100. */
     if (choice[strspn(choice, "0123456789")] == '\0')
         return strtoull(choice, NULL, 10) == index;
@@ -69,6 +98,40 @@ static size_t best_match(const struct device_info *devices, size_t count, const 
 size_t default_device(const struct device_info *devices, size_t count)
 {
     return best_match(devices, count, "");
+}
+
+uint64_t kind_of_device(const struct device_info *device)
+{
+    const uint64_t traits[] = { (uint64_t)tier(device),
+                                device->has_f64,
+                                device->has_fma,
+                                (uint64_t)device->f32_lanes,
+                                (uint64_t)device->f64_lanes,
+                                device->nvidia_capability };
+    return XXH3_64bits_withSeed(device->platform, strlen(device->platform),
+                                XXH3_64bits(traits, sizeof traits));
+}
+
+/* Shares are equal, so one with less than half the power would slow the rest. */
+static bool may_help(const struct device_info *devices, size_t i, size_t best, const char *choice)
+{
+    return i != best && matches(&devices[i], i, choice) &&
+           kind_of_device(&devices[i]) == kind_of_device(&devices[best]) &&
+           2 * power(&devices[i]) >= power(&devices[best]);
+}
+
+size_t take_turn(size_t *index, const struct device_info *devices, size_t count, const char *choice,
+                 size_t turn)
+{
+    size_t best = *index;
+    size_t sharers = 1;
+    for (size_t i = 0; i < count; i++)
+        sharers += may_help(devices, i, best, choice);
+    turn %= sharers;
+    for (size_t i = 0; turn > 0 && i < count; i++)
+        if (may_help(devices, i, best, choice) && --turn == 0)
+            *index = i;
+    return sharers;
 }
 
 bool choose_device(size_t *index, const struct device_info *devices, size_t count,

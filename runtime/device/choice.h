@@ -11,6 +11,15 @@ size_t default_device(const struct device_info *devices, size_t count);
 bool choose_device(size_t *index, const struct device_info *devices, size_t count,
                    const char *choice, struct error *error);
 
+/* The devices that may share a job are the best that matches, and then the other matches of its
+ * kind with at least half its power. Gives how many there are; *index comes in as the best, and
+ * goes out as the one whose `turn` it is, going round. */
+size_t take_turn(size_t *index, const struct device_info *devices, size_t count, const char *choice,
+                 size_t turn);
+
+/* The user's choice, or else $SCREE_DEVICE, or else "". */
+const char *resolve_choice(const char *choice);
+
 /* Whether `word` is in the device's name, its vendor's or its platform's, in either case. */
 bool device_is_called(const struct device_info *device, const char *word);
 

@@ -52,23 +52,24 @@ static void hint_at_missing_device(const struct survey *survey, bool from_enviro
     else if (from_environment)
         error_hint(error, "the choice comes from SCREE_DEVICE");
     else
-        error_hint(error, "choose cpu, gpu, an index or part of a name");
+        error_hint(error, "choose cpu, gpu, all, an index or part of a name");
     text_free(&advice);
 }
 
-static bool find_device(struct device *device, const char *choice, struct error *error)
+static bool find_device(struct device *device, size_t *sharers, const char *choice, size_t turn,
+                        struct error *error)
 {
-    const char *wanted = choice ? choice : getenv("SCREE_DEVICE");
+    const char *wanted = resolve_choice(choice);
     struct survey survey;
     size_t index = 0;
     bool ok = survey_devices(&survey, error);
     if (ok) {
-        ok = choose_device(&index, survey.infos.items, survey.infos.count, wanted ? wanted : "",
-                           error);
+        ok = choose_device(&index, survey.infos.items, survey.infos.count, wanted, error);
         if (!ok)
             hint_at_missing_device(&survey, !choice, error);
     }
     if (ok) {
+        *sharers = take_turn(&index, survey.infos.items, survey.infos.count, wanted, turn);
         device->id = survey.ids.items[index];
         device->info = survey.infos.items[index];
     }
@@ -92,11 +93,18 @@ static bool create_queue(struct device *device, struct error *error)
 
 bool device_open(struct device **out, const char *choice, struct error *error)
 {
+    size_t sharers = 0;
+    return device_open_in_turn(out, &sharers, choice, 0, error);
+}
+
+bool device_open_in_turn(struct device **out, size_t *sharers, const char *choice, size_t turn,
+                         struct error *error)
+{
     *out = NULL;
     struct device *device = ALLOCATE(struct device, 1);
     if (!device)
         return fail_memory(error);
-    if (!find_device(device, choice, error) || !create_queue(device, error)) {
+    if (!find_device(device, sharers, choice, turn, error) || !create_queue(device, error)) {
         device_close(device);
         return false;
     }

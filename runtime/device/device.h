@@ -44,6 +44,15 @@ bool device_open(struct device **out, const char *choice, struct error *error);
 void device_close(struct device *device);
 const struct device_info *device_describe(const struct device *device);
 
+/* Of the devices that may share a job with the chosen one, opens number `turn`, going round. Number
+ * 0 is that one. Gives how many there are. */
+bool device_open_in_turn(struct device **out, size_t *sharers, const char *choice, size_t turn,
+                         struct error *error);
+bool chooses_all(const char *choice);
+
+/* The same for two devices if one source serves both, and they round alike. */
+uint64_t kind_of_device(const struct device_info *device);
+
 /* The same device with a queue of its own, so that the transfers of its buffers can overlap the
  * first one's kernels, which may use those buffers. Close both. */
 bool device_open_beside(struct device **out, struct device *device, struct error *error);

@@ -49,21 +49,25 @@ static size_t count_workers(const struct batch *batch, struct room room)
         return 1;
     if (fitting->options->workers)
         return fitting->options->workers;
-    size_t chunks = data->sets / lesser(room.jobs, room.rows / room.set_rows);
+    size_t devices = 1 + fitting->options->more_device_count;
+    size_t chunks = data->sets / lesser(room.jobs, room.rows / room.set_rows) /
+                    cluster_size(fitting->options->ranks);
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    return lesser(lesser(MOST_WORKERS, cores > 0 ? (size_t)cores : 1),
-                  chunks / CHUNKS_FOR_A_WORKER + 1);
+    return round_up(lesser(lesser(MOST_WORKERS * devices, cores > 0 ? (size_t)cores : 1),
+                           chunks / CHUNKS_FOR_A_WORKER + 1),
+                    devices);
 }
 
-static bool open_hand(struct hand *hand, struct batch *batch, struct room room, bool leads)
+static bool open_hand(struct hand *hand, struct batch *batch, struct room room, size_t seat,
+                      bool leads)
 {
     *hand =
         (struct hand){ .batch = batch,
-                       .first_undefined = SIZE_MAX,
+                       .counts.first_undefined = SIZE_MAX,
                        .ok = true,
                        .doubted = allocate(batch->fitting->model.n, DOUBT_COUNT * sizeof(size_t)) };
     hand->ok = (hand->doubted || fail_memory(&hand->error)) &&
-               worker_open(&hand->worker, batch->fitting, room, &hand->error);
+               worker_open(&hand->worker, batch->fitting, room, seat, &hand->error);
     hand->worker.leads = leads;
     return hand->ok;
 }
@@ -90,7 +94,8 @@ static void run_chunks(struct hand *hands, size_t count)
         return;
     }
     size_t bytes = fitting->data->sets * fit_table_width(fitting->model.n) * sizeof(double);
-    batch->share_bytes = count > 1 ? bytes / (count - 1) : 0;
+    bool leads = cluster_rank(fitting->options->ranks) == 0;
+    batch->share_bytes = count > 1 && leads ? bytes / (count - 1) : 0;
     (void)pthread_mutex_lock(&batch->lock);
     for (size_t k = 1; k < count; k++) {
         hands[k].table_share = (char *)fitting->result->table + (k - 1) * batch->share_bytes;
@@ -98,6 +103,8 @@ static void run_chunks(struct hand *hands, size_t count)
     }
     bool piloted = run_pilots(hands);
     batch->failed = !piloted;
+    if (!leads)
+        (void)worker_take_tally(&hands->worker); /* The pilots count once. */
     (void)pthread_mutex_unlock(&batch->lock);
     hands->ok = piloted && work_on_chunks(hands);
     for (size_t k = 1; k < count; k++)
@@ -113,26 +120,11 @@ static bool is_alone(const struct batch *batch, size_t set)
 static void run_alone(struct hand *hand)
 {
     struct fitting *fitting = hand->batch->fitting;
-    for (size_t set = 0;
-         hand->ok && set < fitting->data->sets && !worker_is_interrupted(&hand->worker); set++) {
+    for (size_t set = next_own_set(hand->batch, 0);
+         hand->ok && set < fitting->data->sets && !worker_is_interrupted(&hand->worker);
+         set = next_own_set(hand->batch, set + 1)) {
         fitting->watch.fraction = (double)set / (double)fitting->data->sets;
         hand->ok = !is_alone(hand->batch, set) || fit_set_alone(hand, set);
-    }
-}
-
-/* Adds the others' counts to the first's. */
-static void join_hands(struct hand *hands, size_t count)
-{
-    size_t marks = hands->batch->fitting->model.n * DOUBT_COUNT;
-    for (const struct hand *other = hands + 1; other < hands + count; other++) {
-        for (int status = 0; status < SET_STATUS_COUNT; status++)
-            hands->sets[status] += other->sets[status];
-        for (size_t i = 0; i < marks; i++)
-            hands->doubted[i] += other->doubted[i];
-        hands->strays += other->strays;
-        hands->rows += other->rows;
-        hands->rows_left_out += other->rows_left_out;
-        hands->first_undefined = lesser(hands->first_undefined, other->first_undefined);
     }
 }
 
@@ -141,10 +133,10 @@ static bool explain_first_undefined(struct hand *hand)
     struct fitting *fitting = hand->batch->fitting;
     const struct dataset *data = fitting->data;
     const struct model *model = &fitting->model;
-    size_t set = hand->first_undefined;
+    size_t set = hand->counts.first_undefined;
     struct text *advice = &fitting->found->advice;
     text_printf(advice, "%zu of %zu data sets could not be fitted; the first is ",
-                hand->sets[SET_UNDEFINED], data->sets);
+                hand->counts.sets[SET_UNDEFINED], data->sets);
     if (data->table.groups.count)
         text_printf(advice, "'%s'", data->table.groups.items[set].name);
     else
@@ -169,15 +161,19 @@ static bool sum_up(struct hand *hands, size_t count)
     struct fitting *fitting = hands->batch->fitting;
     struct fit_result *result = fitting->result;
     struct text *advice = &fitting->found->advice;
-    join_hands(hands, count);
+    for (size_t k = 1; k < count; k++)
+        hand_add(hands, &hands[k].counts, hands[k].doubted, worker_take_tally(&hands[k].worker));
+    if (!join_ranks(hands))
+        return false;
+    fitting->found->search_seconds = watch_seconds(&fitting->watch);
     for (int status = 0; status < SET_STATUS_COUNT; status++)
-        result->sets[status] = hands->sets[status];
-    result->rows = hands->rows;
-    result->rows_left_out = hands->rows_left_out;
+        result->sets[status] = hands->counts.sets[status];
+    result->rows = hands->counts.rows;
+    result->rows_left_out = hands->counts.rows_left_out;
     fitting->found->status = result->sets[SET_CONVERGED]       ? SEARCH_CONVERGED
                              : result->sets[SET_NOT_CONVERGED] ? SEARCH_NOT_CONVERGED
                                                                : SEARCH_UNDEFINED;
-    if (fitting->interrupted) {
+    if (fitting->interrupted || cluster_rank(fitting->options->ranks) > 0) {
         free(result->table);
         result->table = NULL;
         return true;
@@ -186,11 +182,11 @@ static bool sum_up(struct hand *hands, size_t count)
     advise_on_doubts(&fitting->model, hands->doubted, fitting->data->sets, advice);
     if (fitting->out_of_time)
         text_add(advice, "the time ran out, so later data sets had only their first start\n");
-    else if (hands->strays)
+    else if (hands->counts.strays)
         text_printf(
             advice,
             "%zu of %zu data sets fit much worse than the rest: see their sums of squares\n",
-            hands->strays, fitting->data->sets);
+            hands->counts.strays, fitting->data->sets);
     if (result->sets[SET_NOT_CONVERGED])
         text_printf(advice, "%zu of %zu data sets did not converge\n",
                     result->sets[SET_NOT_CONVERGED], fitting->data->sets);
@@ -221,12 +217,12 @@ static bool run_hands(struct batch *batch, struct error *error)
     bool ok = true;
     for (size_t k = 0; ok && k < count; k++)
         ok = open_hand(&hands[k], batch, k < chunkers ? room : room_for_one_set(fitting),
+                       k < chunkers ? k % (1 + fitting->options->more_device_count) : 0,
                        k == 0 || k == chunkers);
     if (ok && chunkers)
         run_chunks(hands, chunkers);
     if (ok && alone && hands->ok && !batch->failed)
         run_alone(&hands[chunkers]);
-    fitting->found->search_seconds = watch_seconds(&fitting->watch);
 
     for (size_t k = 0; k < count; k++)
         ok = ok && hands[k].ok;
@@ -245,7 +241,10 @@ static bool run_hands(struct batch *batch, struct error *error)
 
 bool fit_batch(struct fitting *fitting, struct error *error)
 {
-    struct batch batch = { .fitting = fitting, .longest = longest_batched(&fitting->model) };
+    struct batch batch = { .fitting = fitting,
+                           .longest = longest_batched(&fitting->model),
+                           .block = choose_block(fitting->data->sets,
+                                                 cluster_size(fitting->options->ranks)) };
     fitting->result->table =
         allocate_to_fill(fitting->data->sets, fit_table_width(fitting->model.n) * sizeof(double));
     if (!fitting->result->table || pthread_mutex_init(&batch.lock, NULL) != 0)

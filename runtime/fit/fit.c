@@ -49,6 +49,23 @@ static bool check_enough(const struct fitting *fitting, double terms, struct err
     return false;
 }
 
+static bool build_programs(struct fitting *fitting, struct fit_program wanted, struct error *error)
+{
+    const struct search_options *options = fitting->options;
+    size_t more = fitting->data->is_batch ? options->more_device_count : 0;
+    fitting->program = wanted;
+    fitting->more_programs = ALLOCATE(struct fit_program, options->more_device_count);
+    bool ok = (fitting->more_programs || fail_memory(error)) &&
+              fit_program_build(&fitting->program, KERNEL_DESCEND, &fitting->model, fitting->data,
+                                fitting->device, options->lanes, error);
+    for (size_t i = 0; ok && i < more; i++) {
+        fitting->more_programs[i] = wanted;
+        ok = fit_program_build(&fitting->more_programs[i], KERNEL_DESCEND, &fitting->model,
+                               fitting->data, options->more_devices[i], options->lanes, error);
+    }
+    return ok;
+}
+
 static bool prepare(struct fitting *fitting, struct problem *problem, struct error *error)
 {
     const struct search_options *options = fitting->options;
@@ -78,12 +95,10 @@ static bool prepare(struct fitting *fitting, struct problem *problem, struct err
     bool has_f64 = device_describe(fitting->device)->has_f64;
     bool may_narrow =
         options->precision == PRECISION_F32 && !(fitting->data->is_batch && options->polish);
-    fitting->program =
-        (struct fit_program){ .f64 =
-                                  options->precision == PRECISION_F64 || (has_f64 && !may_narrow),
-                              .shares = fitting->data->longest <= longest_batched(model) };
-    return ok && fit_program_build(&fitting->program, KERNEL_DESCEND, model, fitting->data,
-                                   fitting->device, options->lanes, error);
+    struct fit_program wanted = { .f64 = options->precision == PRECISION_F64 ||
+                                         (has_f64 && !may_narrow),
+                                  .shares = fitting->data->longest <= longest_batched(model) };
+    return ok && build_programs(fitting, wanted, error);
 }
 
 static bool report_one_set(struct worker *worker, struct error *error)
@@ -111,7 +126,7 @@ static bool fit_alone(struct fitting *fitting, struct error *error)
 {
     size_t n = fitting->model.n;
     struct worker worker;
-    bool ok = worker_open(&worker, fitting, room_for_one_set(fitting), error);
+    bool ok = worker_open(&worker, fitting, room_for_one_set(fitting), 0, error);
     worker.leads = true;
     worker.estimate.covariance = fitting->result->covariance = allocate(n, n * sizeof(double));
     ok = ok && (worker.estimate.covariance || fail_memory(error)) &&
@@ -148,6 +163,9 @@ bool fit_run(struct problem *problem, const struct dataset *data, struct device 
 
     long_set_close(&fitting.long_set);
     fit_program_free(&fitting.program);
+    for (size_t i = 0; fitting.more_programs && i < options->more_device_count; i++)
+        fit_program_free(&fitting.more_programs[i]);
+    free(fitting.more_programs);
     free(fitting.symmetries.items);
     model_free(&fitting.model);
     return ok;

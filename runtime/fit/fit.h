@@ -27,7 +27,8 @@ static inline size_t fit_table_width(size_t variables)
 }
 
 /* For a batch, `options->initial` has one row for all sets, or one for each. Finding no answer is
- * a status, not a failure. Free both results either way. */
+ * a status, not a failure. Only the first of `options->ranks` gets the results. Free both either
+ * way. */
 bool fit_run(struct problem *problem, const struct dataset *data, struct device *device,
              const struct search_options *options, struct search_result *found,
              struct fit_result *result, struct error *error);

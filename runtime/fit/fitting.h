@@ -20,7 +20,8 @@ struct fitting {
     symmetry_list symmetries;
     bool general; /* the kernel cannot descend it, so it is searched as any other objective is */
     struct fit_program program;
-    struct long_set long_set; /* opened when it is first needed */
+    struct fit_program *more_programs; /* of a batch, on the options' further devices */
+    struct long_set long_set;          /* opened when it is first needed */
 
     struct watch watch; /* for the leading worker alone */
     atomic_bool interrupted, out_of_time;
@@ -38,6 +39,14 @@ static inline void tally_end(struct tally *tally, const struct model *model, con
     tally->evaluations += (uint64_t)END_FIELD(model, end, END_STEPS);
 }
 
+static inline void tally_add(struct tally *tally, struct tally more)
+{
+    tally->starts += more.starts;
+    tally->converged += more.converged;
+    tally->undefined += more.undefined;
+    tally->evaluations += more.evaluations;
+}
+
 /* One thread's means. */
 struct worker {
     struct fitting *fitting;
@@ -49,9 +58,13 @@ struct worker {
     struct tally tally;
 };
 
-/* It must then stay where it is. Close it either way, which adds its tally to the result. */
-bool worker_open(struct worker *worker, struct fitting *fitting, struct room room,
+/* It must then stay where it is. Close it either way, which adds its tally to the result. `seat` is
+ * 0 for the fitting's own device, and from 1 for the further ones. */
+bool worker_open(struct worker *worker, struct fitting *fitting, struct room room, size_t seat,
                  struct error *error);
+
+/* Gives its tally so far, and begins another. */
+struct tally worker_take_tally(struct worker *worker);
 void worker_close(struct worker *worker);
 
 /* The leader also reports the progress. */

@@ -4,6 +4,7 @@
 
 #include "ir/derive.h"
 #include "ir/relations.h"
+#include "optim/launch.h"
 #include "optim/sampled.h"
 #include "support/clock.h"
 
@@ -45,7 +46,7 @@ bool search_in_general(struct worker *worker, size_t set, struct search_result *
     if (fitting->data->is_batch) {
         options.initial = options.initial ? guess_for(fitting, set) : NULL;
         options.starts = options.initial ? 1 : options.starts;
-        options.time_limit /= (double)fitting->data->sets;
+        options.time_limit /= (double)divide_up(fitting->data->sets, cluster_size(options.ranks));
         options.progress = ask_leader;
         options.end_points = NULL;
         options.context = worker;
@@ -54,12 +55,9 @@ bool search_in_general(struct worker *worker, size_t set, struct search_result *
         return false;
     watch_built(&fitting->watch, clock_seconds() - found->compile_seconds);
     fitting->interrupted = fitting->interrupted || found->status == SEARCH_INTERRUPTED;
-    if (fitting->data->is_batch) {
-        worker->tally.starts += found->starts;
-        worker->tally.converged += found->converged;
-        worker->tally.undefined += found->undefined;
-        worker->tally.evaluations += found->evaluations;
-    }
+    if (fitting->data->is_batch)
+        tally_add(&worker->tally, (struct tally){ found->starts, found->converged, found->undefined,
+                                                  found->evaluations });
     return true;
 }
 

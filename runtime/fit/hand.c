@@ -26,10 +26,25 @@ static void close_row(struct hand *hand, size_t set, double squares, double rows
     for (size_t i = 0; status == SET_UNDEFINED && i <= 2 * n; i++)
         row[i] = NAN;
     if (status == SET_UNDEFINED)
-        hand->first_undefined = lesser(hand->first_undefined, set);
-    hand->sets[status]++;
-    hand->rows += (uint64_t)rows;
-    hand->rows_left_out += dataset_rows(fitting->data, set) - (uint64_t)rows;
+        hand->counts.first_undefined = lesser(hand->counts.first_undefined, set);
+    hand->counts.sets[status]++;
+    hand->counts.rows += (uint64_t)rows;
+    hand->counts.rows_left_out += dataset_rows(fitting->data, set) - (uint64_t)rows;
+}
+
+void hand_add(struct hand *hand, const struct set_counts *counts, const size_t *doubted,
+              struct tally tally)
+{
+    struct set_counts *own = &hand->counts;
+    for (int status = 0; status < SET_STATUS_COUNT; status++)
+        own->sets[status] += counts->sets[status];
+    own->strays += counts->strays;
+    own->rows += counts->rows;
+    own->rows_left_out += counts->rows_left_out;
+    own->first_undefined = lesser(own->first_undefined, counts->first_undefined);
+    for (size_t i = 0; i < hand->batch->fitting->model.n * DOUBT_COUNT; i++)
+        hand->doubted[i] += doubted[i];
+    tally_add(&hand->worker.tally, tally);
 }
 
 /* From the worker's estimate. */
@@ -100,8 +115,9 @@ static bool search_party(struct hand *hand, struct party *party)
     for (const struct hunt *hunt = party->hunts; ok && hunt < party->hunts + party->count; hunt++) {
         if (worker_is_interrupted(&hand->worker))
             break;
-        hand->strays += hunt->count && is_stray(&hand->batch->screen, &hand->batch->fitting->model,
-                                                hunt->kept->end);
+        hand->counts.strays +=
+            hunt->count &&
+            is_stray(&hand->batch->screen, &hand->batch->fitting->model, hunt->kept->end);
         ok = write_end(hand, hunt->set, hunt->count ? hunt->kept->end : hunt->guessed.end);
     }
     party_clear(party);
@@ -118,7 +134,8 @@ bool search_every_set(struct hand *hand)
     };
     struct party party;
     bool ok = party_make(&party, &hand->worker, effort, sets) || fail_memory(&hand->error);
-    for (size_t set = 0; ok && set < sets; set++) {
+    for (size_t set = next_own_set(hand->batch, 0); ok && set < sets;
+         set = next_own_set(hand->batch, set + 1)) {
         if (dataset_rows(fitting->data, set) > hand->batch->longest)
             continue;
         ok = party_has_room(&party, set) || search_party(hand, &party);
@@ -130,12 +147,13 @@ bool search_every_set(struct hand *hand)
     return ok;
 }
 
-/* Of the sets from `first` that fit the worker's room. */
+/* Of the sets from `first` that fit the worker's room, and are in one block. */
 static size_t end_of_chunk(const struct hand *hand, size_t first)
 {
     const struct dataset *data = hand->batch->fitting->data;
     const struct room *room = &hand->worker.descents.room;
-    size_t most = lesser(data->sets, first + room->jobs);
+    size_t most =
+        lesser(lesser(data->sets, first + room->jobs), round_up(first + 1, hand->batch->block));
     if (!data->table.groups.count)
         return lesser(most, first + room->rows / data->longest);
     for (size_t set = first, rows = 0; set < most; set++) {
@@ -153,7 +171,7 @@ static size_t take_chunk(struct hand *hand, size_t *first)
     struct batch *batch = hand->batch;
     const struct dataset *data = batch->fitting->data;
     (void)pthread_mutex_lock(&batch->lock);
-    *first = batch->next;
+    *first = next_own_set(batch, batch->next);
     size_t end = end_of_chunk(hand, *first);
     batch->next = end;
     (void)pthread_mutex_unlock(&batch->lock);

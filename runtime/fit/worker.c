@@ -7,14 +7,15 @@
 
 #define GPU_LANE_SPEED 3e8 /* instructions a second */
 
-bool worker_open(struct worker *worker, struct fitting *fitting, struct room room,
+bool worker_open(struct worker *worker, struct fitting *fitting, struct room room, size_t seat,
                  struct error *error)
 {
     const struct model *model = &fitting->model;
+    struct device *device = seat ? fitting->options->more_devices[seat - 1] : fitting->device;
     double began = clock_seconds();
     *worker = (struct worker){
         .fitting = fitting,
-        .descents = { .program = &fitting->program,
+        .descents = { .program = seat ? &fitting->more_programs[seat - 1] : &fitting->program,
                       .model = model,
                       .data = fitting->data,
                       .rows = &worker->polisher.rows,
@@ -27,9 +28,18 @@ bool worker_open(struct worker *worker, struct fitting *fitting, struct room roo
     if (!polisher_make(&worker->polisher, model, fitting->data) || !worker->estimate.errors ||
         !worker->estimate.doubts || !worker->scratch)
         return fail_memory(error);
-    bool ok = fitting->general || descents_open(&worker->descents, fitting->device, error);
+    bool ok = fitting->general || descents_open(&worker->descents, device, error);
     watch_built(&fitting->watch, began);
     return ok;
+}
+
+struct tally worker_take_tally(struct worker *worker)
+{
+    struct tally tally = worker->tally;
+    tally.evaluations += worker->polisher.evaluations;
+    worker->tally = (struct tally){ 0 };
+    worker->polisher.evaluations = 0;
+    return tally;
 }
 
 void worker_close(struct worker *worker)
@@ -37,10 +47,11 @@ void worker_close(struct worker *worker)
     if (!worker->fitting)
         return;
     struct search_result *found = worker->fitting->found;
-    found->starts += worker->tally.starts;
-    found->converged += worker->tally.converged;
-    found->undefined += worker->tally.undefined;
-    found->evaluations += worker->tally.evaluations + worker->polisher.evaluations;
+    struct tally tally = worker_take_tally(worker);
+    found->starts += tally.starts;
+    found->converged += tally.converged;
+    found->undefined += tally.undefined;
+    found->evaluations += tally.evaluations;
     descents_close(&worker->descents);
     polisher_free(&worker->polisher);
     free(worker->estimate.errors);

@@ -36,14 +36,15 @@ size_t rows_that_fit(const struct network *network, const struct device *device,
     return lesser(rows, divide_up(bytes, lines * real_size(f64)));
 }
 
-static size_t rows_of(const struct subsample *sample)
+/* Of this rank's share. */
+static size_t rows_of(const struct engine *engine, const struct subsample *sample)
 {
-    return sample->samples * sample->data->job.steps;
+    return own_share(engine, sample->samples).count * sample->data->job.steps;
 }
 
 size_t count_pieces(const struct engine *engine, const struct subsample *sample)
 {
-    return divide_up(rows_of(sample), engine->geometry.batch_rows);
+    return divide_up(rows_of(engine, sample), engine->geometry.batch_rows);
 }
 
 /* No row depends on another, so a piece may end within a sequence. */
@@ -52,13 +53,21 @@ static bool queue_piece(struct engine *engine, const struct subsample *sample, s
 {
     size_t most = engine->geometry.batch_rows;
     struct job_counts job = job_of_step(sample->data, &sample->step, MASK_STREAM);
-    job.mask_row = (uint32_t)(sample->first * job.steps + piece * most);
+    size_t first = sample->first + own_share(engine, sample->samples).first;
+    job.mask_row = (uint32_t)(first * job.steps + piece * most);
     job.first_row += job.mask_row;
-    job.rows = (uint32_t)lesser(rows_of(sample) - piece * most, most);
+    job.rows = (uint32_t)lesser(rows_of(engine, sample) - piece * most, most);
     job.round = (uint32_t)piece;
     struct job_settings settings = sample->data->settings;
     settings.share = 1 / (double)sample->samples;
     return queue_pass(engine, sample->data, job, &settings, pass, error);
+}
+
+static bool sum_over_ranks(struct engine *engine, const struct subsample *sample,
+                           struct error *error)
+{
+    return sum_plane(engine, engine->planes[PLANE_SUM], 0, rows_of(engine, sample) > 0, NULL,
+                     error);
 }
 
 bool engine_loss(struct engine *engine, const struct subsample *sample, bool with_gradient,
@@ -71,7 +80,8 @@ bool engine_loss(struct engine *engine, const struct subsample *sample, bool wit
             (with_gradient && !queue_piece(engine, sample, piece, PASS_BACKWARD, error)) ||
             (engine->queued == MAX_QUEUED_STEPS && !add_scores(engine, loss, &hits, error)))
             return false;
-    return add_scores(engine, loss, &hits, error);
+    return add_scores(engine, loss, &hits, error) && sum_scores(engine, loss, &hits, error) &&
+           (!with_gradient || sum_over_ranks(engine, sample, error));
 }
 
 static bool queue_unscored(struct engine *engine, const struct subsample *sample, size_t piece,
@@ -84,7 +94,7 @@ static bool queue_unscored(struct engine *engine, const struct subsample *sample
 
 bool engine_hold(struct engine *engine, const struct subsample *sample, struct error *error)
 {
-    return count_pieces(engine, sample) > 1 || queue_unscored(engine, sample, 0, error);
+    return count_pieces(engine, sample) != 1 || queue_unscored(engine, sample, 0, error);
 }
 
 bool engine_multiply_piece(struct engine *engine, const struct subsample *sample, size_t piece,
@@ -100,7 +110,7 @@ bool engine_multiply(struct engine *engine, const struct subsample *sample, stru
     for (size_t piece = 0; piece < count_pieces(engine, sample); piece++)
         if (!engine_multiply_piece(engine, sample, piece, error))
             return false;
-    return true;
+    return sum_over_ranks(engine, sample, error);
 }
 
 bool engine_release(struct engine *engine, struct error *error)

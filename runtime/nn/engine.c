@@ -73,7 +73,8 @@ static bool build(struct engine *engine, struct error *error)
         (void)snprintf(name, sizeof name, LAUNCH_NAME, i);
         ok = program_kernel(&engine->launches.items[i].kernel, engine->program, name, error);
     }
-    return ok;
+    return ok && (!averages(&engine->request) ||
+                  program_kernel(&engine->apply, engine->program, "apply", error));
 }
 
 static bool upload_all_params(struct engine *engine, struct error *error)
@@ -150,7 +151,13 @@ static bool create_buffers(struct engine *engine, struct error *error)
 {
     const struct engine_request *request = &engine->request;
     size_t bytes = engine->layout.weights * real_size(request->f64);
-    size_t extra = request->purpose == PURPOSE_CURVATURE ? bytes + real_size(request->f64) : 0;
+    size_t extra = request->purpose == PURPOSE_CURVATURE ? bytes + real_size(request->f64)
+                   : averages(request)                   ? bytes
+                                                         : 0;
+    if (request->ranks)
+        engine->staged = allocate(engine->layout.weights + 1, real_size(request->f64));
+    if (request->ranks && !engine->staged)
+        return fail_memory(error);
     bool has_sum = request->purpose != PURPOSE_PLAIN;
     return create_cleared(&engine->planes[0], engine->device, bytes + extra, error) &&
            upload_all_params(engine, error) &&
@@ -204,6 +211,7 @@ void engine_free(struct engine *engine)
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     program_free(engine->program);
+    free(engine->staged);
     free(engine->launches.items);
     network_layout_free(&engine->layout);
     free(engine);

@@ -4,6 +4,7 @@
 #ifndef SCREE_NN_ENGINE_H
 #define SCREE_NN_ENGINE_H
 
+#include "cluster/cluster.h"
 #include "device/device.h"
 #include "ir/problem.h"
 #include "ir/update_rule.h"
@@ -27,6 +28,11 @@ struct engine_request {
     bool f64;
     size_t batch_rows; /* the most that a step takes; 0 lets an engine that predicts choose */
 
+    /* If not NULL, every rank makes the same calls, and takes its share of each batch, which is
+     * what `batch_rows` then counts. All get the same losses and gradients, and so keep the same
+     * weights. */
+    struct cluster *ranks;
+
     /* For tests. */
     enum { KERNELS_OF_DEVICE, KERNELS_OF_CPU, KERNELS_OF_GPU } kernels;
     bool layer_by_layer; /* no launch joins two stages */
@@ -34,6 +40,12 @@ struct engine_request {
     bool keeps_lines; /* every block's lines lie in global memory, and outlast their launch */
     enum purpose purpose;
 };
+
+/* Whether a step must wait for the other ranks' gradients before it updates. */
+static inline bool averages(const struct engine_request *request)
+{
+    return request->ranks && request->purpose == PURPOSE_PLAIN;
+}
 
 struct engine;
 
@@ -56,6 +68,9 @@ bool engine_write(struct engine *engine, size_t parameter, int plane, size_t fir
 /* Elements from `first` on, as floats or doubles, whichever the engine computes in. */
 bool engine_read(struct engine *engine, size_t parameter, int plane, size_t first, size_t count,
                  void *out, struct error *error);
+
+/* Gives every rank the leader's planes. Fails if their layouts differ. */
+bool engine_follow_leader(struct engine *engine, struct error *error);
 
 /* ---- Data ---- */
 

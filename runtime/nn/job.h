@@ -45,4 +45,11 @@ struct job_settings_f32 {
     JOB_SETTINGS(AS_FLOAT)
 };
 
+#define NARROWED(name) .name = (float)settings->name,
+
+static inline struct job_settings_f32 narrow_settings(const struct job_settings *settings)
+{
+    return (struct job_settings_f32){ JOB_SETTINGS(NARROWED) };
+}
+
 #endif

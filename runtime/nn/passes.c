@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define NARROW(name) narrow.name = (float)settings->name;
-
 /* As few as keep every worker equally busy, since the sequences of a bundle share their loads. */
 static size_t count_bundles(const struct geometry *g, const struct launch *launch, size_t sequences)
 {
@@ -38,8 +36,7 @@ bool queue_pass(struct engine *engine, const struct resident *data, struct job_c
     if (!data->sequences)
         job.sequences = job.rows / job.steps;
     job.entry = (uint32_t)engine->queued;
-    struct job_settings_f32 narrow;
-    JOB_SETTINGS(NARROW)
+    struct job_settings_f32 narrow = narrow_settings(settings);
     const struct argument arguments[] = {
         BUFFER_ARGUMENT(engine->slots),
         BUFFER_ARGUMENT(engine->planes[0]),
@@ -106,7 +103,11 @@ struct job_counts job_of_step(const struct resident *data, const struct step_req
 bool engine_step(struct engine *engine, const struct resident *data,
                  const struct step_request *step, struct error *error)
 {
+    struct share share = own_share(engine, step->samples);
     struct job_counts job = job_of_step(data, step, MASK_STREAM);
+    job.mask_row = (uint32_t)share.first * job.steps;
+    job.first_row += job.mask_row;
+    job.rows = (uint32_t)share.count * job.steps;
     double update[UPDATE_SETTINGS];
     update_settings(engine->request.optimizer, step->rate, step->momentum, step->number, update);
     struct job_settings settings = data->settings;
@@ -114,7 +115,11 @@ bool engine_step(struct engine *engine, const struct resident *data,
     settings.rate = update[UPDATE_RATE];
     settings.momentum = update[UPDATE_MOMENTUM];
     settings.correction = update[UPDATE_CORRECTION];
-    return queue_pass(engine, data, job, &settings, 0, error);
+    if (!engine->request.ranks)
+        return queue_pass(engine, data, job, &settings, 0, error);
+    size_t entry = engine->queued;
+    return (!share.count || queue_pass(engine, data, job, &settings, 0, error)) &&
+           finish_shared_step(engine, entry, &settings, error);
 }
 
 /* Gives a loss and hits for each queued batch. The caller frees them. */
@@ -160,11 +165,16 @@ bool engine_score(struct engine *engine, const struct resident *data, size_t fir
     batch = batch < whole ? whole : batch / whole * whole;
     if (!engine_reserve(engine, batch, error))
         return false;
-    rows = round_up(first_row + rows, whole) - round_up(first_row, whole);
-    first_row = round_up(first_row, whole);
+    size_t first = divide_up(first_row, whole);
+    struct share share = own_share(engine, divide_up(first_row + rows, whole) - first);
+    first_row = (first + share.first) * whole;
+    rows = share.count * whole;
+    /* So that the sum over the ranks has the earlier scores once. */
+    if (cluster_rank(engine->request.ranks) > 0)
+        *loss = *hits = 0;
     for (size_t done = 0; done < rows; done += batch)
         if (!queue_forward(engine, data, first_row + done, lesser(batch, rows - done), error) ||
             (engine->queued == MAX_QUEUED_STEPS && !add_scores(engine, loss, hits, error)))
             return false;
-    return add_scores(engine, loss, hits, error);
+    return add_scores(engine, loss, hits, error) && sum_scores(engine, loss, hits, error);
 }

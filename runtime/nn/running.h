@@ -24,6 +24,10 @@ struct engine {
     struct buffer *workspace; /* and after it, the tape */
     size_t workspace_reals;
     size_t capacity, output_capacity; /* the most rows that the buffers hold */
+
+    /* With ranks. A plain engine leaves its gradient after the weights, and `apply` follows it. */
+    void *staged; /* on the host: a plane, and one more real */
+    struct kernel *apply;
 };
 
 struct resident {
@@ -54,5 +58,22 @@ bool engine_reserve_outputs(struct engine *engine, size_t rows, struct error *er
 /* Queues the forward pass of at most a batch. */
 bool queue_forward(struct engine *engine, const struct resident *data, size_t first_row,
                    size_t rows, struct error *error);
+
+/* ---- sharing.c. Without ranks, the share is the whole and there is nothing to add. ---- */
+
+struct share {
+    size_t first, count;
+};
+struct share own_share(const struct engine *engine, size_t count);
+
+bool sum_scores(struct engine *engine, double *loss, double *hits, struct error *error);
+
+/* Of a plane from real `first` on. A rank that had no share adds zeros. `loss` may be NULL. */
+bool sum_plane(struct engine *engine, struct buffer *buffer, size_t first, bool had_share,
+               double *loss, struct error *error);
+
+/* Ends the step whose loss is the queue's `entry`: sums the gradients, and updates the weights. */
+bool finish_shared_step(struct engine *engine, size_t entry, const struct job_settings *settings,
+                        struct error *error);
 
 #endif

@@ -184,6 +184,7 @@ static void write_common(const struct author *author, struct text *out)
         { "TAPE_PITCH", author->layout->tape },
         { "WEIGHT_COUNT", author->layout->weights },
         { "PLANES", is_plain ? (size_t)optimizer_planes(request->optimizer) : 0 },
+        { "AVERAGES", averages(request) },
         { "CURVATURE", request->purpose == PURPOSE_CURVATURE },
         { "BOLTZMANN", request->purpose == PURPOSE_BOLTZMANN },
         NAMED(MATH_F32) NAMED(MATH_TF32) STORED_TYPES(NAMED)

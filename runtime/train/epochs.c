@@ -1,4 +1,5 @@
 /* The training loop. Where its slices fall changes no number. */
+#include "cluster/collective.h"
 #include "optim/launch.h"
 #include "support/clock.h"
 #include "train/run.h"
@@ -23,19 +24,29 @@ static struct network_progress progress_of(const struct run *run)
                                       .epochs = run->position.epochs };
 }
 
+/* Every rank comes here at the same points, and so all stop at the same step. */
+static void tell(struct run *run, struct network_progress progress)
+{
+    pace_report(&run->pace, progress);
+    double votes = run->pace.interrupted;
+    run->has_lost_ranks = run->has_lost_ranks ||
+                          !cluster_sum(run->request->ranks, &votes, 1, true, &run->loss_of_ranks);
+    run->pace.interrupted = votes > 0 || run->has_lost_ranks;
+}
+
 static void report_start(struct run *run)
 {
     struct network_progress progress = progress_of(run);
     progress.warnings = text_string(&run->result->warnings);
     progress.notes = text_string(&run->result->notes);
-    pace_report(&run->pace, progress);
+    tell(run, progress);
 }
 
 static void report(struct run *run, const struct epoch_record *ended)
 {
     struct network_progress progress = progress_of(run);
     progress.epoch = ended;
-    pace_report(&run->pace, progress);
+    tell(run, progress);
 }
 
 static void diverge(struct run *run, const char *what)
@@ -94,8 +105,9 @@ static bool run_slice(struct run *run, struct error *error)
         return false;
     double seconds = clock_seconds() - began;
     position->open.seconds += seconds;
-    /* An epoch's last few steps say little of how many would fill a slice. */
-    if (count == run->slice)
+    /* An epoch's last few steps say little of how many would fill a slice. Ranks keep to one,
+     * since their clocks differ. */
+    if (count == run->slice && !run->request->ranks)
         run->slice = next_slice(count, seconds, MAX_QUEUED_STEPS);
 
     for (size_t i = 0; i < count; i++)
@@ -146,7 +158,7 @@ static void remark_on_step(struct run *run, const struct hessian_free_step *step
     struct network_progress progress = progress_of(run);
     progress.warnings = result->warnings.failed ? NULL : text_string(&result->warnings) + warned;
     progress.notes = result->notes.failed ? NULL : text_string(&result->notes) + noted;
-    pace_report(&run->pace, progress);
+    tell(run, progress);
 }
 
 /* An epoch is cut evenly, since the method would overfit a short last batch. From epoch to epoch
@@ -254,7 +266,10 @@ static bool run_pretraining(struct run *run, struct error *error)
                                        .data = run->resident_data,
                                        .engine = run->engine,
                                        .pace = &run->pace };
-    if (!pretrain(&pretraining, error))
+    if (cluster_rank(request->ranks) == 0 && !pretrain(&pretraining, error))
+        return false;
+    if (!engine_follow_leader(run->engine, error) ||
+        !cluster_broadcast(request->ranks, &run->pace.interrupted, sizeof(bool), error))
         return false;
     if (run->pace.interrupted)
         return true;
@@ -276,6 +291,7 @@ bool run_epochs(struct run *run, struct error *error)
         !keep(run, error))
         return false;
     run->slice = run->hessian_free.slice = 1;
+    run->hessian_free.keeps_slice = run->request->ranks != NULL;
     run->hessian_free.engine = run->engine;
     run->hessian_free.goes_on = report_within_step;
     run->hessian_free.context = run;
@@ -285,6 +301,10 @@ bool run_epochs(struct run *run, struct error *error)
     while (goes_on(run) && run->position.epochs < run->plan.epochs)
         if (!run_epoch(run, error))
             return false;
+    if (run->has_lost_ranks) {
+        *error = run->loss_of_ranks;
+        return false;
+    }
     if (run->result->end == TRAIN_DIVERGED ||
         (run->position.epochs == run->plan.epochs && !run->pretrained_layers))
         return true;

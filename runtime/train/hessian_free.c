@@ -37,7 +37,7 @@ static bool solve(struct hessian_free *method, struct hessian_free_step *step,
         double began = clock_seconds();
         if (!conjugate_iterate(method->solver, method->slice, outcome, error))
             return false;
-        if (!outcome->has_ended)
+        if (!outcome->has_ended && !method->keeps_slice)
             method->slice = next_slice(method->slice, clock_seconds() - began, MAX_SLICE);
     }
     return true;

@@ -11,7 +11,8 @@
 struct hessian_free {
     struct engine *engine;
     struct conjugate *solver;
-    size_t slice; /* of iterations, between two looks; it changes no number */
+    size_t slice;     /* of iterations, between two looks; it changes no number */
+    bool keeps_slice; /* as ranks must, whose clocks differ */
 
     bool (*goes_on)(void *context); /* asked at each wait */
     void *context;

@@ -29,6 +29,9 @@ struct run {
 
     struct run_position position;
     size_t slice; /* of steps */
+
+    bool has_lost_ranks; /* while it reported, which cannot fail */
+    struct error loss_of_ranks;
 };
 
 /* Goes on from the position until the run ends, in any of its ways. */

@@ -1,4 +1,5 @@
 /* Readies a run, cheapest checks first, and clears up after it. */
+#include "cluster/collective.h"
 #include "optim/launch.h"
 #include "support/clock.h"
 #include "train/run.h"
@@ -136,13 +137,46 @@ static bool find_position(struct run *run, struct tensor_file *state, struct err
     return false;
 }
 
+static uint64_t hash_settings(const struct settings *settings)
+{
+    uint64_t hash = 0;
+    for (const struct digits *word = settings->words; word < settings->words + SETTING_COUNT;
+         word++)
+        hash = XXH3_64bits_withSeed(word->text, strlen(word->text), hash + 1);
+    return hash;
+}
+
+static bool check_same_run(const struct run *run, struct error *error)
+{
+    const struct train_request *request = run->request;
+    if (!request->ranks)
+        return true;
+    const uint64_t *hashes = run->identity.hashes;
+    const struct examples *validation = &run->validation;
+    const struct hallmark marks[] = {
+        { "the network", hashes[INGREDIENT_NETWORK] },
+        { "the loss", hashes[INGREDIENT_LOSS] },
+        { "the value of a const or a param",
+          hashes[INGREDIENT_DEFINES] + hashes[INGREDIENT_PARAMS] },
+        { "a setting of the training", hash_settings(&run->identity.settings) },
+        { "the data", hashes[INGREDIENT_X] + 3 * hashes[INGREDIENT_Y] },
+        { "the validation data", validation->x ? examples_hash(validation, validation->x) +
+                                                     3 * examples_hash(validation, validation->t)
+                                               : 0 },
+        { "the checkpoint", request->resume + 2 * (run->position.steps + run->position.epochs) },
+        { "the kind of device", kind_of_device(device_describe(request->device)) },
+    };
+    return cluster_check_alike(request->ranks, marks, COUNT_OF(marks), error);
+}
+
 /* An engine for hessian-free holds the curvature sample if it can, and takes a batch in pieces. */
 static size_t engine_rows(const struct run *run)
 {
-    size_t rows = run->batch * run->data.steps;
+    size_t ranks = cluster_size(run->request->ranks);
+    size_t rows = divide_up(run->batch, ranks) * run->data.steps;
     if (!is_hessian_free(run))
         return rows;
-    size_t held = lesser(run->plan.curvature_batch, run->batch) * run->data.steps;
+    size_t held = divide_up(lesser(run->plan.curvature_batch, run->batch), ranks) * run->data.steps;
     return rows_that_fit(&run->request->network->network, run->request->device, run->plan.f64,
                          lesser(rows, held > LEAST_PIECE_ROWS ? held : LEAST_PIECE_ROWS));
 }
@@ -157,6 +191,7 @@ static bool start_engine(struct run *run, struct tensor_file *state, struct erro
                                      .math = plan->math,
                                      .f64 = plan->f64,
                                      .batch_rows = engine_rows(run),
+                                     .ranks = request->ranks,
                                      .purpose =
                                          is_hessian_free(run) ? PURPOSE_CURVATURE : PURPOSE_PLAIN };
     if (!engine_create(&run->engine, request->device, &wanted, error) ||
@@ -177,6 +212,7 @@ static bool start_engine(struct run *run, struct tensor_file *state, struct erro
     return (request->resume
                 ? state_send(state, run->engine, &request->weights->parameters, planes, error)
                 : weights_send(request->weights, run->engine, plan->f64, error)) &&
+           engine_follow_leader(run->engine, error) &&
            keeper_start(keeper, request->max_copy_bytes, error) &&
            resident_create(&run->resident_data, run->engine, &run->data, error) &&
            (!run->validation.x ||
@@ -191,7 +227,7 @@ static bool start_run(struct run *run, struct tensor_file *state, struct error *
         return fail_input(error, "the network has no weights to train");
     if (!keeper_open(&run->keeper, request->output, request->state_path, error))
         return false;
-    if (request->resume && !run->keeper.checkpoints)
+    if (request->resume && !run->keeper.checkpoints && cluster_rank(request->ranks) == 0)
         return fail_input(error, "cannot resume unless the output is the model file of a run");
     if ((request->resume && !state_open(state, request->state_path, settings, error)) ||
         !settings_resolve(&run->plan, settings, error) || !check_methods_suit(run, error) ||
@@ -200,9 +236,9 @@ static bool start_run(struct run *run, struct tensor_file *state, struct error *
     run->position.damping = is_hessian_free(run) ? FIRST_DAMPING : 0;
     compare_input_scales(run,
                          request->resume ? inputs_from_metadata(state) : request->weights->inputs);
-    if (run->keeper.checkpoints)
+    if (run->keeper.checkpoints || request->ranks)
         hash_ingredients(run);
-    return (!request->resume || find_position(run, state, error)) &&
+    return (!request->resume || find_position(run, state, error)) && check_same_run(run, error) &&
            start_engine(run, state, error);
 }
 

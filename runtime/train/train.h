@@ -10,6 +10,7 @@
 
 struct train_request {
     struct device *device;
+    struct cluster *ranks; /* which share each batch, and of which only the first may write */
     struct problem *network, *loss; /* may be the same */
     const struct recipe *recipe;
     struct weights *weights; /* the first; and afterwards the last good ones */

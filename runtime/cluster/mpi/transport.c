@@ -78,9 +78,9 @@ static bool peek(struct transport *self, int from, int tag, struct envelope *fou
     *found = (struct envelope){ 0 };
     /* A probe may look first, and only then fetch what has arrived. */
     for (int look = 0; look < 2 && !is_there; look++)
-        if (!check(self, MPI_Iprobe(from == ANY ? MPI_ANY_SOURCE : from,
-                                    tag == ANY ? MPI_ANY_TAG : tag, ((struct mpi *)self)->world,
-                                    &is_there, &status)))
+        if (!check(self,
+                   MPI_Iprobe(from == ANY ? MPI_ANY_SOURCE : from, tag == ANY ? MPI_ANY_TAG : tag,
+                              ((struct mpi *)self)->world, &is_there, &status)))
             return false;
     if (!is_there)
         return true;

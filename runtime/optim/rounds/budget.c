@@ -94,10 +94,9 @@ void budget_plan(struct budget *budget, const struct search *search, const struc
     const struct device_model *model = model_of(search);
     const struct search_options *options = search->options;
     double n = (double)search->goal.box.count;
-    double state_bytes =
-        (double)(shape->rows * shape->lanes * real_size(search->plan.f64));
-    double work = shape->turn_work *
-                  (model == &cpu_model ? fmin(1 + state_bytes / CACHE_BYTES, 4) : 1);
+    double state_bytes = (double)(shape->rows * shape->lanes * real_size(search->plan.f64));
+    double work =
+        shape->turn_work * (model == &cpu_model ? fmin(1 + state_bytes / CACHE_BYTES, 4) : 1);
     double speed = model->speed * guess_speed(device_describe(search->device));
     *budget = (struct budget){
         .search = search,

@@ -23,7 +23,8 @@ struct budget {
     uint64_t starts_at_gain;
 };
 
-void budget_plan(struct budget *budget, const struct search *search, const struct pool_shape *shape);
+void budget_plan(struct budget *budget, const struct search *search,
+                 const struct pool_shape *shape);
 
 /* Counts a round that has ended, and sets the next one's steps. */
 void budget_charge(struct budget *budget, const double *jobs, size_t count, bool gained);

@@ -14,18 +14,19 @@ static bool launch(struct pool *pool, int32_t counters[QUEUE_COUNTER_COUNT], siz
                    int32_t turns, int32_t max_steps, struct error *error)
 {
     int32_t numbers[] = { (int32_t)pool->packs, (int32_t)job_count };
-    struct argument arguments[] = { BUFFER_ARGUMENT(pool->state), BUFFER_ARGUMENT(pool->jobs),
-                                    BUFFER_ARGUMENT(pool->queue), BUFFER_ARGUMENT(pool->kit.params),
-                                    BUFFER_ARGUMENT(pool->kit.box),   BUFFER_ARGUMENT(pool->kit.settings),
-                                    VALUE_ARGUMENT(numbers[0]),   VALUE_ARGUMENT(numbers[1]),
-                                    VALUE_ARGUMENT(turns),        VALUE_ARGUMENT(max_steps) };
+    struct argument arguments[] = {
+        BUFFER_ARGUMENT(pool->state),   BUFFER_ARGUMENT(pool->jobs),
+        BUFFER_ARGUMENT(pool->queue),   BUFFER_ARGUMENT(pool->kit.params),
+        BUFFER_ARGUMENT(pool->kit.box), BUFFER_ARGUMENT(pool->kit.settings),
+        VALUE_ARGUMENT(numbers[0]),     VALUE_ARGUMENT(numbers[1]),
+        VALUE_ARGUMENT(turns),          VALUE_ARGUMENT(max_steps)
+    };
     size_t items = pool->packs * (pool->shape.tile == 1 ? CPU_ITEMS_PER_PACK : 1);
     size_t bytes = QUEUE_COUNTER_COUNT * sizeof *counters;
     counters[QUEUE_PACK] = 0;
     return buffer_write(pool->queue, 0, bytes, counters, error) &&
            kernel_launch(pool->relax, arguments, COUNT_OF(arguments), items,
-                         lesser(choose_group_size(pool->device, pool->relax),
-                                pool->shape.tile),
+                         lesser(choose_group_size(pool->device, pool->relax), pool->shape.tile),
                          error) &&
            buffer_read(pool->queue, 0, bytes, counters, error);
 }
@@ -66,8 +67,8 @@ void pool_close(struct pool *pool)
     *pool = (struct pool){ 0 };
 }
 
-bool pool_run(struct pool *pool, struct watch *watch, double *jobs, size_t *count, int32_t max_steps,
-              struct error *error)
+bool pool_run(struct pool *pool, struct watch *watch, double *jobs, size_t *count,
+              int32_t max_steps, struct error *error)
 {
     int32_t counters[QUEUE_COUNTER_COUNT] = { 0 };
     if (!buffer_write_reals(pool->jobs, pool->f64, 0, *count * pool->shape.job_width, jobs, error))

@@ -43,7 +43,8 @@ static void add_marquardt(struct pool_shape *shape, struct search_goal *goal,
     add_define(source, "RELATIONS", m);
 }
 
-bool write_pool_program(struct text *source, struct pool_shape *shape, struct search *search, struct error *error)
+bool write_pool_program(struct text *source, struct pool_shape *shape, struct search *search,
+                        struct error *error)
 {
     struct search_goal *goal = &search->goal;
     bool cpu = device_describe(search->device)->kind == DEVICE_CPU;
@@ -64,7 +65,7 @@ bool write_pool_program(struct text *source, struct pool_shape *shape, struct se
     (marquardt ? add_marquardt : add_bfgs)(shape, goal, &code, source);
     shape->rows += job_width(goal) + 2 * goal->box.count + SPARE_ROWS;
     shape->turn_work += SCALAR_WORK;
-    if (shape->rows > INT32_MAX / shape->tile) 
+    if (shape->rows > INT32_MAX / shape->tile)
         return fail_input(error, "%zu variables are too many to search over", goal->box.count);
     add_define(source, "ROWS", shape->rows);
     add_define(source, "TILE", shape->tile);

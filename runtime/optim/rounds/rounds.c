@@ -49,8 +49,9 @@ static bool begin_precision(struct rounds *r, struct error *error)
     r->jobs = allocate(size, job_width(&search->goal) * sizeof *r->jobs);
     if (!r->jobs || !tribes_make(&r->tribes, search, &r->mover, r->budget.tribes, size))
         return fail_memory(error);
-    bool ok = dispatch_open(
-        &r->dispatch, search->options->starts ? lesser(size, search->options->starts) : size, error);
+    bool ok = dispatch_open(&r->dispatch,
+                            search->options->starts ? lesser(size, search->options->starts) : size,
+                            error);
     watch_built(&search->watch, began);
     return ok;
 }

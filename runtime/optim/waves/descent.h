@@ -4,8 +4,8 @@
 
 #include "optim/kit.h"
 #include "optim/layout.h"
-#include "optim/waves/descent_plan.h"
 #include "optim/watch.h"
+#include "optim/waves/descent_plan.h"
 
 struct descent {
     struct device *device;

@@ -24,8 +24,7 @@ static void choose_sizes(struct descent_shape *shape, const struct device_info *
                            lesser(device->max_buffer_bytes, device->memory_bytes / 4));
     size_t fitting = memory / ((shape->planes * n + RECORD_COUNT + 2) * real_size(plan->f64));
     size_t filling = (size_t)device->compute_units * (shape->interleaved ? 2048 : 4 * least);
-    double lasting =
-        WAVE_SECONDS * guess_speed(device) / (shape->work * (plan->steps + 1.0));
+    double lasting = WAVE_SECONDS * guess_speed(device) / (shape->work * (plan->steps + 1.0));
     double wanted = fmax((double)filling * (shape->interleaved ? 4 : 1), lasting);
     /* With a time limit, a wave that cannot finish would leave only half-made descents. */
     if (plan->starts == UINT64_MAX)
@@ -60,7 +59,8 @@ static void add_operand(struct operands *operands, bool f64, double value)
     operands->bytes += real_size(f64);
 }
 
-static void fill_operands(struct descent_shape *shape, const struct box *box, double rate, double beta)
+static void fill_operands(struct descent_shape *shape, const struct box *box, double rate,
+                          double beta)
 {
     bool f64 = shape->plan.f64;
     add_operand(&shape->operands, f64, beta);
@@ -103,8 +103,12 @@ bool plan_descent(struct descent_plan *out, struct search_goal *goal, const stru
         return false;
     choose_sizes(shape, device_describe(device), n);
     fill_settings(out, &goal->box);
-    out->kit = (struct kit){ text_string(&out->source), plan->f64, inputs_of(goal->problem),
-                             goal->box, out->settings, SETTING_COUNT };
+    out->kit = (struct kit){ text_string(&out->source),
+                             plan->f64,
+                             inputs_of(goal->problem),
+                             goal->box,
+                             out->settings,
+                             SETTING_COUNT };
     return shape->planes * n <= INT32_MAX / shape->capacity ||
            fail_input(error, "%zu variables are too many to search over", n);
 }

@@ -60,7 +60,9 @@ static size_t choose_step_unroll(const struct objective_code *code, size_t copie
     return unroll;
 }
 
-bool write_descent_program(struct text *source, struct descent_shape *shape, struct search_goal *goal, const struct device *device, int lanes, struct error *error)
+bool write_descent_program(struct text *source, struct descent_shape *shape,
+                           struct search_goal *goal, const struct device *device, int lanes,
+                           struct error *error)
 {
     static const char *const skeletons[] = { "kernels/optim/wave.cl",    "kernels/math/threefry.cl",
                                              "kernels/optim/random.cl",  "kernels/optim/measure.cl",

@@ -35,14 +35,15 @@ static bool measure(struct descent *descent, int32_t stage, struct error *error)
     uint64_t key = scramble(descent->shape.seed) + (descent->first_start >> 32);
     uint32_t numbers[] = { (uint32_t)descent->first_start, (uint32_t)key, (uint32_t)(key >> 32) };
     int32_t with_guess = descent->first_start == 0;
-    struct argument arguments[] = {
-        BUFFER_ARGUMENT(descent->kit.params), BUFFER_ARGUMENT(descent->kit.box), VALUE_ARGUMENT(stage),
-        VALUE_ARGUMENT(numbers[0]),       VALUE_ARGUMENT(numbers[1]),    VALUE_ARGUMENT(numbers[2]),
-        VALUE_ARGUMENT(with_guess)
-    };
-    return launch(descent, descent->measure,
-                  descending_items(descent) * descent->shape.copies, arguments,
-                  COUNT_OF(arguments), error);
+    struct argument arguments[] = { BUFFER_ARGUMENT(descent->kit.params),
+                                    BUFFER_ARGUMENT(descent->kit.box),
+                                    VALUE_ARGUMENT(stage),
+                                    VALUE_ARGUMENT(numbers[0]),
+                                    VALUE_ARGUMENT(numbers[1]),
+                                    VALUE_ARGUMENT(numbers[2]),
+                                    VALUE_ARGUMENT(with_guess) };
+    return launch(descent, descent->measure, descending_items(descent) * descent->shape.copies,
+                  arguments, COUNT_OF(arguments), error);
 }
 
 /* Some of a wave's starts, as the device lays them out. */
@@ -80,10 +81,10 @@ static bool block_transfer(const struct block *block, struct descent *descent, b
     for (size_t i = 0; ok && i < (whole ? 1 : n); i++) {
         size_t offset = whole ? block->first * n : i * descent->shape.capacity + block->first;
         double *reals = block->reals + i * count;
-        ok = sending ? buffer_write_reals(descent->state, descent->shape.plan.f64, offset, count, reals,
-                                          error)
-                     : buffer_read_reals(descent->state, descent->shape.plan.f64, offset, count, reals,
-                                         error);
+        ok = sending ? buffer_write_reals(descent->state, descent->shape.plan.f64, offset, count,
+                                          reals, error)
+                     : buffer_read_reals(descent->state, descent->shape.plan.f64, offset, count,
+                                         reals, error);
     }
     return ok;
 }
@@ -138,8 +139,7 @@ bool wave_end(struct descent *descent, struct error *error)
     struct argument arguments[] = { BUFFER_ARGUMENT(descent->kept),
                                     BUFFER_ARGUMENT(descent->counts), VALUE_ARGUMENT(buckets) };
     return measure(descent, STAGE_END, error) &&
-           launch(descent, descent->tally, (size_t)buckets, arguments, COUNT_OF(arguments),
-                  error);
+           launch(descent, descent->tally, (size_t)buckets, arguments, COUNT_OF(arguments), error);
 }
 
 bool wave_report(struct descent *descent, rows_taker *take, void *context, struct error *error)

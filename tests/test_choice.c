@@ -44,6 +44,34 @@ START_TEST(a_choice_is_a_kind_an_index_or_a_name)
 }
 END_TEST
 
+static const struct device_info node[] = {
+    { .name = "EPYC", .compute_units = 64 },
+    { .name = "A small one", .kind = DEVICE_GPU, .compute_units = 20 },
+    { .name = "A", .kind = DEVICE_GPU, .compute_units = 114 },
+    { .name = "B", .platform = "Another", .kind = DEVICE_GPU, .compute_units = 120 },
+    { .name = "A", .kind = DEVICE_GPU, .compute_units = 132 },
+    { .name = "A", .kind = DEVICE_GPU, .compute_units = 132 },
+};
+
+static const struct {
+    const char *choice;
+    size_t sharers, turns[4];
+} turns[] = { { "all", 3, { 4, 2, 5, 4 } }, { "", 3, { 4, 2, 5, 4 } },
+              { "gpu", 3, { 4, 2, 5, 4 } }, { "5", 1, { 5, 5, 5, 5 } },
+              { "cpu", 1, { 0, 0, 0, 0 } }, { "B", 1, { 3, 3, 3, 3 } } };
+
+START_TEST(devices_of_the_best_ones_kind_take_turns)
+{
+    for (size_t turn = 0; turn < COUNT_OF(turns->turns); turn++) {
+        size_t index = 0;
+        ck_assert(choose_device(&index, node, COUNT_OF(node), turns[_i].choice, &error));
+        ck_assert_uint_eq(take_turn(&index, node, COUNT_OF(node), turns[_i].choice, turn),
+                          turns[_i].sharers);
+        ck_assert_uint_eq(index, turns[_i].turns[turn]);
+    }
+}
+END_TEST
+
 static const char *const absent[] = { "6", "100", "-1", "18446744073709551616", "radeon" };
 
 START_TEST(an_absent_device_is_an_error_that_lists_the_rest)
@@ -145,6 +173,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, devices_of_the_best_ones_kind_take_turns, 0, COUNT_OF(turns));
     tcase_add_test(tests, the_default_is_the_best_gpu_else_the_cpu);
     tcase_add_loop_test(tests, a_choice_is_a_kind_an_index_or_a_name, 0, COUNT_OF(choices));
     tcase_add_loop_test(tests, an_absent_device_is_an_error_that_lists_the_rest, 0,

@@ -28,17 +28,17 @@ struct engine_request {
     bool f64;
     size_t batch_rows; /* the most that a step takes; 0 lets an engine that predicts choose */
 
-    /* If not NULL, every rank makes the same calls, and takes its share of each batch, which is
-     * what `batch_rows` then counts. All get the same losses and gradients, and so keep the same
-     * weights. */
-    struct cluster *ranks;
-
     /* For tests. */
     enum { KERNELS_OF_DEVICE, KERNELS_OF_CPU, KERNELS_OF_GPU } kernels;
     bool layer_by_layer; /* no launch joins two stages */
 
     bool keeps_lines; /* every block's lines lie in global memory, and outlast their launch */
     enum purpose purpose;
+
+    /* If not NULL, every rank makes the same calls, and takes its share of each batch, which is
+     * what `batch_rows` then counts. All get the same losses and gradients, and so keep the same
+     * weights. */
+    struct cluster *ranks;
 };
 
 /* Whether a step must wait for the other ranks' gradients before it updates. */

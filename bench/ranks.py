@@ -1,0 +1,91 @@
+"""Two ranks beside one, with a core each."""
+
+import json
+import os
+import shutil
+import time
+from functools import partial
+from typing import Any
+
+import gaussian
+import numpy as np
+from cases import OWN_SET
+from harness import BENCH, Bench, BenchError, Command, best_times, run, show
+
+TARGET = 1.8
+ONE_CORE = {
+    "POCL_MAX_PTHREAD_COUNT": "1",
+    "POCL_CPU_MAX_CU_COUNT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+}
+NETWORK = """
+input 256
+layer fc1 = dense(256, relu)
+layer fc2 = dense(256, relu)
+layer fc3 = dense(10)
+loss = cross_entropy
+"""
+
+
+def time_on_ranks(bench: Bench, job: Command, ranks: int, runs: dict[int, Any]) -> float:
+    """Gives the seconds of the work itself, and leaves the quickest whole run in `runs`."""
+    launch = ["mpirun", "-n", ranks, "--bind-to", "core", bench.program]
+    began = time.perf_counter()
+    answer = json.loads(run([*launch, *job, "--json", "--device", bench.device_index], ONE_CORE))
+    whole = time.perf_counter() - began
+    if answer.pop("ranks") != ranks:
+        raise BenchError(f"scree did not run on {ranks} ranks")
+    if "epochs" in answer:
+        seconds = sum(epoch["seconds"] for epoch in answer["epochs"])
+        answer = round(answer["epochs"][-1]["loss"], 2)
+    else:
+        seconds = answer.pop("seconds")["search"]
+    runs[ranks] = answer, min(whole, runs[ranks][1]) if ranks in runs else whole
+    return float(seconds)
+
+
+def compare(bench: Bench, name: str, job: Command, target: float | None) -> None:
+    if not bench.wants(name):
+        return
+    runs: dict[int, Any] = {}
+    timers = {ranks: partial(time_on_ranks, bench, job, ranks, runs) for ranks in (1, 2)}
+    times = best_times(timers, bench.repeats)
+    if runs[1][0] != runs[2][0]:
+        raise BenchError(f"{name} gives another answer on two ranks")
+    for ranks, seconds in times.items():
+        show(f"{name}, {ranks} of 2 cores", f"{seconds:.2f} s", f"{runs[ranks][1]:.2f} s in all")
+    if target is None:
+        show(f"{name}, times one rank", f"{times[1] / times[2]:.2f}", "no target")
+    else:
+        bench.judge_ratio(f"{name}, times one rank", times[1] / times[2], target)
+
+
+def batch_job(bench: Bench, sets: int) -> Command:
+    x, y, _ = gaussian.make_sets(sets, 50)
+    np.save(bench.scratch / "x.npy", x)
+    np.save(bench.scratch / "y.npy", y.astype(np.float32))
+    columns = [f"--data={name}={bench.scratch / name}.npy" for name in "xy"]
+    return ["fit", gaussian.SOURCE, *columns, "-o", bench.scratch / "fits.npy"]
+
+
+def training_job(bench: Bench, samples: int) -> Command:
+    chance = np.random.default_rng(0)
+    inputs = chance.normal(size=(samples, 256)).astype(np.float32)
+    x, y, model = (bench.scratch / name for name in ("inputs.npy", "labels.npy", "model"))
+    np.save(x, inputs)
+    np.save(y, inputs[:, :10].argmax(axis=1))
+    return ["train", "-e", NETWORK, "--x", x, "--y", y, "--batch", 2048, "-o", model]
+
+
+def measure(bench: Bench) -> None:
+    if not bench.on_cpu or not shutil.which("mpirun") or len(os.sched_getaffinity(0)) < 2:
+        show("ranks", "skipped", "they need mpirun and two cores of a CPU")
+        return
+    scale = 1 if bench.quick else 100
+    atoms = ["minimize", OWN_SET / "minimize" / "lj26.expr"]
+    momentum = ["minimize", BENCH / "rastrigin.expr", "--method=momentum", "--tol=0"]
+    compare(bench, "auto", [*atoms, "--starts", 1000 * scale], TARGET)
+    compare(bench, "momentum", [*momentum, "--starts", 10_000 * scale], TARGET)
+    compare(bench, "batch", batch_job(bench, 20_000 * scale), TARGET)
+    compare(bench, "training", training_job(bench, 500 * scale), None)

@@ -11,6 +11,7 @@ import gaussian
 import numpy as np
 from cases import OWN_SET
 from harness import BENCH, Bench, BenchError, Command, best_times, run, show
+from networks import Network, make_examples, train_command
 
 TARGET = 1.8
 ONE_CORE = {
@@ -19,20 +20,13 @@ ONE_CORE = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
 }
-NETWORK = """
-input 256
-layer fc1 = dense(256, relu)
-layer fc2 = dense(256, relu)
-layer fc3 = dense(10)
-loss = cross_entropy
-"""
+NETWORK = Network("shared", (256, 256, 256, 10), 2048, "cross_entropy")
 
 
-def time_on_ranks(bench: Bench, job: Command, ranks: int, runs: dict[int, Any]) -> float:
+def time_on_ranks(job: Command, ranks: int, runs: dict[int, Any]) -> float:
     """Gives the seconds of the work itself, and leaves the quickest whole run in `runs`."""
-    launch = ["mpirun", "-n", ranks, "--bind-to", "core", bench.program]
     began = time.perf_counter()
-    answer = json.loads(run([*launch, *job, "--json", "--device", bench.device_index], ONE_CORE))
+    answer = json.loads(run(["mpirun", "-n", ranks, "--bind-to", "core", *job], ONE_CORE))
     whole = time.perf_counter() - began
     if answer.pop("ranks") != ranks:
         raise BenchError(f"scree did not run on {ranks} ranks")
@@ -49,7 +43,7 @@ def compare(bench: Bench, name: str, job: Command, target: float | None) -> None
     if not bench.wants(name):
         return
     runs: dict[int, Any] = {}
-    timers = {ranks: partial(time_on_ranks, bench, job, ranks, runs) for ranks in (1, 2)}
+    timers = {ranks: partial(time_on_ranks, job, ranks, runs) for ranks in (1, 2)}
     times = best_times(timers, bench.repeats)
     if runs[1][0] != runs[2][0]:
         raise BenchError(f"{name} gives another answer on two ranks")
@@ -66,16 +60,12 @@ def batch_job(bench: Bench, sets: int) -> Command:
     np.save(bench.scratch / "x.npy", x)
     np.save(bench.scratch / "y.npy", y.astype(np.float32))
     columns = [f"--data={name}={bench.scratch / name}.npy" for name in "xy"]
-    return ["fit", gaussian.SOURCE, *columns, "-o", bench.scratch / "fits.npy"]
+    return bench.fit_command(gaussian.SOURCE, *columns, "-o", bench.scratch / "fits.npy")
 
 
-def training_job(bench: Bench, samples: int) -> Command:
-    chance = np.random.default_rng(0)
-    inputs = chance.normal(size=(samples, 256)).astype(np.float32)
-    x, y, model = (bench.scratch / name for name in ("inputs.npy", "labels.npy", "model"))
-    np.save(x, inputs)
-    np.save(y, inputs[:, :10].argmax(axis=1))
-    return ["train", "-e", NETWORK, "--x", x, "--y", y, "--batch", 2048, "-o", model]
+def training_job(bench: Bench, steps: int) -> Command:
+    files = make_examples(bench, NETWORK, steps, labels=True).files
+    return train_command(bench, NETWORK, files)
 
 
 def measure(bench: Bench) -> None:
@@ -83,9 +73,11 @@ def measure(bench: Bench) -> None:
         show("ranks", "skipped", "they need mpirun and two cores of a CPU")
         return
     scale = 1 if bench.quick else 100
-    atoms = ["minimize", OWN_SET / "minimize" / "lj26.expr"]
-    momentum = ["minimize", BENCH / "rastrigin.expr", "--method=momentum", "--tol=0"]
+    atoms = bench.minimize_command(OWN_SET / "minimize" / "lj26.expr", "--json")
+    momentum = bench.minimize_command(
+        BENCH / "rastrigin.expr", "--method=momentum", "--tol=0", "--json"
+    )
     compare(bench, "auto", [*atoms, "--starts", 1000 * scale], TARGET)
     compare(bench, "momentum", [*momentum, "--starts", 10_000 * scale], TARGET)
     compare(bench, "batch", batch_job(bench, 20_000 * scale), TARGET)
-    compare(bench, "training", training_job(bench, 500 * scale), None)
+    compare(bench, "training", training_job(bench, 1 if bench.quick else 24), None)

@@ -89,8 +89,11 @@ static bool take(struct transport *self, const struct envelope *envelope, void *
     (void)pthread_mutex_lock(&member->all->lock);
     struct letter **link = find(member, envelope->from, envelope->tag);
     struct letter *letter = *link;
-    *link = letter->next;
+    if (letter)
+        *link = letter->next;
     (void)pthread_mutex_unlock(&member->all->lock);
+    if (!letter)
+        return refuse(self, "there is no such message");
     if (letter->envelope.bytes)
         memcpy(into, letter->bytes, letter->envelope.bytes);
     free(letter->bytes);

@@ -20,6 +20,7 @@ import scree
 import scree.torch
 import torch.nn.functional as F
 import torch.utils.checkpoint
+from torch.fx.experimental.proxy_tensor import make_fx
 from scree.torch import _cuda, _formula, _nvidia
 
 POWER = "param k = 2\nparam shift = 0\nloss(y, t) = k*(y - t + shift)^2 + sin(y)"
@@ -276,6 +277,7 @@ class OnAnyDevice:
                 self.assertRaisesRegex(kind, message, loss, *pair)
         with self.assertRaisesRegex(RuntimeError, "no second derivative"):
             torch.autograd.grad(element(y, t), y, create_graph=True)
+        self.assertRaisesRegex(RuntimeError, "cannot be traced", make_fx(element), y, t)
         with torch.autograd.forward_ad.dual_level(), self.assertRaises(NotImplementedError):
             element(torch.autograd.forward_ad.make_dual(y.detach(), t), t)
 

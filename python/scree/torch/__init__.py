@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Mapping, MutableMapping
 from typing import Any
 
@@ -15,6 +16,12 @@ from ._operands import check_operands, shared_order
 __all__ = ["Loss", "loss"]
 
 _REDUCTIONS = ("mean", "sum", "none")
+
+
+def _is_traced() -> bool:
+    """A tracer would record the allocations, but not the kernels. Each varies with the version."""
+    fx = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    return bool(getattr(torch.jit, "is_tracing", bool)() or getattr(fx, "get_proxy_mode", bool)())
 
 
 def _evaluate(task: Task, y: torch.Tensor, t: torch.Tensor) -> tuple[Any, Any, Any]:
@@ -91,7 +98,7 @@ class Loss(torch.nn.Module):  # type: ignore[misc]
         return self._call(y, t)
 
     def _call(self, y: torch.Tensor, t: torch.Tensor) -> torch.Tensor:
-        if torch.jit.is_tracing():
+        if _is_traced():
             raise RuntimeError("a scree loss cannot be traced")
         formula, reduction = self._formula, self.reduction
         labels = check_operands(formula, y, t)

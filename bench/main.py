@@ -23,6 +23,7 @@ import footprint
 import long_fit
 import nist
 import product
+import ranks
 import search
 import sequences
 import size
@@ -69,6 +70,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "growth": sequences.measure_growth,
     "autoencoder": autoencoder.measure,
     "torch-loss": measure_torch_loss,
+    "ranks": ranks.measure,
 }
 GROUPS = {
     "descent": [problem.name for problem in PROBLEMS],

@@ -20,8 +20,8 @@ import scree
 import scree.torch
 import torch.nn.functional as F
 import torch.utils.checkpoint
-from torch.fx.experimental.proxy_tensor import make_fx
 from scree.torch import _cuda, _formula, _nvidia
+from torch.fx.experimental.proxy_tensor import make_fx
 
 POWER = "param k = 2\nparam shift = 0\nloss(y, t) = k*(y - t + shift)^2 + sin(y)"
 EXTREMES = "loss(y[k], t[k]) = max(y[i]*exp(t[i]) for i in 0..k-1) - min(y) + y[0]*t[0]"

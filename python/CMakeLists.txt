@@ -79,3 +79,11 @@ target_link_libraries(scree_whole PRIVATE OpenCL::OpenCL ${FOR_PROGRAM} Threads:
 set_target_properties(scree_whole PROPERTIES OUTPUT_NAME scree)
 set_target_properties(scree_cli PROPERTIES EXCLUDE_FROM_ALL ON)
 install(TARGETS scree_whole RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
+
+# The program looks for the module by name, under mpirun alone.
+if(TARGET scree_mpi)
+  set_target_properties(scree_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(scree_whole PROPERTIES INSTALL_RPATH "$ORIGIN/../lib"
+                                               BUILD_WITH_INSTALL_RPATH ON)
+  install(TARGETS scree_mpi LIBRARY DESTINATION ${SKBUILD_DATA_DIR}/lib)
+endif()

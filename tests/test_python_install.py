@@ -16,6 +16,7 @@ import numpy as np
 
 from tests.support.installing import VERSION, needs, run, scratch_folder
 from tests.support.program import HIMMELBLAU, PATIENCE, ROOT, parse_json
+from tests.support.ranks import SETTINGS, needs_mpi
 
 PUBLISHED = [(-3.77931, -3.28319), (-2.80512, 3.13131), (3, 2), (3.58443, -1.84813)]
 UNSET = {"PYTHONPATH": "", "SCREE_LIBRARY": ""}
@@ -103,10 +104,16 @@ class Installs(unittest.TestCase):
         loaded = set(re.findall(r"/\S*/lib(?:scree|jansson|utf8proc|xxhash)\S*", module["maps"]))
         self.assertIn(str(package / "libscree.so.0"), loaded)
         self.assertEqual({os.path.dirname(path) for path in loaded}, {str(package)})
-        self.assertNotRegex(run("readelf", "-d", prefix / "bin/scree"), "libscree|R(UN)?PATH")
+        self.assertNotRegex(run("readelf", "-d", prefix / "bin/scree"), r"libscree|libmpi|[\[:]/")
 
     def test_a_git_url(self):
         self.assert_works(self.folder / "from_git")
+
+    @needs_mpi
+    def test_the_command_under_mpirun(self):
+        command = [self.folder / "from_git/bin/scree", "minimize", HIMMELBLAU.name, "--json"]
+        found = parse_json(run("mpirun", "-n", 2, *command, cwd=self.folder, env=UNSET | SETTINGS))
+        self.assertEqual((found["ranks"], len(found["minima"])), (2, 4))
 
     def test_a_wheel(self):
         self.assertRegex(self.wheel.name, rf"^scree-{VERSION}-py3-none-linux_\w+\.whl$")

@@ -146,6 +146,9 @@ class Searches(PackageTest):
             scree.Problem("E + Pi")
         self.assertEqual([each.filename for each in caught.warnings], [__file__] * 2)
 
+    def test_all_devices(self):
+        self.assertEqual(len(scree.minimize(HIMMELBLAU, starts=200, device="all").minima), 4)
+
     def test_devices_agree_with_the_command(self):
         told = self.json("devices")["devices"]
         self.assertEqual([each.name for each in scree.devices()], [each["name"] for each in told])

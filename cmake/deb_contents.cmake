@@ -31,6 +31,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "${linked}, pocl-opencl-icd | opencl-icd")
 set(module ${files})
 list(FILTER module INCLUDE REGEX "/libscree-mpi\\.so[.0-9]*$")
 if(module)
+  file(RPATH_REMOVE FILE "${module}") # a packaged MPI is on the loader's path
   find_linked_packages(linked "${module}")
   string(REPLACE ", " ";" linked "${linked}")
   list(FILTER linked INCLUDE REGEX "mpi")

@@ -28,6 +28,10 @@ install(TARGETS scree_installed)
 
 install(TARGETS scree scree_static EXPORT scree INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 if(TARGET scree_mpi)
+  # A cluster's MPI is seldom on the loader's path, so the module keeps the way to it.
+  set_target_properties(scree_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                                             BUILD_WITH_INSTALL_RPATH ON)
+  target_link_options(scree_mpi PRIVATE "LINKER:-soname,$<TARGET_FILE_NAME:scree_mpi>")
   install(TARGETS scree_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} NAMELINK_SKIP)
 endif()
 install(DIRECTORY include/scree TYPE INCLUDE FILES_MATCHING PATTERN *.h)

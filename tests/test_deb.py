@@ -4,6 +4,7 @@ import gzip
 import re
 
 from tests.support.installing import BUILD, VERSION, InstalledTest, needs, run, scratch_folder
+from tests.support.program import parse_json
 
 
 @needs("dpkg-deb", "dpkg-shlibdeps")
@@ -30,6 +31,16 @@ class Package(InstalledTest):
         has_module = any(BUILD.glob("libscree-mpi.so*"))
         self.assertEqual("mpi" in self.field("Suggests"), has_module)
         self.assertEqual(any(self.prefix.rglob("libscree-mpi.so.0")), has_module)
+
+    @needs("mpirun")
+    def test_the_program_finds_its_module_under_mpirun(self):
+        if not any(BUILD.glob("libscree-mpi.so*")):
+            self.skipTest("the build has no MPI")
+        source = self.prefix / "share/doc/scree/examples/himmelblau.expr"
+        job = [self.prefix / "bin/scree", "minimize", source, "--starts", 1000, "--json"]
+        run("mpirun", "-n", 2, "sh", "-c", '"$@" >>answer', "sh", *job, cwd=self.folder)
+        # Ranks that had not joined would each have written an object.
+        self.assertEqual(len(parse_json((self.folder / "answer").read_text())["minima"]), 4)
 
     def test_it_keeps_to_the_ways_of_debian(self):
         triggers = run("dpkg-deb", "--info", self.package, "triggers")

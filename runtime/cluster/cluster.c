@@ -137,8 +137,7 @@ static bool peek(struct cluster *cluster, int from, int tag, struct envelope *fo
 static bool take(struct cluster *cluster, const struct envelope *envelope, struct parcel *parcel,
                  struct error *error)
 {
-    parcel->size = parcel->read = 0;
-    parcel->failed = false;
+    parcel_clear(parcel);
     void *room = parcel_extend(parcel, envelope->bytes, 1);
     return check_transport(
         cluster, room && cluster->transport->take(cluster->transport, envelope, room), error);

@@ -50,6 +50,11 @@ void parcel_read(struct parcel *parcel, void *into, size_t count, size_t size)
         memcpy(into, from, count * size);
 }
 
+void parcel_clear(struct parcel *parcel)
+{
+    *parcel = (struct parcel){ parcel->bytes, .capacity = parcel->capacity };
+}
+
 void parcel_free(struct parcel *parcel)
 {
     free(parcel->bytes);

@@ -24,6 +24,8 @@ void parcel_read(struct parcel *parcel, void *into, size_t count, size_t size);
 #define PARCEL_WRITE(parcel, variable) parcel_write(parcel, &(variable), 1, sizeof(variable))
 #define PARCEL_READ(parcel, variable) parcel_read(parcel, &(variable), 1, sizeof(variable))
 
+/* Empties it, and keeps its memory. */
+void parcel_clear(struct parcel *parcel);
 void parcel_free(struct parcel *parcel);
 
 #endif

@@ -4,6 +4,7 @@
 #include "support/clock.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 bool descent_open(struct descent *descent, struct device *device, const struct kit *kit,
                   const struct descent_shape *shape, struct error *error)
@@ -15,6 +16,10 @@ bool descent_open(struct descent *descent, struct device *device, const struct k
     size_t n = kit->box.count;
     size_t size = real_size(kit->f64);
     size_t row = shape->capacity * size;
+    descent->kept_on_host = allocate(2 * shape->buckets, (n + 2) * sizeof(double));
+    descent->counts_on_host = allocate(shape->buckets, COUNT_COUNT * sizeof(uint64_t));
+    if (!descent->kept_on_host || !descent->counts_on_host)
+        return fail_memory(error);
 
     /* Clearing makes a driver find the memory now. An empty wave makes it load the kernels. */
     return kit_load(&descent->kit, kit, device, error) &&
@@ -37,6 +42,8 @@ void descent_close(struct descent *descent)
                                  descent->counts };
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
+    free(descent->kept_on_host);
+    free(descent->counts_on_host);
     loaded_kit_free(&descent->kit);
     *descent = (struct descent){ 0 };
 }

@@ -14,6 +14,8 @@ struct descent {
     struct loaded_kit kit;
     struct kernel *measure, *descend, *tally;
     struct buffer *state, *records, *tags, *kept, *counts;
+    double *kept_on_host;
+    uint64_t *counts_on_host;
     double speed; /* steps of one start in a second, while all are running */
 
     uint64_t first_start; /* of the current wave */

@@ -1,7 +1,6 @@
 #include "optim/waves/harvest.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define NO_SLOT SIZE_MAX /* ends a crop */
@@ -25,26 +24,33 @@ double harvest_cutoff(const struct harvest *harvest)
     return worst;
 }
 
-/* `kept` is as kernels/optim/tally.cl leaves it, with buckets that count from the wave's start. */
-static void write_ends(struct parcel *crop, const struct descent *descent, const double *kept,
-                       double cutoff)
+/* A column of `kept`, as kernels/optim/tally.cl leaves it, whose buckets count from the wave's
+ * start.
+ */
+static void write_end(struct parcel *crop, const struct descent *descent, const double *column,
+                      size_t slot)
 {
-    const struct box *box = &descent->box;
-    size_t n = box->count;
+    size_t width = descent->box.count + 2;
+    PARCEL_WRITE(crop, slot);
+    double *row = parcel_extend(crop, width, sizeof *row);
+    for (size_t i = 0; row && i < width; i++)
+        row[i] = column[i * descent->shape.buckets];
+}
+
+static void write_ends(struct parcel *crop, const struct descent *descent, double cutoff)
+{
     size_t buckets = descent->shape.buckets;
-    for (size_t k = 0; k < lesser(2 * buckets, descent->starts); k++) {
-        const double *column = kept + k / buckets * (n + 2) * buckets + k % buckets;
+    size_t value = descent->box.count * buckets;
+    for (size_t k = 0; k < lesser(buckets, descent->starts); k++) {
+        const double *first = descent->kept_on_host + k;
+        const double *best = k + buckets < descent->starts ? first + value + 2 * buckets : NULL;
         uint64_t start = descent->first_start + k;
-        size_t slot = start < buckets ? start : buckets + start % buckets;
-        double value = column[n * buckets];
-        if (isnan(value) || (slot >= buckets && value >= cutoff))
-            continue;
-        PARCEL_WRITE(crop, slot);
-        double *row = parcel_extend(crop, n + 2, sizeof *row);
-        for (size_t i = 0; row && i < n + 2; i++)
-            row[i] = i < n ? bound_from_device(&box->sides[i], descent->shape.plan.f64,
-                                               column[i * buckets])
-                           : column[i * buckets];
+        if (start < buckets)
+            write_end(crop, descent, first, start);
+        else if (!best || isnan(best[value]) || best[value] >= first[value])
+            best = first;
+        if (best && !isnan(best[value]) && !(best[value] >= cutoff))
+            write_end(crop, descent, best, buckets + start % buckets);
     }
     PARCEL_WRITE(crop, (size_t){ NO_SLOT });
 }
@@ -52,24 +58,18 @@ static void write_ends(struct parcel *crop, const struct descent *descent, const
 bool harvest_wave(struct parcel *crop, struct descent *descent, double cutoff, struct error *error)
 {
     size_t buckets = descent->shape.buckets;
-    size_t reals = 2 * buckets * (descent->box.count + 2);
-    double *kept = ALLOCATE(double, reals);
-    uint64_t *counts = allocate(buckets, COUNT_COUNT * sizeof *counts);
-    bool ok =
-        ((kept && counts) || fail_memory(error)) &&
-        buffer_read_reals(descent->kept, descent->shape.plan.f64, 0, reals, kept, error) &&
-        buffer_read(descent->counts, 0, COUNT_COUNT * buckets * sizeof *counts, counts, error);
-    if (ok) {
-        uint64_t totals[COUNT_COUNT] = { 0 };
-        for (size_t row = 0; row < COUNT_COUNT; row++)
-            for (size_t bucket = 0; bucket < lesser(buckets, descent->starts); bucket++)
-                totals[row] += counts[row * buckets + bucket];
-        PARCEL_WRITE(crop, totals);
-        write_ends(crop, descent, kept, cutoff);
-    }
-    free(kept);
-    free(counts);
-    return ok && (!crop->failed || fail_memory(error));
+    uint64_t *counts = descent->counts_on_host;
+    if (!buffer_read_reals(descent->kept, descent->shape.plan.f64, 0,
+                           2 * buckets * (descent->box.count + 2), descent->kept_on_host, error) ||
+        !buffer_read(descent->counts, 0, COUNT_COUNT * buckets * sizeof *counts, counts, error))
+        return false;
+    uint64_t totals[COUNT_COUNT] = { 0 };
+    for (size_t row = 0; row < COUNT_COUNT; row++)
+        for (size_t bucket = 0; bucket < lesser(buckets, descent->starts); bucket++)
+            totals[row] += counts[row * buckets + bucket];
+    PARCEL_WRITE(crop, totals);
+    write_ends(crop, descent, cutoff);
+    return !crop->failed || fail_memory(error);
 }
 
 void harvest_add(struct harvest *harvest, struct parcel *crop)

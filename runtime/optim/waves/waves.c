@@ -90,7 +90,7 @@ static bool run_own_wave(struct waves *waves, struct error *error)
     struct search *search = waves->search;
     const struct search_options *options = search->options;
     const struct wave *wave = waves->dealt;
-    parcel_free(&waves->crop);
+    parcel_clear(&waves->crop);
     return wave_run(&waves->descent, &search->watch, wave, given_rows(search, wave), error) &&
            harvest_wave(&waves->crop, &waves->descent, wave->cutoff, error) &&
            add_crop(waves, wave, error) &&
@@ -150,7 +150,9 @@ static bool hand_over(const struct waves *waves, struct error *error)
     search->census.examiner.trust_outcomes = search->plan.tolerance > 0;
 
     for (size_t slot = 0; slot < 2 * harvest->buckets; slot++) {
-        const double *row = harvest_row(harvest, slot);
+        double *row = harvest_row(harvest, slot);
+        for (size_t i = 0; i < harvest->variables; i++)
+            row[i] = bound_from_device(&search->goal.box.sides[i], search->plan.f64, row[i]);
         struct end end = { .point = row,
                            .standing = { .violation = search->goal.solve,
                                          .value = row[harvest->variables] },

@@ -37,7 +37,7 @@ static struct cell set_cell(const void *context, size_t row, size_t column)
 
 void print_batch_table(const struct findings *found)
 {
-    size_t sets = scree_result_summary(found->result)->sets;
+    size_t sets = scree_result_describe(found->result)->sets;
     printf("%s\n", describe_batch(found).text);
     if (!scree_result_table(found->result))
         return;

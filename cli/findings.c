@@ -10,7 +10,7 @@ const char *verdict_of(const struct findings *found)
         [SCREE_UNDEFINED] = "undefined",  [SCREE_INTERRUPTED] = "interrupted",
         [SCREE_INFEASIBLE] = "infeasible"
     };
-    return verdicts[scree_result_summary(found->result)->outcome];
+    return verdicts[scree_result_describe(found->result)->outcome];
 }
 
 const char *solution_noun(const struct findings *found, size_t count)
@@ -24,14 +24,14 @@ const char *solution_noun(const struct findings *found, size_t count)
 
 bool lists_roots(const struct findings *found)
 {
-    const scree_summary *summary = scree_result_summary(found->result);
+    const scree_summary *summary = scree_result_describe(found->result);
     return found->quarry == ROOTS && summary->solution_count > 0 &&
            (summary->solution_count > 1 || summary->more_solutions || summary->dimension);
 }
 
 struct cell describe_solutions(const struct findings *found)
 {
-    const scree_summary *summary = scree_result_summary(found->result);
+    const scree_summary *summary = scree_result_describe(found->result);
     if (summary->dimension == 0)
         return format_cell("%s%zu %s", summary->more_solutions ? "more than " : "",
                            summary->solution_count, solution_noun(found, summary->solution_count));
@@ -51,7 +51,7 @@ struct cell describe_best(const struct findings *found, int value_digits,
     if (found->quarry != ROOTS)
         return format_cell("%s %s", found->quarry == FITS ? "sum of squares" : "best value",
                            spell(best->value, value_digits).text);
-    bool is_root = scree_result_summary(found->result)->solution_count > 0;
+    bool is_root = scree_result_describe(found->result)->solution_count > 0;
     return format_cell("%s residual %s", is_root ? "a root with" : "least",
                        spell(best->residual, RESIDUAL_DIGITS).text);
 }
@@ -85,7 +85,7 @@ const char *name_of_set(const struct findings *found, size_t set, struct cell *n
 
 struct cell describe_batch(const struct findings *found)
 {
-    const scree_summary *summary = scree_result_summary(found->result);
+    const scree_summary *summary = scree_result_describe(found->result);
     return format_cell("%s%zu of %zu data set%s converged",
                        summary->outcome == SCREE_INTERRUPTED ? "interrupted: " : "",
                        summary->sets_converged, summary->sets, summary->sets == 1 ? "" : "s");

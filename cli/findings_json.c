@@ -63,7 +63,7 @@ static void add_best(struct json *json, const struct findings *found)
 
 static void add_answer(struct json *json, const struct findings *found)
 {
-    const scree_summary *summary = scree_result_summary(found->result);
+    const scree_summary *summary = scree_result_describe(found->result);
     add_best(json, found);
     json_begin_array(json, found->quarry == ROOTS ? "roots" : "minima");
     for (size_t i = 0; i < summary->solution_count; i++)
@@ -78,7 +78,7 @@ static void add_answer(struct json *json, const struct findings *found)
 
 static void add_batch(struct json *json, const struct findings *found)
 {
-    const scree_summary *summary = scree_result_summary(found->result);
+    const scree_summary *summary = scree_result_describe(found->result);
     json_begin_object(json, "sets");
     json_count(json, "count", summary->sets);
     json_count(json, "converged", summary->sets_converged);
@@ -104,7 +104,7 @@ static void add_batch(struct json *json, const struct findings *found)
 
 void print_findings_json(const struct findings *found)
 {
-    const scree_summary *summary = scree_result_summary(found->result);
+    const scree_summary *summary = scree_result_describe(found->result);
     struct json json = { 0 };
     json_begin_object(&json, NULL);
     json_string(&json, "status", scree_outcome_name(summary->outcome));

@@ -44,12 +44,12 @@ static void print_best(const struct findings *found)
     print_table(
         &(struct table){ shown, best->standard_errors ? 4 : 3, ~(1U << 1), best_cell, found });
     print_omitted(shown, found->variables, "variables");
-    uint64_t rows = scree_result_summary(found->result)->rows;
+    uint64_t rows = scree_result_describe(found->result)->rows;
     if (best->standard_errors)
         printf("%" PRIu64 " row%s, %.0f degree%s of freedom; ± is one standard error\n", rows,
                rows == 1 ? "" : "s", best->degrees_of_freedom,
                best->degrees_of_freedom == 1 ? "" : "s");
-    if (scree_result_summary(found->result)->outcome == SCREE_INFEASIBLE)
+    if (scree_result_describe(found->result)->outcome == SCREE_INFEASIBLE)
         printf("this point misses a constraint by %s\n",
                rounded_cell(best->violation, VIOLATION_DIGITS).text);
 }
@@ -99,7 +99,7 @@ static bool shows_a_bound(const struct findings *found, size_t rows)
 
 static void print_solutions(const struct findings *found)
 {
-    const scree_summary *summary = scree_result_summary(found->result);
+    const scree_summary *summary = scree_result_describe(found->result);
     bool sample = summary->dimension || (found->quarry == ROOTS && summary->more_solutions);
     size_t shown = summary->solution_count;
     if (sample && !found->job->top)
@@ -118,7 +118,7 @@ static void print_solutions(const struct findings *found)
 /* A table of one row would only repeat the best, and no root is better than another. */
 static void print_answer(const struct findings *found)
 {
-    const scree_summary *summary = scree_result_summary(found->result);
+    const scree_summary *summary = scree_result_describe(found->result);
     if (lists_roots(found)) {
         printf("%s: %s\n\n", verdict_of(found), describe_solutions(found).text);
         print_solutions(found);
@@ -145,7 +145,7 @@ static void print_odds(double odds)
 /* On a curve or a surface every start ends somewhere new, which is no news. */
 static void print_chance(const struct findings *found)
 {
-    const scree_summary *summary = scree_result_summary(found->result);
+    const scree_summary *summary = scree_result_describe(found->result);
     double chance = summary->chance_of_new;
     if (isnan(chance) || summary->dimension || summary->solution_count == 0)
         return;
@@ -163,7 +163,7 @@ static void print_chance(const struct findings *found)
 
 static void print_counts(const struct findings *found)
 {
-    const scree_summary *summary = scree_result_summary(found->result);
+    const scree_summary *summary = scree_result_describe(found->result);
     printf("\n%" PRIu64 " start%s: %" PRIu64 " converged", summary->starts,
            summary->starts == 1 ? "" : "s", summary->converged);
     if (summary->diverged)
@@ -179,6 +179,6 @@ static void print_counts(const struct findings *found)
 
 void print_findings_table(const struct findings *found)
 {
-    (scree_result_summary(found->result)->sets ? print_batch_table : print_answer)(found);
+    (scree_result_describe(found->result)->sets ? print_batch_table : print_answer)(found);
     print_counts(found);
 }

@@ -18,7 +18,7 @@ static void print_result(const struct findings *found)
     (void)fflush(stdout); /* so that the notes come last, where they are seen */
     print_diagnostics(scree_result_cause(found->result));
     print_notes(scree_result_advice(found->result));
-    if (job->json && found->quarry == ROOTS && scree_result_summary(found->result)->more_solutions)
+    if (job->json && found->quarry == ROOTS && scree_result_describe(found->result)->more_solutions)
         print_notes("there are more roots than those listed; --top N sets the limit\n");
 }
 
@@ -62,7 +62,7 @@ void run_search(struct job *job, enum quarry quarry)
         struct findings found = { job, quarry, result, scree_problem_variable_count(job->problem) };
         if (!job->plot || (quarry == FITS ? plot_fit : plot_findings)(job, &found)) {
             print_result(&found);
-            job->exit_code = exit_code_of(scree_result_summary(result)->outcome);
+            job->exit_code = exit_code_of(scree_result_describe(result)->outcome);
         }
     }
     scree_result_free(result);

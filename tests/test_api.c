@@ -282,7 +282,7 @@ static void assert_milestones_improve(const scree_result *result)
     const scree_milestone *milestone = NULL;
     for (size_t i = 0; (milestone = scree_result_milestone(result, i)); i++) {
         ck_assert_uint_ge(milestone->evaluations, before.evaluations);
-        ck_assert_uint_le(milestone->evaluations, scree_result_summary(result)->evaluations);
+        ck_assert_uint_le(milestone->evaluations, scree_result_describe(result)->evaluations);
         ck_assert_double_le(milestone->value, before.value + 1e-5);
         before = *milestone;
     }
@@ -298,7 +298,7 @@ START_TEST(a_search_reports_progress_and_can_be_stopped)
     scree_options_set_progress(options, count_and_go_on, &calls);
     assert_ok(scree_minimize(&result, problem, device, options, NULL));
     ck_assert_int_gt(calls, 0);
-    ck_assert_str_eq(scree_outcome_name(scree_result_summary(result)->outcome), "converged");
+    ck_assert_str_eq(scree_outcome_name(scree_result_describe(result)->outcome), "converged");
     ck_assert_double_eq_tol(scree_result_best(result)->value, 3, 1e-12);
     ck_assert_double_eq_tol(scree_result_best(result)->x[1], -2, 1e-7);
     ck_assert_uint_eq(scree_result_solution(result, 0)->hits, 17);
@@ -306,14 +306,14 @@ START_TEST(a_search_reports_progress_and_can_be_stopped)
     ck_assert_str_eq(scree_result_advice(result), "");
     ck_assert_str_eq(scree_result_cause(result), "");
     ck_assert_double_eq(scree_result_best(result)->violation, 0);
-    ck_assert_uint_eq(scree_result_summary(result)->dimension, 0);
+    ck_assert_uint_eq(scree_result_describe(result)->dimension, 0);
     assert_milestones_improve(result);
     scree_result_free(result);
 
     scree_options_set_progress(options, stop, NULL);
     assert_ok(scree_options_set(options, "starts", "1e12", NULL));
     assert_ok(scree_minimize(&result, problem, device, options, NULL));
-    ck_assert_int_eq(scree_result_summary(result)->outcome, SCREE_INTERRUPTED);
+    ck_assert_int_eq(scree_result_describe(result)->outcome, SCREE_INTERRUPTED);
     ck_assert_ptr_nonnull(scree_result_best(result));
     scree_result_free(result);
 
@@ -371,7 +371,7 @@ START_TEST(a_batch_has_a_table_and_no_best)
     assert_ok(scree_problem_set_data(problem, "y", (const double *)line_y, 2, 4, NULL));
     assert_ok(scree_fit(&result, problem, device, NULL, NULL));
     ck_assert_ptr_null(scree_result_best(result));
-    ck_assert_uint_eq(scree_result_summary(result)->sets_undefined, 1);
+    ck_assert_uint_eq(scree_result_describe(result)->sets_undefined, 1);
     const double expected[] = { 1.4, 0.9, sqrt(0.02), sqrt(0.07), 0.2, 0 };
     const double *table = scree_result_table(result);
     for (size_t i = 0; i < 6; i++)

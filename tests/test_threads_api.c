@@ -51,7 +51,7 @@ static scree_status search(struct work *work, search_call *call, scree_problem *
         keep(work, &found->hits, sizeof found->hits);
     }
     if (!status) {
-        const scree_summary *summary = scree_result_summary(result);
+        const scree_summary *summary = scree_result_describe(result);
         work->outcome = summary->outcome;
         if (scree_result_table(result))
             keep(work, scree_result_table(result), summary->sets * BATCH_COLUMNS * sizeof(double));

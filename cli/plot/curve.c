@@ -87,7 +87,7 @@ static struct range range_of_heights(const struct curve *curve, struct range acr
     }
     if (scene->found->quarry == ROOTS)
         range_include(&range, 0);
-    bool bounded = scree_result_summary(scene->found->result)->outcome != SCREE_UNBOUNDED;
+    bool bounded = scree_result_describe(scene->found->result)->outcome != SCREE_UNBOUNDED;
     const scree_solution *mark = NULL;
     for (size_t i = 0; bounded && (mark = scene_mark(scene, i)); i++)
         if (mark->x[scene->free[0]] >= across.low && mark->x[scene->free[0]] <= across.high)

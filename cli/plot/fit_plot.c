@@ -31,7 +31,7 @@ static void lay_out(struct page *page)
     static const struct tile_size sizes[MOST_COLUMNS] = { { 640, 340, 140 },
                                                           { 400, 260, 140 },
                                                           { 280, 180, 100 } };
-    size_t sets = scree_result_summary(page->found->result)->sets;
+    size_t sets = scree_result_describe(page->found->result)->sets;
     page->statements = at_most(scree_problem_fit_count(page->found->job->problem), MOST_TILES);
     page->sets = sets ? at_most(sets, MOST_TILES / page->statements) : 1;
     size_t tiles = page->sets * page->statements;
@@ -190,7 +190,7 @@ static struct cell caption_for(const struct findings *found, size_t set)
 static bool draw_tiles(struct page *page, struct job *job)
 {
     const struct findings *found = page->found;
-    bool is_batch = scree_result_summary(found->result)->sets > 0;
+    bool is_batch = scree_result_describe(found->result)->sets > 0;
     for (size_t tile = 0; tile < page->sets * page->statements; tile++) {
         size_t set = tile / page->statements;
         const double *x = answer_for(found, set);
@@ -231,7 +231,7 @@ static void explain(struct page *page)
 static struct cell subtitle_of(const struct page *page)
 {
     const struct findings *found = page->found;
-    size_t sets = scree_result_summary(found->result)->sets;
+    size_t sets = scree_result_describe(found->result)->sets;
     size_t statements = scree_problem_fit_count(found->job->problem);
     struct cell text = sets ? describe_batch(found)
                             : format_cell("%s: %s", verdict_of(found),

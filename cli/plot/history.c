@@ -39,7 +39,7 @@ static bool read_history(struct history *history, const struct findings *found)
     if (count == 0 && best)
         add_step(
             history, found,
-            (scree_milestone){ scree_result_summary(found->result)->evaluations, best->value, 0 });
+            (scree_milestone){ scree_result_describe(found->result)->evaluations, best->value, 0 });
     return true;
 }
 

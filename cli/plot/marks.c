@@ -44,7 +44,7 @@ static struct cell coordinate_label(const struct scene *scene, const struct pane
 
 static struct cell star_label(const struct scene *scene, const struct panel *panel)
 {
-    const scree_summary *summary = scree_result_summary(scene->found->result);
+    const scree_summary *summary = scree_result_describe(scene->found->result);
     const char *name = "best";
     if (summary->outcome == SCREE_INFEASIBLE)
         name = "least infeasible";
@@ -58,7 +58,7 @@ static struct cell star_label(const struct scene *scene, const struct panel *pan
 
 static struct cell dots_label(const struct scene *scene)
 {
-    const scree_summary *summary = scree_result_summary(scene->found->result);
+    const scree_summary *summary = scree_result_describe(scene->found->result);
     bool all =
         scene->dots == summary->solution_count && !summary->more_solutions && !summary->dimension;
     const char *noun = solution_noun(scene->found, scene->dots);

@@ -57,7 +57,7 @@ bool scene_make(struct scene *scene, struct job *job, const struct findings *fou
     *scene = (struct scene){
         .found = found,
         .x = calloc(found->variables, sizeof *scene->x),
-        .dots = at_most(scree_result_summary(found->result)->solution_count, MAX_DOTS),
+        .dots = at_most(scree_result_describe(found->result)->solution_count, MAX_DOTS),
         .star = lists_roots(found) ? NULL : scree_result_best(found->result),
     };
     if (!scene->x)

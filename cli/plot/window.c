@@ -27,7 +27,7 @@ static struct range bounds_of(const struct scene *scene, size_t axis)
 
 static scree_outcome outcome_of(const struct scene *scene)
 {
-    return scree_result_summary(scene->found->result)->outcome;
+    return scree_result_describe(scene->found->result)->outcome;
 }
 
 static struct range range_of_marks(const struct scene *scene, size_t axis)

@@ -17,7 +17,7 @@ static const double counts[ROWS] = { 5.02, 3.33, 2.26, 1.49, 1.03, 0.67, 0.46, 0
 /* Finding no answer is not a failure of the call, so the outcome must be read. */
 static bool print_fit(const scree_problem *problem, const scree_result *result)
 {
-    scree_outcome outcome = scree_result_summary(result)->outcome;
+    scree_outcome outcome = scree_result_describe(result)->outcome;
     if (outcome != SCREE_CONVERGED) {
         (void)fprintf(stderr, "%s\n%s", scree_outcome_name(outcome), scree_result_advice(result));
         return false;

@@ -257,7 +257,7 @@ SCREE_API scree_status scree_solve(scree_result **out, scree_problem *problem, s
 SCREE_API scree_status scree_fit(scree_result **out, scree_problem *problem, scree_device *device,
                                  const scree_options *options, scree_error **error);
 
-SCREE_API const scree_summary *scree_result_summary(const scree_result *result);
+SCREE_API const scree_summary *scree_result_describe(const scree_result *result);
 
 /* A row for each set of a batch: the variables, their standard errors, the sum of squares, and 0
  * for converged, 1 for not, or 2 for undefined. NULL for any other result, or an interrupted one.

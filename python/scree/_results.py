@@ -149,7 +149,7 @@ class BatchResult(_Search):
 
 
 def _shared_fields(result: Handle, problem: Parsed, device: str) -> dict[str, Any]:
-    summary = lib.scree_result_summary(result)[0]
+    summary = lib.scree_result_describe(result)[0]
     status = text(lib.scree_outcome_name(summary.outcome))
     verdict = MESSAGES.get(status, status)
     if summary.sets and status != "interrupted":
@@ -172,7 +172,7 @@ def _shared_fields(result: Handle, problem: Parsed, device: str) -> dict[str, An
 
 
 def _read_batch(result: Handle, problem: Parsed, fields: dict[str, Any]) -> BatchResult:
-    summary = lib.scree_result_summary(result)[0]
+    summary = lib.scree_result_describe(result)[0]
     shape = (summary.sets, 2 * len(problem.variables) + 2)
     address = ctypes.cast(lib.scree_result_table(result), ctypes.c_void_p).value
     return BatchResult(
@@ -185,7 +185,7 @@ def _read_batch(result: Handle, problem: Parsed, fields: dict[str, Any]) -> Batc
 
 
 def read_result(goal: str, result: Handle, problem: Parsed, device: str) -> Any:
-    summary = lib.scree_result_summary(result)[0]
+    summary = lib.scree_result_describe(result)[0]
     fields = _shared_fields(result, problem, device)
     if summary.sets:
         return _read_batch(result, problem, fields)

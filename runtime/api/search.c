@@ -246,7 +246,7 @@ const double *scree_result_table(const scree_result *result)
     return result->fit.table;
 }
 
-const scree_summary *scree_result_summary(const scree_result *result)
+const scree_summary *scree_result_describe(const scree_result *result)
 {
     return &result->summary;
 }

@@ -235,7 +235,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "problem_group_name": (_TEXT, _P, _SIZE),
     "points_count": (_SIZE, _P),
     "points_values": (Doubles, _P),
-    "result_summary": (POINTER(Summary), _P),
+    "result_describe": (POINTER(Summary), _P),
     "result_table": (Doubles, _P),
     "result_best": (POINTER(Solution), _P),
     "result_solution": (POINTER(Solution), _P, _SIZE),

@@ -203,17 +203,23 @@ static bool is_dash(const char *text)
     return text && strcmp(text, "-") == 0;
 }
 
+static bool is_standard_input(const char *path)
+{
+    return is_dash(path) || (path && strcmp(path, "/dev/stdin") == 0);
+}
+
 static bool check_standard_input(struct job *job)
 {
-    size_t readers = is_dash(job->path) + is_dash(job->points_path) + is_dash(job->weights_path) +
-                     is_dash(job->y_path) + is_dash(job->val_x_path) + is_dash(job->val_y_path);
+    size_t readers = is_standard_input(job->path) + is_standard_input(job->points_path) +
+                     is_standard_input(job->weights_path) + is_standard_input(job->y_path) +
+                     is_standard_input(job->val_x_path) + is_standard_input(job->val_y_path);
     for (size_t i = 0; i < job->data_count; i++) {
         const char *path = strchr(job->data[i].text, '=');
-        readers +=
-            is_dash(job->data[i].text) || (path && !job->data[i].is_operand && is_dash(path + 1));
+        readers += is_standard_input(job->data[i].text) ||
+                   (path && !job->data[i].is_operand && is_standard_input(path + 1));
     }
     for (size_t i = 0; i < job->transitions_count; i++)
-        readers += is_dash(job->transitions[i]);
+        readers += is_standard_input(job->transitions[i]);
     job->reads_standard_input = readers > 0;
     return readers <= 1 || fail_usage(job, "standard input can stand for only one file");
 }

@@ -73,6 +73,9 @@ class Sameness:
         answer = self.assert_same(*MOMENTUM, "--starts=1e12", "--steps=70", "--target=1")
         self.assertLess(answer["starts"], 1e9)
 
+    def test_a_time_limit_that_cuts_nothing(self):
+        self.assert_same(*SEARCH, "--time=1e4", "--target=1e-9")
+
     def test_a_batch_with_bad_sets(self):
         y = peaks(50_001)
         y[[30_000, 49_000]], y[40_000, ::3], y[20_000] = np.nan, np.nan, 1
@@ -119,7 +122,7 @@ def has_written(pid, folder):
 
 
 @needs_mpi
-class Conduct(RanksTest):
+class Conduct(RanksTest, FitTest):
     def test_rank_0_alone_prints_and_writes(self):
         first = [*SEARCH, "--starts=100", "-o", "ends.csv", "--plot=map.svg"]
         second = [*SEARCH, "--starts=100", "-o", "other.csv", "--plot=other.svg"]
@@ -154,6 +157,18 @@ class Conduct(RanksTest):
         self.assert_ranks_fail([SEARCH, [*SEARCH, "--seed=1"]], f"search {differs}", "SCREE_MPI=0")
         self.assert_ranks_fail([SEARCH, ["minimize", "-e", "x^2"]], f"source {differs}")
         self.assert_ranks_fail([["diff", HIMMELBLAU], ["diff", "-e", "x"]], f"command {differs}")
+
+    def test_help_on_one_rank_alone_is_refused(self):
+        run = self.ranks(SEARCH, SEARCH, SEARCH, [*SEARCH, "--help"], code=2)
+        self.assertIn("on rank 3: the call is not the same", run.stderr)
+
+    def test_one_stale_number_is_refused(self):
+        y = peaks(5000)
+        fit = ["fit", "-e", PEAK, *self.arrays(t=T, y=y)]
+        y[4321, 17] += 1
+        np.save(self.folder / "stale.npy", y)
+        stale = [*fit[:-1], "--data=y=stale.npy"]
+        self.assert_ranks_fail([fit, stale], "on rank 1: the data is not the same")
 
     def test_separate_jobs_may_be_asked_for(self):
         commands = [["diff", "-e", "x^2", "-o", "a"], ["diff", "-e", "x^3", "-o", "b"]]

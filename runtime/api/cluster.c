@@ -15,7 +15,9 @@ bool agree_on_call(struct cluster *cluster, bool ok, struct error *error)
         return true;
     if (culprit > 0) {
         struct error cause = *error;
-        error_set(error, cause.kind, cause.span, "on rank %zu: %s", culprit, cause.message);
+        /* Its place may be in another source. */
+        error_set(error, cause.kind, (struct span){ 0, 0 }, "on rank %zu: %s", culprit,
+                  cause.message);
         error_hint(error, "%s", cause.hint);
     }
     return false;
@@ -50,6 +52,12 @@ scree_status scree_cluster_open_device(scree_device **out, scree_cluster *cluste
     return open_device_handle(out, cluster->cluster, choice, error);
 }
 
+/* Every collective call begins with such a check, so that unlike ones fail and do not hang. */
+static bool check_same_call(struct cluster *cluster, uint64_t call, struct error *error)
+{
+    return cluster_check_alike(cluster, &(struct hallmark){ "the call", call }, 1, error);
+}
+
 scree_status scree_cluster_agree(size_t *culprit, scree_cluster *cluster, scree_status status,
                                  const char *message, scree_error **error)
 {
@@ -57,8 +65,8 @@ scree_status scree_cluster_agree(size_t *culprit, scree_cluster *cluster, scree_
     size_t unwanted = 0;
     error_set(&cause, status == SCREE_BAD_INPUT ? ERROR_INPUT : ERROR_SYSTEM, (struct span){ 0, 0 },
               "%s", message ? message : "the program failed");
-    return cluster_agree(cluster->cluster, status == SCREE_OK, culprit ? culprit : &unwanted,
-                         &cause)
+    bool ok = status == SCREE_OK && check_same_call(cluster->cluster, UINT64_MAX, &cause);
+    return cluster_agree(cluster->cluster, ok, culprit ? culprit : &unwanted, &cause)
                ? SCREE_OK
                : report_failure(error, &cause, NULL);
 }
@@ -67,7 +75,8 @@ scree_status scree_cluster_broadcast(scree_cluster *cluster, void *bytes, size_t
                                      scree_error **error)
 {
     struct error cause;
-    bool ok = cluster_broadcast(cluster->cluster, bytes, count, &cause);
+    bool ok = check_same_call(cluster->cluster, count, &cause) &&
+              cluster_broadcast(cluster->cluster, bytes, count, &cause);
     return agree_on_call(cluster->cluster, ok, &cause) ? SCREE_OK
                                                        : report_failure(error, &cause, NULL);
 }

@@ -3,10 +3,13 @@
 #include "cluster/collective.h"
 #include "optim/crew.h"
 
+#include <string.h>
 #include <xxhash.h>
 
-/* Of each column. To compare them all, every rank would have to read every set. */
-#define COMPARED_NUMBERS 4096
+/* Of a column that is larger than their product, only that much is compared, or every rank would
+ * read all of it for the sake of its own small share. */
+#define COMPARED_PIECES 4096
+#define PIECE_BYTES ((size_t)1 << 16)
 
 static uint64_t add_doubles(uint64_t hash, const double *values, size_t count)
 {
@@ -34,18 +37,31 @@ static uint64_t hash_options(const struct search_options *options, size_t variab
                        options->initial ? options->starts * variables : 0);
 }
 
+static uint64_t add_array(uint64_t hash, const struct npy_array *array)
+{
+    const double form[] = { array->type, array->big_endian, array->fortran_order,
+                            (double)array->shape[0], (double)array->shape[1] };
+    size_t bytes = array->shape[0] * array->shape[1] * element_bytes(array->type);
+    hash = add_doubles(hash, form, COUNT_OF(form));
+    if (bytes <= COMPARED_PIECES * PIECE_BYTES)
+        return XXH3_64bits_withSeed(array->bytes, bytes, hash);
+    for (size_t k = 0; k < COMPARED_PIECES; k++)
+        hash = XXH3_64bits_withSeed(array->bytes +
+                                        share_start(bytes - PIECE_BYTES, k, COMPARED_PIECES - 1),
+                                    PIECE_BYTES, hash);
+    return hash;
+}
+
 static uint64_t hash_data(const struct dataset *data)
 {
-    const double shape[] = { (double)data->count, (double)data->sets, (double)data->longest };
-    uint64_t hash = add_doubles(0, shape, COUNT_OF(shape));
-    for (size_t k = 0; data->sets && k < COMPARED_NUMBERS; k++) {
-        size_t set = scramble(k) % data->sets;
-        size_t rows = dataset_rows(data, set);
-        for (size_t c = 0; rows && c < data->count; c++) {
-            double number = 0;
-            dataset_copy(data, c, set, scramble(~k) % rows, 1, true, &number);
-            hash = add_doubles(hash + rows, &number, 1);
-        }
+    uint64_t hash = 0;
+    for (size_t c = 0; c < data->count; c++)
+        if (data->columns[c].array.bytes)
+            hash = add_array(hash, &data->columns[c].array);
+    for (size_t set = 0; set < data->table.groups.count; set++) {
+        const struct table_group *group = &data->table.groups.items[set];
+        hash = XXH3_64bits_withSeed(group->name, group->name ? strlen(group->name) : 0,
+                                    hash + group->end);
     }
     return hash;
 }

@@ -229,8 +229,12 @@ static bool start_run(struct run *run, struct tensor_file *state, struct error *
         return false;
     if (request->resume && !run->keeper.checkpoints && cluster_rank(request->ranks) == 0)
         return fail_input(error, "cannot resume unless the output is the model file of a run");
-    if ((request->resume && !state_open(state, request->state_path, settings, error)) ||
-        !settings_resolve(&run->plan, settings, error) || !check_methods_suit(run, error) ||
+    if (request->resume && !state_open(state, request->state_path, settings, error)) {
+        if (cluster_rank(request->ranks) > 0)
+            error_hint(error, "every rank reads the checkpoint: copy rank 0's to each machine");
+        return false;
+    }
+    if (!settings_resolve(&run->plan, settings, error) || !check_methods_suit(run, error) ||
         !read_data(run, error))
         return false;
     run->position.damping = is_hessian_free(run) ? FIRST_DAMPING : 0;

@@ -58,13 +58,12 @@ static size_t grow_round(const struct search *search, size_t size)
 {
     const struct search_options *options = search->options;
     size_t most_reals = model_of(search) == &cpu_model ? MAX_CPU_GROWN_REALS : MAX_ROUND_REALS;
-    uint64_t wanted = size * cluster_size(options->crew);
-    if (isnan(options->time_limit))
-        wanted = isnan(options->target)
-                     ? options->starts / (search_hops(search) ? GROWN_HOP_ROUNDS : GROWN_ROUNDS)
-                     : 0;
-    else if (options->starts)
-        wanted = 0;
+    bool by_time = !isnan(options->time_limit);
+    if (!isnan(options->target) || (by_time && options->starts))
+        return size; /* It may end at any round, so they stay short. */
+    uint64_t wanted =
+        by_time ? size * cluster_size(options->crew)
+                : options->starts / (search_hops(search) ? GROWN_HOP_ROUNDS : GROWN_ROUNDS);
     while (2 * size <= wanted && 2 * size * job_width(&search->goal) <= most_reals)
         size *= 2;
     return size;

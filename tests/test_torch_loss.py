@@ -254,6 +254,15 @@ class OnAnyDevice:
         sum(results).backward()
         self.assert_near(y.grad, 4 * (y - t).detach().tanh() / 70, 1e-6)
 
+    def test_tensors_with_no_memory(self):
+        y, t = self.pair(4, 3)
+        loss = shared_loss("log_cosh", reduction="mean")
+        (lazy_zeros,) = torch.autograd.grad(y.sgn().sum(), y)
+        self.assertEqual(loss(y, lazy_zeros), loss(y, torch.zeros_like(t)))
+        self.assertEqual(loss(lazy_zeros[1:], t[1:]), loss(torch.zeros_like(t[1:]), t[1:]))
+        t.untyped_storage().resize_(0)
+        self.assertRaisesRegex(ValueError, "storage of t has been freed", loss, y, t)
+
     def test_refusals(self):
         y, t = self.pair(4, 3)
         element, row = (shared_loss(name, reduction="mean") for name in ("log_cosh", "focal"))
@@ -389,7 +398,7 @@ class WithoutTensors(unittest.TestCase):
         self.assertRaisesRegex(scree.InputError, "not a loss", make, "x^2")
         self.assertRaisesRegex(scree.InputError, "absent.expr", make, "absent.expr")
         self.assertRaisesRegex(ValueError, "not 'avg'", make, "mse", reduction="avg")
-        self.assertRaisesRegex(KeyError, "it has k, shift", make, POWER, params={"c": 1})
+        self.assertRaisesRegex(ValueError, "it has k, shift", make, POWER, params={"c": 1})
         learned = torch.ones((), requires_grad=True)
         self.assertRaisesRegex(TypeError, "no gradient", make, POWER, params={"k": learned})
         self.assertRaisesRegex(AttributeError, r"params\['k'\]", setattr, make(POWER), "k", 3)

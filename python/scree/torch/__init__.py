@@ -11,7 +11,7 @@ import torch
 from .._errors import InputError
 from . import _cpu, _cuda
 from ._formula import Formula, Params, Task
-from ._operands import check_operands, shared_order
+from ._operands import check_operands, in_memory, shared_order
 
 __all__ = ["Loss", "loss"]
 
@@ -110,8 +110,7 @@ class Loss(torch.nn.Module):  # type: ignore[misc]
         each = reduction == "none"
         task = Task(formula, self._params.snapshot(real), real, labels, each, factor, slope)
 
-        if y.is_neg() or t.is_neg():
-            y, t = y.resolve_neg(), t.resolve_neg()
+        y, t = in_memory("y", y), in_memory("t", t)
         if y.is_contiguous() and t.is_contiguous():
             return FusedLoss.apply(y, t, task)
         order = None if formula.by_row else shared_order(y, t)

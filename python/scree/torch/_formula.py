@@ -33,7 +33,7 @@ class Params(MutableMapping[str, float]):
 
     def __setitem__(self, name: str, value: float) -> None:
         if name not in self._values:
-            raise KeyError(f"the loss has no param {name!r}; it has {', '.join(self) or 'none'}")
+            raise InputError(f"the loss has no param {name!r}; it has {', '.join(self) or 'none'}")
         if getattr(value, "requires_grad", False):
             raise TypeError(f"the param {name!r} gets no gradient, so it must be a plain number")
         if math.isnan(value):

@@ -58,6 +58,15 @@ def check_operands(formula: Formula, y: torch.Tensor, t: torch.Tensor) -> bool:
     )
 
 
+def in_memory(name: str, tensor: torch.Tensor) -> torch.Tensor:
+    """PyTorch negates lazily, and some of its gradients are zeros with no memory behind them."""
+    if tensor._is_zerotensor():
+        return tensor.clone()
+    if tensor.numel() and not tensor.untyped_storage().nbytes():
+        raise InputError(f"the storage of {name} has been freed")
+    return tensor.resolve_neg() if tensor.is_neg() else tensor
+
+
 def shared_order(y: torch.Tensor, t: torch.Tensor) -> list[int] | None:
     """An order of the axes in which both are contiguous, as for channels-last images."""
     order = sorted(range(y.dim()), key=y.stride, reverse=True)

@@ -7,6 +7,7 @@ import types
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import LinearConstraint, NonlinearConstraint
 
 from tests.support.package import PackageTest, scree
 from tests.support.program import EXAMPLES, HIMMELBLAU
@@ -36,6 +37,26 @@ class Frame:
         return self.cells[name]
 
 
+class Labelled:
+    """As pandas's Series has it."""
+
+    def __init__(self, **values):
+        self.values = values
+
+    def keys(self):
+        return list(self.values)
+
+    def __getitem__(self, labels):
+        return Labelled(**{label: self.values[label] for label in labels})
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array(list(self.values.values()), dtype).T
+
+
+class LabelledRows(Labelled):
+    columns = property(Labelled.keys)
+
+
 class Searches(PackageTest):
     def test_minimize_agrees_with_the_command(self):
         found = scree.minimize(HIMMELBLAU, starts=500, seed=3, top=3, start_in=(-4, 4.5))
@@ -59,6 +80,9 @@ class Searches(PackageTest):
         for source in (str(HIMMELBLAU), HIMMELBLAU.read_text() + "# as in himmelblau.expr"):
             self.assertEqual(len(scree.minimize(source, starts=200).minima), 4)
         self.refuses("absent.expr", scree.minimize, "absent.expr")
+        (self.folder / "bowl").write_text("x^2")
+        self.refuses("pathlib.Path", scree.minimize, str(self.folder / "bowl"))
+        self.assertEqual(scree.Problem(self.folder / "bowl").variables, ("x",))
         self.refuses("Python function", scree.minimize, lambda x: x)
         self.refuses("bytes", scree.minimize, b"x^2")
         self.refuses("zero byte", scree.minimize, "a\0b.expr")
@@ -95,6 +119,8 @@ class Searches(PackageTest):
         for pattern, options in [
             ("no such variable", {"bounds": {"q": (0, 1)}}),
             (r"shape \(3, 2\)", {"bounds": [(0, 1)] * 3}),
+            ("be a LinearConstraint", {"bounds": LinearConstraint(np.ones(5), 2, 3)}),
+            ("be a NonlinearConstraint", {"bounds": NonlinearConstraint(np.prod, 2, 3)}),
             ("pairs of", {"bounds": {"a": 1}}),
             (r"bounds of a, \[2, 1\]", {"bounds": (2, 1)}),
             ("NaN", {"bounds": (np.nan, 1)}),
@@ -105,6 +131,18 @@ class Searches(PackageTest):
             ("must map", {"params": [1]}),
         ]:
             self.refuses(pattern, best, **options)
+
+    def test_labelled_points_are_read_by_name(self):
+        f = scree.compile("x + 10y")
+        self.assertEqual((f.value(Labelled(y=1, x=2)), f.value(Labelled(a=1, b=2))), (12, 21))
+        assert_array_equal(f.value(LabelledRows(y=[1, 3], x=[2, 4])), [12, 34])
+        for start in ({"x0": Labelled(y=3, x=-3)}, {"init": LabelledRows(y=[3], x=[-3])}):
+            found = scree.minimize(HIMMELBLAU, starts=1, **start)
+            assert_allclose(found.x, [-2.805118, 3.131313], rtol=1e-6)
+        self.refuses("each variable once", f, Labelled(y=1, z=2))
+        self.refuses("not a dict", f, {"y": 1, "x": 2})
+        bounds = LabelledRows(x=[0, 1], y=[2, 3])
+        self.refuses("either way round", scree.minimize, HIMMELBLAU, bounds=bounds)
 
     def test_init_and_output(self):
         starts = np.asfortranarray([[3, 3], [-4, 3]])
@@ -227,5 +265,6 @@ class Fits(PackageTest):
         with self.assertWarnsRegex(scree.ScreeWarning, "1 of 8 rows"):
             found = scree.fit(LINE, {"run": runs, "x": X, "y": [None, *Y[1:]]}, by="run")
         assert_allclose(found.x[0], line_through(X[[2, 3, 6, 7]], Y[[2, 3, 6, 7]])[0], rtol=1e-6)
-        self.refuses("no group", scree.fit, LINE, {"g": [np.nan, *X[1:]], "x": X, "y": Y}, by="g")
+        for labels in ([np.nan, *X[1:]], [np.nan, *runs[1:]], np.array([b"", *[b"a"] * 7])):
+            self.refuses("no group", scree.fit, LINE, {"g": labels, "x": X, "y": Y}, by="g")
         self.refuses("7 rows", scree.fit, LINE, {"g": runs[1:], "x": X, "y": Y}, by="g")

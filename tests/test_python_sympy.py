@@ -36,6 +36,10 @@ class Spelling(PackageTest):
             self.assert_same(call, reference=call.expand(func=True))
         self.assert_same(sp.loggamma(x**2) + sp.polygamma(2, y) + sp.log(x**2, 3, evaluate=False))
         self.assert_same(sp.sinc(x), [(0, 0), (0.009, 0)])
+        self.assert_same(sp.loggamma(x))
+        for at in (0, 1e-200, -1e-200, -3, 1e100):
+            wanted = (float(sp.acot(at)), -1 / (1 + at**2))
+            assert_allclose(np.hstack(scree.compile(sp.acot(x))(at)), wanted, rtol=1e-14)
 
     def test_brackets(self):
         for text in [
@@ -89,6 +93,9 @@ class Spelling(PackageTest):
         f = scree.compile(sp.Sum(i * p[i + 1] ** 2, (i, 1, n)), define={n: 10})
         self.assertEqual(f.variables, tuple(f"p[{k}]" for k in range(2, 12)))
         assert_allclose(f(np.ones(10))[1], 2 * np.arange(1, 11))
+        self.assertEqual(scree.compile(sp.Sum(x**i, (i, 0, n)), define={n: 3.0}).value(2), 15)
+        m = sp.Idx("m", (1, 3))
+        self.assertEqual(scree.compile(sp.Sum(x * m, m)).value(2), 12)
 
     def test_any_name_is_a_variable(self):
         names = [
@@ -134,6 +141,14 @@ class Spelling(PackageTest):
     def test_the_order_is_that_of_text(self):
         text = "x10 + 2*x2 + B + a + x_1 + x + x2b + x02"
         self.assertEqual(scree.Problem(sp.sympify(text)).variables, scree.Problem(text).variables)
+        p, places = sp.IndexedBase("p"), (-10, -2, 0, 3)
+        for elements in ([p[k] for k in places], [p[k, m] for k in places for m in places]):
+            self.assertEqual(scree.Problem(sum(elements)).variables, tuple(map(str, elements)))
+
+    def test_a_constant_removes_no_symbol(self):
+        k = sp.Symbol("k")
+        f = scree.compile(n * k * x + y, define={n: 0}, params={k: 2})
+        self.assertEqual((f.variables, f([5, 7])[1].tolist()), (("x", "y"), [0, 1]))
 
     def test_params(self):
         k = sp.Symbol("k'")
@@ -176,6 +191,7 @@ class Searches(PackageTest):
         assert_allclose(scree.minimize(source, starts=20).x, [1, 1, 0], atol=1e-7)
         found = scree.minimize(source, bounds={x: (None, 0.5), z: (None, 5)}, starts=20)
         assert_allclose(found.x, [0.5, 1.5, 0], atol=1e-7)
+        assert_allclose(scree.minimize(source, bounds=(-5, 5), starts=20).x, [1, 1, 0], atol=1e-7)
 
     def test_a_key_names_just_its_own_variables(self):
         p = sp.IndexedBase("p")
@@ -198,5 +214,13 @@ class Searches(PackageTest):
         assert_allclose(scree.fit(model, {t: times, "y": heights}).x, np.polyfit(times, heights, 1))
         found = scree.fit(model, self.folder / "t.csv", variables=[a, b])
         assert_allclose(found.x, np.polyfit(times, heights, 1))
+        for name, data in [
+            ("y", {t: times, "height": heights}),
+            ("t'", {"time": times, y: heights}),
+        ]:
+            self.refuses(f"no column for .*{name}, and the source does not", scree.fit, model, data)
+        data = {t: times, y: heights, " X": times**2}
+        self.refuses("no column for x,", scree.fit, sp.Eq(y, a * t + b * x), data)
+        assert_allclose(scree.fit(model, data).x, np.polyfit(times, heights, 1))
         self.refuses("variables= must", scree.fit, model, self.folder / "t.csv")
         self.refuses(r"Eq\(measured", scree.fit, a * t + b, {t: times})

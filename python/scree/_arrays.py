@@ -1,6 +1,7 @@
 """From whatever holds numbers to the arrays that the library can read, and back."""
 
 import sys
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,21 @@ def as_floats(name: str, value: object, *, may_miss: bool = False) -> Floats:
         if flags.c_contiguous and flags.aligned:
             return value
     return as_numbers(name, value, may_miss=may_miss).astype(np.float64, copy=False)
+
+
+def in_order(name: str, points: Any, variables: Sequence[str]) -> Any:
+    """A frame or a series whose labels name variables is read by them, as a table's header is."""
+    if type(points) is np.ndarray:
+        return points
+    labels = points.columns if hasattr(points, "columns") else getattr(points, "keys", tuple)()
+    by_name = {str(label): label for label in labels}
+    if by_name.keys().isdisjoint(variables):
+        return points
+    if len(labels) != len(variables) or by_name.keys() != set(variables):
+        raise InputError(f"the labels of {name} must name each variable once, and nothing else")
+    if isinstance(points, Mapping):
+        raise InputError(f"{name} must be an array, in the order of the variables, and not a dict")
+    return points[[by_name[variable] for variable in variables]]
 
 
 class _Memory:

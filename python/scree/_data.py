@@ -70,7 +70,7 @@ def _find_column(data: Any, column: Column, *, may_use_name: bool) -> Any:
 
 
 def _is_missing(label: Any) -> bool:
-    return label is None or type(label).__name__ == "NAType" or label != label or label == ""
+    return label is None or type(label).__name__ == "NAType" or label != label or label in ("", b"")
 
 
 def _group(by: str, column: Any) -> tuple[list[str], NDArray[np.intp], NDArray[np.intp]]:
@@ -79,8 +79,10 @@ def _group(by: str, column: Any) -> tuple[list[str], NDArray[np.intp], NDArray[n
     if labels.ndim != 1:
         raise InputError(f"the column '{by}' must be 1-D, to name each row's group")
     gaps = hasattr(column, "fill_value") and np.ma.is_masked(column)
+    # NumPy makes text of a NaN in a list of names.
+    if labels.dtype.kind == "O" or isinstance(column, list | tuple):
+        gaps = gaps or any(map(_is_missing, column))
     if labels.dtype.kind == "O":
-        gaps = gaps or any(map(_is_missing, labels))
         labels = labels.astype(str)
     distinct, firsts, places = np.unique(labels, return_index=True, return_inverse=True)
     if gaps or any(map(_is_missing, distinct)):

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, as_floats
+from ._arrays import Floats, as_floats, in_order
 from ._data import Data, Feed, column_names, warn_of_data
 from ._devices import Choice, shared
 from ._errors import InputError, Stopped
@@ -102,7 +102,7 @@ class Function:
             call(lib.scree_problem_set_param, problem, spelt, float(number))
 
     def _points(self, x: ArrayLike) -> Floats:
-        points = as_floats("x", x)
+        points = as_floats("x", in_order("x", x, self.variables))
         if points.shape[-1:] == (self._count,):
             return points
         if points.ndim == 0 and self._count == 1:

@@ -22,6 +22,7 @@ class Parsed:
             "problem", make_options(define=source.define, params=source.params)
         )
         self.user_names = source.user_names
+        self.keeps_bounds = source.keeps_bounds
         self.variables = self._names(lib.scree_problem_variable_name)
         self.param_names = self._names(lib.scree_problem_param_name)
 

@@ -1,6 +1,7 @@
 """What a source may be: text, a path, or SymPy's objects."""
 
 import os
+import re
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -40,6 +41,7 @@ class Text:
     define: Defines | None = None
     params: Params | None = None
     user_names: Mapping[str, str] = field(default_factory=dict)  # where the text has others
+    keeps_bounds: bool = False  # the formula holds only within them, so a call may only narrow them
 
     def parse(self, kind: str, options: Handle) -> Handle:
         """Gives a problem or a model."""
@@ -64,6 +66,11 @@ def plain_text(source: object, request: Request, endings: tuple[str, ...] = (".e
     ):
         return Text(os.fsdecode(source), None, request.define, request.params)
     if isinstance(source, str):
+        if re.search(r"[./]", source) and os.path.isfile(source):
+            raise InputError(
+                f"'{source}' is a file, but a str is a path only if it ends in "
+                f"{' or '.join(endings)}: pass a pathlib.Path"
+            )
         return Text("<source>", source, request.define, request.params)
     if callable(source):
         raise InputError(

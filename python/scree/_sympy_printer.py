@@ -34,7 +34,6 @@ CALLS = {
     cfunctions.Cbrt: "cbrt",
     sp.Abs: "abs",
     sp.ceiling: "ceil",
-    sp.loggamma: "lgamma",
     sp.Max: "max",
     sp.Min: "min",
     sp.Mod: "mod",
@@ -45,7 +44,7 @@ FORMULAS = {
     sp.cot: "cos({0})/sin({0})",
     sp.sec: "1/cos({0})",
     sp.csc: "1/sin({0})",
-    sp.acot: "atan(1/{0})",
+    sp.acot: "if({0} < 0, -atan2(1, -{0}), atan2(1, {0}))",  # atan(1/x) loses its slope at 0
     sp.asec: "acos(1/{0})",
     sp.acsc: "asin(1/{0})",
     sp.coth: "1/tanh({0})",
@@ -56,6 +55,7 @@ FORMULAS = {
     sp.acsch: "asinh(1/{0})",
     sp.frac: "{0} - floor({0})",
     sp.factorial: "gamma({0} + 1)",
+    sp.loggamma: f"if({{0}} < 0, {NAN}, lgamma({{0}}))",  # lgamma is only its real part
     sp.trigamma: "polygamma(1, {0})",
     sp.polygamma: "polygamma({0}, {1})",
     # The series keeps the derivatives accurate near 0.
@@ -71,7 +71,8 @@ RELATIONS = {sp.Eq: "==", sp.Ne: "!=", sp.Lt: "<", sp.Le: "<=", sp.Gt: ">", sp.G
 # A declared name hides a built-in, so no symbol may have one that the printer writes.
 KEYWORDS = (
     "var const param in for if and or not minimize minimise maximize maximise solve fit subject to "
-    "data row weighted by input layer loss np numpy math pi e inf log sqrt sum prod diff polygamma"
+    "data row weighted by input layer loss np numpy math pi e inf log sqrt sum prod diff polygamma "
+    "lgamma"
 )
 TAKEN = frozenset((*KEYWORDS.split(), *CALLS.values()))
 LETTERS = "A-Za-z_Α-ΡΣ-Ωα-ορ-ω"  # without π

@@ -48,7 +48,7 @@ def _settle(node: Any) -> Any:
 
 
 def _symbols_in(node: Any) -> Iterator[Any]:
-    if isinstance(node, sp.Symbol | sp.Indexed):
+    if isinstance(node, sp.Symbol | sp.Indexed | sp.Idx):
         yield node
     elif type(node) in (sp.Sum, sp.Product):
         yield from (each for each in _symbols_in(node.function) if each not in node.variables)
@@ -66,7 +66,7 @@ def _by_name(symbols: Iterable[Any]) -> dict[str, Any]:
 
 
 def _natural_order(name: str) -> tuple[list[Any], str]:
-    parts = re.split(r"([0-9]+)", name)
+    parts = re.split(r"((?:(?<=[\[ ])-)?[0-9]+)", name)  # a subscript may be negative
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
@@ -99,11 +99,38 @@ def _put_constants(items: list[Any], define: Mapping[Any, Any] | None) -> list[A
     symbols = _by_name(symbol for item in items for symbol in item.free_symbols)
     values = {}
     for name, value in _keyed("define", define, symbols).items():
-        if isinstance(value, str):
+        if isinstance(value, str | bool):
             raise InputError(f"{name} in define must be a number, for a SymPy source")
         spell(f"{name} in define", value)
-        values[symbols[name]] = sp.sympify(value, strict=True)
+        number = sp.sympify(value, strict=True)
+        is_whole = number.is_Float and float(number).is_integer()  # and so may be a limit
+        values[symbols[name]] = sp.Integer(number) if is_whole else number
     return [item.subs(values) for item in items]
+
+
+def _find_symbols(given: list[Any], settled: list[Any], request: Request) -> dict[str, Any]:
+    """A symbol stays even if a constant's value cancels it, as it would in text."""
+    defined = set(map(str, request.define or ()))
+    before = (each for item in given for each in _symbols_in(item))
+    kept = [each for each in before if isinstance(each, sp.Symbol) and str(each) not in defined]
+    return _by_name([*kept, *(each for item in settled for each in _symbols_in(item))])
+
+
+def _check_guess(items: list[Any], variables: list[str], spare: set[str]) -> None:
+    """The symbol of a misnamed column would be taken for a variable, and the fit would converge."""
+    if not spare:
+        return
+    loose = {column.strip().casefold() for column in spare}
+    doubtful = [name for name in variables if name.casefold() in loose]
+    for side in (side for item in items if type(item) is sp.Eq for side in item.args):
+        names = set(map(str, _symbols_in(side)))
+        doubtful += sorted(names) if names <= set(variables) else []
+    if doubtful:
+        shown = ", ".join(f"'{column}'" for column in sorted(spare)[:20])
+        raise InputError(
+            f"the data has no column for {' or '.join(dict.fromkeys(doubtful))}, and the source "
+            f"does not use {shown}: rename a column, or give variables="
+        )
 
 
 def _choose_variables(names: Iterable[str], request: Request) -> list[str]:
@@ -165,12 +192,16 @@ def _statements(printer: Printer, items: list[Any], goal: str) -> Iterator[str]:
 
 
 def translate(source: object, request: Request) -> Text:
-    items = [_settle(item) for item in _put_constants(_items(source), request.define)]
-    symbols = _by_name(symbol for item in items for symbol in _symbols_in(item))
+    given = _items(source)
+    items = [_settle(item) for item in _put_constants(given, request.define)]
+    symbols = _find_symbols(given, items, request)
     params = _keyed("params", request.params, symbols)
     variables = _choose_variables(symbols.keys() - params.keys(), request)
     for name in params.keys() & set(variables):
         raise InputError(f"{name} is both a variable and a param")
+    if request.variables is None:
+        fits = items if request.goal == "fit" else []
+        _check_guess(fits, variables, set(request.columns or ()) - symbols.keys())
     columns = sorted(symbols.keys() - params.keys() - set(variables))
     symbols |= {name: sp.Symbol(name) for name in variables if name not in symbols}
 
@@ -190,4 +221,5 @@ def translate(source: object, request: Request) -> Text:
         "\n".join(lines),
         params={spelt[name]: value for name, value in params.items()},
         user_names={ours: theirs for theirs, ours in spelt.items()},
+        keeps_bounds=True,
     )

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Floats, as_floats, copy_floats
+from ._arrays import Floats, as_floats, copy_floats, in_order
 from ._errors import InputError
 from ._handles import FilePath, call, encode
 from ._jobs import Job
@@ -83,7 +83,14 @@ def _ends(pair: Any) -> tuple[Any, Any]:
 
 def _listed_ends(bounds: Any, count: int, is_fit: bool) -> tuple[Any, Any]:
     if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
+        if hasattr(bounds, "A") or hasattr(bounds, "fun"):  # SciPy's constraints have both ends too
+            raise InputError(
+                f"bounds cannot be a {type(bounds).__name__}: write a constraint in the source, "
+                "with 'subject to' or as a SymPy relation"
+            )
         return np.squeeze(bounds.lb), np.squeeze(bounds.ub)
+    if hasattr(bounds, "columns"):
+        raise InputError("a data frame could hold bounds either way round: give a dict of pairs")
     numbers = as_floats("bounds", bounds)
     if numbers.shape not in ((2,), (count, 2)):
         raise InputError(
@@ -107,11 +114,13 @@ def set_variables(problem: Parsed, x0: Guess | None, bounds: Bounds | None, is_f
     lower = copy_floats(lib.scree_problem_lower_bounds(problem.handle), everywhere.size)
     upper = copy_floats(lib.scree_problem_upper_bounds(problem.handle), everywhere.size)
     guesses = copy_floats(lib.scree_problem_guesses(problem.handle), everywhere.size)
+    least, most = lower.copy(), upper.copy()
 
-    for places, guess in (
-        _places(problem, "x0", x0) if isinstance(x0, Mapping) else [(everywhere, x0)]
-    ):
-        _put(guesses, places, "x0", guess)
+    if isinstance(x0, Mapping):
+        for places, guess in _places(problem, "x0", x0):
+            _put(guesses, places, "x0", guess)
+    else:
+        _put(guesses, everywhere, "x0", in_order("x0", x0, problem.variables))
     if isinstance(bounds, Mapping):
         pairs = list(_places(problem, "bounds", bounds))
     else:
@@ -119,6 +128,8 @@ def set_variables(problem: Parsed, x0: Guess | None, bounds: Bounds | None, is_f
     for places, pair in pairs:
         for target, end in zip((lower, upper), _ends(pair), strict=True):
             _put(target, places, "a bound", end)
+    if problem.keeps_bounds:
+        lower, upper = np.maximum(lower, least), np.minimum(upper, most)
     addresses = (each.ctypes.data for each in (lower, upper, guesses))
     call(lib.scree_problem_set_variables, problem.handle, *addresses)
 
@@ -129,7 +140,7 @@ def read_starts(job: Job, problem: Parsed, init: ArrayLike | FilePath) -> Floats
     if isinstance(init, str | os.PathLike):
         points = job.read("points", lib.scree_points_read, problem.handle, encode(init))
         return copy_floats(lib.scree_points_values(points), lib.scree_points_count(points), count)
-    starts = as_floats("init", init)
+    starts = as_floats("init", in_order("init", init, problem.variables))
     if starts.ndim not in (1, 2) or starts.shape[-1] != count:
         raise InputError(f"init has the shape {starts.shape}, but must be [starts, {count}]")
     return np.atleast_2d(starts)

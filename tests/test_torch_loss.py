@@ -286,6 +286,8 @@ class OnAnyDevice:
                 self.assertRaisesRegex(kind, message, loss, *pair)
         with self.assertRaisesRegex(RuntimeError, "no second derivative"):
             torch.autograd.grad(element(y, t), y, create_graph=True)
+        for transform in (torch.func.grad, torch.func.vmap):
+            self.assertRaisesRegex(RuntimeError, "under torch.func", transform(element), y, t)
         self.assertRaisesRegex(RuntimeError, "cannot be traced", make_fx(element), y, t)
         with torch.autograd.forward_ad.dual_level(), self.assertRaises(NotImplementedError):
             element(torch.autograd.forward_ad.make_dual(y.detach(), t), t)

@@ -62,7 +62,11 @@ def in_memory(name: str, tensor: torch.Tensor) -> torch.Tensor:
     """PyTorch negates lazily, and some of its gradients are zeros with no memory behind them."""
     if tensor._is_zerotensor():
         return tensor.clone()
-    if tensor.numel() and not tensor.untyped_storage().nbytes():
+    try:
+        storage = tensor.untyped_storage()
+    except NotImplementedError:
+        raise RuntimeError("a scree loss cannot run under torch.func or vmap") from None
+    if tensor.numel() and not storage.nbytes():
         raise InputError(f"the storage of {name} has been freed")
     return tensor.resolve_neg() if tensor.is_neg() else tensor
 

@@ -77,7 +77,10 @@ def measure(bench: Bench) -> None:
     momentum = bench.minimize_command(
         BENCH / "rastrigin.expr", "--method=momentum", "--tol=0", "--json"
     )
-    compare(bench, "auto", [*atoms, "--starts", 1000 * scale], TARGET)
+    cheap = bench.minimize_command(BENCH / "rastrigin.expr", "--json")
+    compare(bench, "auto", [*atoms, "--starts", 5000 * scale], TARGET)
+    compare(bench, "auto, short", [*atoms, "--starts", 1000 * scale], None)
+    compare(bench, "auto, cheap", [*cheap, "--starts", 20_000 * scale], None)
     compare(bench, "momentum", [*momentum, "--starts", 10_000 * scale], TARGET)
     compare(bench, "batch", batch_job(bench, 20_000 * scale), TARGET)
     compare(bench, "training", training_job(bench, 1 if bench.quick else 24), None)

@@ -203,7 +203,9 @@ class WithoutMpi(RanksTest):
         for name in ("scree", "libscree.so.0"):
             (self.folder / name).write_bytes((SCREE.parent / name).read_bytes())
         (self.folder / "scree").chmod(0o755)
-        environment = {**os.environ, "OMPI_COMM_WORLD_SIZE": "2"}
+        folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
+        others = ":".join(folder for folder in folders if Path(folder) != SCREE.parent)
+        environment = {**os.environ, "OMPI_COMM_WORLD_SIZE": "2", "LD_LIBRARY_PATH": others}
         run = subprocess.run(
             [self.folder / "scree", *SEARCH], env=environment, capture_output=True, text=True
         )

@@ -43,14 +43,17 @@ static void write_ends(struct parcel *crop, const struct descent *descent, doubl
     size_t value = descent->box.count * buckets;
     for (size_t k = 0; k < lesser(buckets, descent->starts); k++) {
         const double *first = descent->kept_on_host + k;
-        const double *best = k + buckets < descent->starts ? first + value + 2 * buckets : NULL;
+        const double *later = first + value + 2 * buckets;
         uint64_t start = descent->first_start + k;
-        if (start < buckets)
+        bool is_sample = start < buckets;
+        double least = is_sample ? NAN : first[value];
+        bool later_wins =
+            k + buckets < descent->starts && !isnan(later[value]) && !(later[value] >= least);
+        least = later_wins ? later[value] : least;
+        if (is_sample)
             write_end(crop, descent, first, start);
-        else if (!best || isnan(best[value]) || best[value] >= first[value])
-            best = first;
-        if (best && !isnan(best[value]) && !(best[value] >= cutoff))
-            write_end(crop, descent, best, buckets + start % buckets);
+        if (!isnan(least) && !(least >= cutoff))
+            write_end(crop, descent, later_wins ? later : first, buckets + start % buckets);
     }
     PARCEL_WRITE(crop, (size_t){ NO_SLOT });
 }

@@ -21,6 +21,8 @@ add_compile_definitions(_XOPEN_SOURCE=700 CL_TARGET_OPENCL_VERSION=120
 # The host evaluator is the reference, so it rounds each operation as written.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -ffp-contract=off)
+# Fields that are left out are meant to be zero.
+add_compile_options(-Wno-missing-field-initializers)
 if(SCREE_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -34,6 +36,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson libutf8proc libxxha
 
 set(GENERATED ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${GENERATED})
+include(cmake/instrument.cmake)
 
 bison_target(parser grammar/parser.y ${GENERATED}/parser.c DEFINES_FILE ${GENERATED}/parser.h
              COMPILE_FLAGS "-Wall -Werror")
@@ -94,12 +97,16 @@ if(IS_TOP_LEVEL AND SKBUILD)
 endif()
 set_target_properties(scree PROPERTIES VERSION ${PROJECT_VERSION})
 
-include(cmake/static.cmake)
-include(cmake/install.cmake)
+if(NOT SCREE_INSTRUMENT)
+  include(cmake/static.cmake)
+  include(cmake/install.cmake)
+endif()
 if(NOT IS_TOP_LEVEL)
   return()
 endif()
-include(cmake/deb.cmake)
+if(NOT SCREE_INSTRUMENT)
+  include(cmake/deb.cmake)
+endif()
 
 add_executable(bench_product bench/product.c)
 target_link_libraries(bench_product PRIVATE scree_internal)

@@ -6,6 +6,7 @@ build=$root/build
 venv=$root/.venv
 missing=()
 wanted=()
+build_options=()
 
 say() { echo "scree: $*" >&2; }
 
@@ -73,6 +74,20 @@ need_test_packages() {
     want locales has_file /usr/share/i18n/locales/tr_TR
     want zsh has_program zsh
     want fish has_program fish
+}
+
+has_clang_runtime() { has_file "$(clang --print-runtime-dir 2>/dev/null)/libclang_rt.fuzzer*"; }
+
+# instrument sanitizers|coverage: what follows builds in a folder of that name.
+instrument() {
+    build=$root/build/$1
+    build_options=("-DSCREE_INSTRUMENT=$1")
+    if [[ $1 == sanitizers ]]; then
+        need clang has_program clang
+        need libclang-rt-dev has_clang_runtime
+        need llvm has_file '/usr/bin/llvm-symbolizer*'
+        build_options+=(-DCMAKE_C_COMPILER=clang)
+    fi
 }
 
 apt_get() {
@@ -161,7 +176,7 @@ cmake_in_turn() {
 configure() {
     local generator=()
     [[ -f $build/CMakeCache.txt ]] || generator=(-G Ninja)
-    cmake_in_turn -S "$root" -B "$build" "${generator[@]}" "$@"
+    cmake_in_turn -S "$root" -B "$build" "${generator[@]}" "${build_options[@]}" "$@"
     mpi_compiler >"$build/mpi-compiler"
 }
 

@@ -5,12 +5,17 @@ target_include_directories(test_support PUBLIC ${CMAKE_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC scree_internal PkgConfig::CHECK)
 
 # The tests leave the user's caches alone, and set PoCL up as the program does.
+# An instrumented build finds the kernels that the plain one made.
+set(CACHES ${CMAKE_CURRENT_BINARY_DIR}/cache)
+if(SCREE_INSTRUMENT)
+  set(CACHES ${CMAKE_BINARY_DIR}/../tests/cache)
+endif()
 set(TEST_ENVIRONMENT
     SCREE=${CMAKE_BINARY_DIR}/scree
     SCREE_BUILD=${CMAKE_BINARY_DIR}
     SCREE_LIBRARY=${CMAKE_BINARY_DIR}/libscree.so.0
-    SCREE_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache/scree
-    POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/pocl
+    SCREE_CACHE=${CACHES}/scree
+    POCL_CACHE_DIR=${CACHES}/pocl
     POCL_WORK_GROUP_SPECIALIZATION=0
     # Packages are installed without bytecode, so the first import must keep it.
     PYTHONDONTWRITEBYTECODE=
@@ -23,7 +28,11 @@ set(TEST_ENVIRONMENT
     OMP_WAIT_POLICY=passive
     OPENBLAS_NUM_THREADS=1
     # Huge pages save LLVM and Oclgrind about 7% of their time.
-    GLIBC_TUNABLES=glibc.malloc.hugetlb=1)
+    GLIBC_TUNABLES=glibc.malloc.hugetlb=1
+    # A report must not pass for one of scree's exit codes. LLVM brings its own signal stack.
+    ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:use_sigaltstack=0
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0
+    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1)
 
 # scripts/test makes .venv, with what the Python tests import.
 set(VENV ${CMAKE_SOURCE_DIR}/.venv)

@@ -390,8 +390,8 @@ START_TEST(row_losses_have_no_loop_inside_another)
 {
     static const char *const losses[] = {
         "loss = cross_entropy",
-        "loss(y[k], t[k]) = sum((exp(y[i])/sum(exp(y[j]) for j in 0..k - 1) - t[i])^2"
-        " for i in 0..k - 1)",
+        ("loss(y[k], t[k]) = sum((exp(y[i])/sum(exp(y[j]) for j in 0..k - 1) - t[i])^2"
+         " for i in 0..k - 1)"),
         "loss(y[k], t[k]) = sum(relu(y[i] - dot(y, t) + max(y))*norm(y) for i in 0..k - 1)",
     };
     for (size_t k = 0; k < COUNT_OF(losses); k++) {

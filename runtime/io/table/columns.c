@@ -137,7 +137,8 @@ static bool fail_match(const struct choice *choice, const struct wish *wish, siz
     size_t number = first == NO_COLUMN ? 1 : first + 1;
     const char *name = wish->request.name;
     message.length = 0;
-    text_printf(&message, is_near ? "did you mean '%s'? " : "", example.text);
+    if (is_near)
+        text_printf(&message, "did you mean '%s'? ", example.text);
     if (wish == choice->wishes->group)
         text_printf(&message, "choose a column with `--by \"%s\"` or `--by %zu`", example.text,
                     number);

@@ -134,3 +134,7 @@ foreach(page IN LISTS PAGES)
   endif()
   add_python_test(${name} tests.test_docs_pages.Pages.test_${stem})
 endforeach()
+
+if(SCREE_INSTRUMENT STREQUAL "sanitizers")
+  add_subdirectory(fuzz)
+endif()

@@ -1,0 +1,15 @@
+# Each fuzz_NAME.c is a libFuzzer target, and its test is a short run with a fixed seed.
+# scripts/fuzz is the long run. run.py says what NAME.dict and NAME.flags add.
+file(GLOB FUZZERS CONFIGURE_DEPENDS fuzz_*.c)
+file(GLOB FUZZ_SUPPORT_SOURCES CONFIGURE_DEPENDS support/*.c)
+add_library(fuzz_support STATIC ${FUZZ_SUPPORT_SOURCES})
+target_include_directories(fuzz_support PUBLIC ${CMAKE_SOURCE_DIR})
+target_link_libraries(fuzz_support PUBLIC scree_internal)
+
+foreach(source IN LISTS FUZZERS)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE fuzz_support)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_scree_test(${name} ${PYTHON} -m tests.fuzz.run $<TARGET_FILE:${name}>)
+endforeach()

@@ -1,0 +1,16 @@
+"""The inputs that each fuzzer starts from."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def files(*patterns):
+    return [path.read_bytes() for pattern in patterns for path in sorted(ROOT.glob(pattern))]
+
+
+def expr():
+    return files("examples/**/*.expr", "grammar/*.expr", "tests/golden/**/*.expr")
+
+
+SEEDS = {"expr": expr}

@@ -2,7 +2,7 @@
 #include "arguments.h"
 
 #include "flags.h"
-#include "messages.h"
+#include "job/messages.h"
 #include "spelling.h"
 
 #include <stdio.h>

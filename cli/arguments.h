@@ -2,7 +2,7 @@
 #ifndef SCREE_CLI_ARGUMENTS_H
 #define SCREE_CLI_ARGUMENTS_H
 
-#include "commands.h"
+#include "commands/commands.h"
 
 /* `arguments` follow the command's name, and end in NULL. This reports its own failure. */
 bool read_arguments(struct job *job, char *const *arguments);

@@ -2,7 +2,7 @@
 #ifndef SCREE_CLI_FLAGS_H
 #define SCREE_CLI_FLAGS_H
 
-#include "commands.h"
+#include "commands/commands.h"
 
 /* What the program does with a flag, besides passing it on as an option. */
 enum role {

@@ -1,7 +1,7 @@
 #include "arguments.h"
-#include "interrupt.h"
-#include "messages.h"
-#include "ranks.h"
+#include "job/interrupt.h"
+#include "job/messages.h"
+#include "job/ranks.h"
 #include "spelling.h"
 
 #include <errno.h>

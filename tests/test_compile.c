@@ -1,7 +1,7 @@
 /* The source that `scree compile` writes: built, and called as its header says. */
 #include "codegen/standalone.h"
 #include "io/file.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 #include "tests/support/problems.h"
 #include "tests/support/random_expression.h"
 #include "tests/support/samples.h"

@@ -1,7 +1,7 @@
 /* Every way to decode must give the same answer.
  * test_cli_decode.py checks the device's usual way against NumPy. */
 #include "decode/running.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 #include "support/scramble.h"
 #include "tests/support/suite.h"
 

@@ -1,5 +1,5 @@
 /* The text of `scree diff` parses back to the derivatives that the host evaluator computes. */
-#include "codegen/print_derivatives.h"
+#include "codegen/diff/print_derivatives.h"
 #include "ir/derive.h"
 #include "ir/evaluate.h"
 #include "tests/support/problems.h"

@@ -1,5 +1,5 @@
 /* How the text of `scree diff` reads, and how large it gets. */
-#include "codegen/print_derivatives.h"
+#include "codegen/diff/print_derivatives.h"
 #include "tests/support/problems.h"
 #include "tests/support/scratch.h"
 #include "tests/support/suite.h"

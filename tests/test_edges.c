@@ -1,6 +1,6 @@
 /* Values and derivatives at the edges: on the host, and in each kind of generated code. */
 #include "codegen/standalone.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 #include "tests/support/edge_cases.h"
 #include "tests/support/problems.h"
 #include "tests/support/samples.h"

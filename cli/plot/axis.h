@@ -2,7 +2,7 @@
 #ifndef SCREE_CLI_PLOT_AXIS_H
 #define SCREE_CLI_PLOT_AXIS_H
 
-#include "table.h"
+#include "print/table.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 #include "plot/figure.h"
 
-#include "utf8.h"
+#include "print/utf8.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef SCREE_CLI_PLOT_FINDINGS_PLOT_H
 #define SCREE_CLI_PLOT_FINDINGS_PLOT_H
 
-#include "findings.h"
+#include "findings/findings.h"
 
 /* These write the job's plot, which is open, and report their own failures. */
 bool plot_findings(struct job *job, const struct findings *found);

@@ -2,7 +2,7 @@
 #ifndef SCREE_CLI_PLOT_SCENE_H
 #define SCREE_CLI_PLOT_SCENE_H
 
-#include "findings.h"
+#include "findings/findings.h"
 #include "plot/figure.h"
 
 #define MAX_FREE 2

@@ -1,6 +1,6 @@
 #include "plot/svg.h"
 
-#include "utf8.h"
+#include "print/utf8.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #ifndef SCREE_CLI_PLOT_SVG_H
 #define SCREE_CLI_PLOT_SVG_H
 
-#include "messages.h"
+#include "job/messages.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #define SCREE_CLI_PLOT_SYMBOLS_H
 
 #include "plot/svg.h"
-#include "table.h"
+#include "print/table.h"
 
 #define LINE_COLOURS 6
 

@@ -1,6 +1,6 @@
 #include "api/file_watch.h"
 
-#include "optim/watch.h"
+#include "launch/slice.h"
 #include "support/clock.h"
 
 struct file_watch file_watch_start(const scree_options *options)

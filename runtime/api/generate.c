@@ -1,6 +1,6 @@
 /* The calls that turn a problem into text. */
 #include "api/handles.h"
-#include "codegen/print_derivatives.h"
+#include "codegen/diff/print_derivatives.h"
 #include "codegen/standalone.h"
 #include "io/file.h"
 

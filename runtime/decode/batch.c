@@ -1,6 +1,6 @@
 /* Cuts sequences on a device into batches, and gathers each batch's answers. */
 #include "decode/running.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What a decoder accepts, and why it refuses or doubts the rest. */
 #include "decode/running.h"
-#include "optim/launch.h"
 #include "support/number.h"
+#include "support/sizes.h"
 
 #include <math.h>
 #include <stdio.h>

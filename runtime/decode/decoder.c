@@ -1,7 +1,7 @@
 /* Chooses a decoder's form, builds its kernels and keeps its buffers. */
 #include "codegen/prelude.h"
 #include "decode/running.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A batch's kernels, in order. */
 #include "decode/running.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 
 #include <math.h>
 #include <string.h>

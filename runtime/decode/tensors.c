@@ -1,6 +1,6 @@
 /* Takes the host's tensors to the device, a load at a time. */
 #include "decode/running.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 
 #include <stdlib.h>
 

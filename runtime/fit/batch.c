@@ -1,7 +1,7 @@
 /* Shares a batch among threads, and sums up what they found. */
 #include "fit/batch.h"
 
-#include "optim/launch.h"
+#include "launch/launch.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "fit/descents.h"
 
 #include "fit/sample.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 
 #include <float.h>
 #include <math.h>

@@ -4,9 +4,9 @@
 
 #include "ir/derive.h"
 #include "ir/relations.h"
-#include "optim/launch.h"
 #include "optim/sampled.h"
 #include "support/clock.h"
+#include "support/sizes.h"
 
 #include <stdlib.h>
 

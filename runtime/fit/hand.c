@@ -2,7 +2,7 @@
  * the table. */
 #include "fit/batch.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 #include <string.h>
 

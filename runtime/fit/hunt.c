@@ -1,6 +1,6 @@
 #include "fit/hunt.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>

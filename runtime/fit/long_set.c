@@ -1,7 +1,7 @@
 #include "fit/long_set.h"
 
 #include "fit/layout.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  */
 #include "fit/batch.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 #include "support/vector.h"
 
 #include <stdlib.h>

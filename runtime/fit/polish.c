@@ -1,6 +1,6 @@
 #include "fit/polish.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "codegen/objective.h"
 #include "fit/estimate.h"
 #include "fit/layout.h"
-#include "optim/launch.h"
+#include "optim/inputs.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * on where it runs. */
 #include "fit/batch.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 /* Several turns even out a batch whose hard sets lie together, but each must fill a device. */
 #define MOST_TURNS 8

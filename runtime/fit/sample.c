@@ -1,6 +1,6 @@
 #include "fit/sample.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 static bool has_weight(struct row_evaluator *rows, const double *x, const double *row)
 {

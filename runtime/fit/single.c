@@ -2,8 +2,8 @@
  * best ends on all its rows. */
 #include "fit/hunt.h"
 #include "optim/goal.h"
-#include "optim/launch.h"
 #include "support/clock.h"
+#include "support/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>

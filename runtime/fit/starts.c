@@ -1,6 +1,6 @@
 #include "fit/starts.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 #include <float.h>
 #include <string.h>

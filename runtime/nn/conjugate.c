@@ -1,8 +1,8 @@
 #include "nn/conjugate.h"
 
 #include "codegen/prelude.h"
+#include "launch/launch.h"
 #include "nn/running.h"
-#include "optim/launch.h"
 
 #include <math.h>
 #include <stdlib.h>

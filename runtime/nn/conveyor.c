@@ -1,7 +1,7 @@
 #include "nn/conveyor.h"
 
+#include "launch/launch.h"
 #include "nn/running.h"
-#include "optim/launch.h"
 
 #include <stdlib.h>
 

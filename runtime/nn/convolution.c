@@ -1,6 +1,6 @@
 #include "nn/convolution.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 #define SUMMED_BY_MEMBER 8 /* pieces of a gradient */
 

@@ -1,9 +1,9 @@
 #include "nn/curvature.h"
 
+#include "launch/launch.h"
 #include "nn/layer.h"
 #include "nn/running.h"
 #include "nn/tangents.h"
-#include "optim/launch.h"
 
 #define HELD_BYTES (512 << 20) /* of activations */
 #define LINES_FOR_UNIT 5       /* at most: a value, slope, delta, tangent and target */

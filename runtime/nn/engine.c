@@ -1,9 +1,9 @@
 /* Plans an engine, builds its kernels and makes its buffers. */
+#include "launch/launch.h"
 #include "nn/curvature.h"
 #include "nn/layer.h"
 #include "nn/running.h"
 #include "nn/source.h"
-#include "optim/launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "nn/geometry.h"
 
+#include "launch/launch.h"
 #include "nn/layer.h"
-#include "optim/launch.h"
 
 #define GPU_LANES 4
 #define GPU_PACKS 8

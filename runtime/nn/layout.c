@@ -1,9 +1,9 @@
 #include "nn/layout.h"
 
+#include "launch/launch.h"
 #include "nn/boltzmann_stages.h"
 #include "nn/layer.h"
 #include "nn/product.h"
-#include "optim/launch.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Runs batches through an engine: to train, to score and to predict. */
 #include "nn/layer.h"
 #include "nn/running.h"
-#include "optim/launch.h"
 #include "support/scramble.h"
+#include "support/sizes.h"
 
 #include <stdlib.h>
 

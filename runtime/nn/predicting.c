@@ -1,7 +1,7 @@
 #include "nn/predicting.h"
 
+#include "launch/launch.h"
 #include "nn/running.h"
-#include "optim/launch.h"
 
 bool engine_reserve_outputs(struct engine *engine, size_t rows, struct error *error)
 {

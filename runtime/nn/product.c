@@ -1,7 +1,7 @@
 #include "nn/product.h"
 
 #include "ir/evaluate.h"
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 #define SHORT_PUT_WORK 6  /* instructions */
 #define CHUNK_ROWS 256    /* of a panel, which then stays in a CPU's first cache */

@@ -1,6 +1,6 @@
 /* Puts examples on the device, in a type that its kernels read. */
+#include "launch/launch.h"
 #include "nn/running.h"
-#include "optim/launch.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Adds up what the ranks have each found on their share of a batch. */
 #include "cluster/collective.h"
+#include "launch/launch.h"
 #include "nn/running.h"
-#include "optim/launch.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -2,12 +2,12 @@
 
 #include "codegen/layer_functions.h"
 #include "codegen/prelude.h"
+#include "launch/launch.h"
 #include "nn/boltzmann_stages.h"
 #include "nn/job.h"
 #include "nn/layer.h"
 #include "nn/tangents.h"
 #include "nn/transposition.h"
-#include "optim/launch.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "nn/stage.h"
 
 #include "codegen/layer_functions.h"
+#include "launch/launch.h"
 #include "nn/layer.h"
-#include "optim/launch.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "nn/tiling.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 #include <math.h>
 

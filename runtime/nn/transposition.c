@@ -1,6 +1,6 @@
 #include "nn/transposition.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 static void end_transposition(struct author *author, struct runs runs, const char *template_name)
 {

@@ -1,7 +1,7 @@
 /* Moves parameters between their own shapes and their padded places on the device. */
+#include "launch/launch.h"
 #include "nn/curvature.h"
 #include "nn/running.h"
-#include "optim/launch.h"
 
 #include <stdlib.h>
 #include <string.h>

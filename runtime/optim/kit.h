@@ -4,7 +4,7 @@
 #define SCREE_OPTIM_KIT_H
 
 #include "cluster/parcel.h"
-#include "optim/launch.h"
+#include "optim/inputs.h"
 
 /* It borrows all that it points at. */
 struct kit {

@@ -1,7 +1,7 @@
 #include "optim/plan.h"
 
 #include "codegen/pipeline.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 
 #include <float.h>
 #include <math.h>

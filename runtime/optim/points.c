@@ -2,7 +2,7 @@
 
 #include "ir/derive.h"
 #include "ir/evaluate.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 #include "optim/points_kernel.h"
 
 #include <stdlib.h>

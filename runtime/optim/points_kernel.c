@@ -1,7 +1,7 @@
 #include "optim/points_kernel.h"
 
 #include "codegen/objective.h"
-#include "optim/launch.h"
+#include "optim/inputs.h"
 #include "optim/watch.h"
 #include "support/clock.h"
 

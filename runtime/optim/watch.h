@@ -2,11 +2,8 @@
 #ifndef SCREE_OPTIM_WATCH_H
 #define SCREE_OPTIM_WATCH_H
 
+#include "launch/slice.h"
 #include "optim/search.h"
-
-/* How long a launch should last, so that Ctrl-C and a display's watchdog work. */
-#define SLICE_SECONDS 0.1
-#define MAX_SLICE_GROWTH 8
 
 struct watch {
     const struct search_options *options;

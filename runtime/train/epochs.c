@@ -1,7 +1,7 @@
 /* The training loop. Where its slices fall changes no number. */
 #include "cluster/collective.h"
-#include "optim/launch.h"
 #include "support/clock.h"
+#include "support/sizes.h"
 #include "train/run.h"
 
 #include <inttypes.h>

@@ -1,6 +1,8 @@
-/* A long call's clock: sizes its slices, reports its progress, and hears when it is to stop. */
+/* A long call's clock: reports its progress, and hears when it is to stop. */
 #ifndef SCREE_TRAIN_PACE_H
 #define SCREE_TRAIN_PACE_H
+
+#include "launch/slice.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,8 +27,5 @@ struct pace {
 
 /* Sets the progress's seconds. */
 void pace_report(struct pace *pace, struct network_progress progress);
-
-/* How many steps or rows to take next, from 1 to `most`, after `done` took `seconds`. */
-size_t next_slice(size_t done, double seconds, size_t most);
 
 #endif

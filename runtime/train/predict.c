@@ -1,8 +1,8 @@
 #include "train/predict.h"
 
+#include "launch/launch.h"
 #include "nn/layer.h"
 #include "nn/predicting.h"
-#include "optim/launch.h"
 #include "support/clock.h"
 
 #include <stdlib.h>

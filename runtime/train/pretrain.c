@@ -2,8 +2,8 @@
 
 #include "ir/build.h"
 #include "nn/boltzmann.h"
-#include "optim/launch.h"
 #include "support/clock.h"
+#include "support/sizes.h"
 #include "train/weights.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "train/snapshot.h"
 
-#include "optim/launch.h"
+#include "support/sizes.h"
 #include "train/examples.h"
 
 #include <errno.h>

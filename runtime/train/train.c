@@ -1,7 +1,7 @@
 /* Readies a run, cheapest checks first, and clears up after it. */
 #include "cluster/collective.h"
-#include "optim/launch.h"
 #include "support/clock.h"
+#include "support/sizes.h"
 #include "train/run.h"
 
 #include <inttypes.h>

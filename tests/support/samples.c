@@ -3,7 +3,7 @@
 #include "codegen/objective.h"
 #include "ir/derive.h"
 #include "ir/evaluate.h"
-#include "optim/launch.h"
+#include "launch/launch.h"
 #include "tests/support/suite.h"
 
 #include <math.h>

@@ -1,11 +1,11 @@
 /* All that does not wait for the step before is an ordinary product, over both directions at once.
  * The rest walks along the tape, as kernels/nn/lstm/walk.cl describes. */
 #include "codegen/lstm_cell.h"
+#include "launch/launch.h"
 #include "nn/job.h"
 #include "nn/layer.h"
 #include "nn/product.h"
 #include "nn/transposition.h"
-#include "optim/launch.h"
 
 #include <stdio.h>
 

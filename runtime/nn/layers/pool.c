@@ -1,5 +1,5 @@
 #include "nn/layer.h"
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 #define GROUPS_FOR_WORKER 16
 

@@ -2,7 +2,7 @@
 
 #include "optim/census/dimension.h"
 #include "optim/census/settle.h"
-#include "optim/launch.h"
+#include "support/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>

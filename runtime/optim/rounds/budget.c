@@ -1,6 +1,6 @@
 #include "optim/rounds/budget.h"
 
-#include "optim/launch.h"
+#include "launch/launch.h"
 #include "optim/rounds/job.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 #include "codegen/objective.h"
-#include "optim/launch.h"
+#include "optim/inputs.h"
 #include "optim/rounds/dispatch.h"
 #include "optim/rounds/job.h"
 

@@ -1,11 +1,11 @@
 /* Runs a second-order method in rounds. The device descends; the host chooses where from. */
-#include "optim/launch.h"
 #include "optim/rounds/budget.h"
 #include "optim/rounds/dispatch.h"
 #include "optim/rounds/job.h"
 #include "optim/rounds/precision.h"
 #include "optim/rounds/tribes.h"
 #include "support/clock.h"
+#include "support/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>

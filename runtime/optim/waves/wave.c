@@ -1,5 +1,5 @@
 /* Launches one wave's kernels, and moves points between the host's rows and the device's packs. */
-#include "optim/launch.h"
+#include "launch/launch.h"
 #include "optim/waves/descent.h"
 
 #include <stdlib.h>

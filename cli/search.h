@@ -1,9 +1,0 @@
-/* What minimize and solve share. */
-#ifndef SCREE_CLI_SEARCH_H
-#define SCREE_CLI_SEARCH_H
-
-#include "findings.h"
-
-void run_search(struct job *job, enum quarry quarry);
-
-#endif

@@ -104,7 +104,7 @@ static bool start(struct bench *bench, char **argv)
               !scree_options_set(options, "transitions", "auto", error) &&
               !scree_decoder_create(&bench->decoder, bench->device, options, error) &&
               !scree_model_read(&bench->model, argv[2], NULL, error) &&
-              !scree_model_read_weights(bench->model, argv[3], error) &&
+              !scree_model_read_weights(bench->model, argv[3], NULL, error) &&
               !scree_predictor_create(&bench->predictor, bench->model, bench->device, NULL, error);
     scree_options_free(options);
     for (size_t i = 0; ok && i < bench->copies; i++)

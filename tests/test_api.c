@@ -159,7 +159,7 @@ START_TEST(a_loss_is_not_evaluated)
                      SCREE_BAD_INPUT);
     ck_assert_ptr_null(at);
     scree_probe *probe = NULL;
-    ck_assert_int_eq(scree_probe_create(&probe, problem, NULL), SCREE_BAD_INPUT);
+    ck_assert_int_eq(scree_probe_create(&probe, problem, NULL, NULL), SCREE_BAD_INPUT);
     ck_assert_ptr_null(probe);
     scree_device_free(device);
     scree_problem_free(problem);
@@ -176,7 +176,7 @@ START_TEST(a_problem_tells_its_bounds_and_its_direction)
     ck_assert(scree_problem_goal(problem) == SCREE_GOAL_MAXIMIZE);
 
     scree_probe *probe = NULL;
-    assert_ok(scree_probe_create(&probe, problem, NULL));
+    assert_ok(scree_probe_create(&probe, problem, NULL, NULL));
     ck_assert_double_eq(scree_probe_run(probe, (double[]){ 5, 3 }, NULL), -4);
     ck_assert_ptr_null(scree_probe_relation(probe, 0));
     ck_assert_double_gt(scree_probe_cost(probe), 0);
@@ -204,7 +204,7 @@ START_TEST(a_probe_gives_every_residual)
                                    "solve i*x = y for i in 1..2\n",
                                    NULL);
     scree_probe *probe = NULL;
-    assert_ok(scree_probe_create(&probe, problem, NULL));
+    assert_ok(scree_probe_create(&probe, problem, NULL, NULL));
     assert_relation(probe, 0,
                     (scree_relation){ SCREE_EQUATION, "solve i*x = y for i in 1..2", 0, 2 });
     assert_relation(probe, 1, (scree_relation){ SCREE_EQUALITY, "subject to x = y", 2, 1 });
@@ -225,7 +225,7 @@ START_TEST(a_function_is_probed_as_an_equation)
     scree_problem *problem = parse("g(x) = x^2 - 2", NULL);
     scree_probe *probe = NULL;
     const double *residuals = NULL;
-    assert_ok(scree_probe_create(&probe, problem, NULL));
+    assert_ok(scree_probe_create(&probe, problem, NULL, NULL));
     assert_relation(probe, 0, (scree_relation){ SCREE_EQUATION, "g = 0", 0, 1 });
     ck_assert_double_eq(scree_probe_run(probe, &(double){ 1 }, &residuals), -1);
     ck_assert_double_eq(residuals[0], -1);
@@ -351,8 +351,9 @@ START_TEST(a_fit_of_borrowed_arrays_has_errors_and_a_curve)
     ck_assert_ptr_null(scree_result_table(result));
 
     scree_curve *curve = NULL;
-    ck_assert_int_eq(scree_curve_create(&curve, problem, 1, 0, best->x, NULL), SCREE_BAD_INPUT);
-    assert_ok(scree_curve_create(&curve, problem, 0, 0, best->x, NULL));
+    ck_assert_int_eq(scree_curve_create(&curve, problem, 1, 0, best->x, NULL, NULL),
+                     SCREE_BAD_INPUT);
+    assert_ok(scree_curve_create(&curve, problem, 0, 0, best->x, NULL, NULL));
     ck_assert_uint_eq(curve->count, 4);
     ck_assert_double_eq_tol(curve->residuals[1], -0.3, 1e-12);
     scree_curve_free(curve);

@@ -90,8 +90,8 @@ START_TEST(a_model_trains_in_memory_and_survives_its_file)
     ck_assert_ptr_null(scree_training_epoch(training, 4));
 
     put_text("other", "1,2\n");
-    ck_assert_int_eq(scree_model_read_weights(model, "other", NULL), SCREE_BAD_INPUT);
-    assert_ok(scree_model_write(model, "model", &error));
+    ck_assert_int_eq(scree_model_read_weights(model, "other", NULL, NULL), SCREE_BAD_INPUT);
+    assert_ok(scree_model_write(model, "model", NULL, &error));
     scree_tensor *outputs = outputs_of(model);
     const float *logits = scree_tensor_data(outputs);
     for (int i = 0; i < SAMPLES; i++, logits += CLASSES)

@@ -21,7 +21,7 @@ bool job_load_model(struct job *job)
     if (!job->quiet)
         print_diagnostics(scree_model_describe(job->model)->warnings);
     return !job->weights_path ||
-           job_check(job, scree_model_read_weights(job->model, input_path(job->weights_path),
+           job_check(job, scree_model_read_weights(job->model, input_path(job->weights_path), NULL,
                                                    &job->error));
 }
 

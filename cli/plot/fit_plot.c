@@ -196,7 +196,7 @@ static bool draw_tiles(struct page *page, struct job *job)
         const double *x = answer_for(found, set);
         scree_curve *curve = NULL;
         if (!job_check(job, scree_curve_create(&curve, job->problem, set, tile % page->statements,
-                                               x, &job->error)))
+                                               x, NULL, &job->error)))
             return false;
         if (tile > 0 && tile % page->columns == 0)
             figure_begin_row(&page->figure);

@@ -62,7 +62,7 @@ bool scene_make(struct scene *scene, struct job *job, const struct findings *fou
     };
     if (!scene->x)
         return fail_with(job, EXIT_SYSTEM, "out of memory");
-    if (!job_check(job, scree_probe_create(&scene->probe, job->problem, &job->error)))
+    if (!job_check(job, scree_probe_create(&scene->probe, job->problem, NULL, &job->error)))
         return false;
     for (size_t i = 0; i < found->variables; i++) {
         scene->x[i] = scree_problem_lower_bounds(job->problem)[i];

@@ -28,10 +28,14 @@ SCREE_API scree_status scree_model_parse(scree_model **out, const char *name, co
 SCREE_API scree_status scree_model_read(scree_model **out, const char *path,
                                         const scree_options *options, scree_error **error);
 
-/* From safetensors, with PyTorch's names and shapes. A failure leaves the model as it was. */
+/* From safetensors, with PyTorch's names and shapes. A failure leaves the model as it was. There
+ * are no options. */
 SCREE_API scree_status scree_model_read_weights(scree_model *model, const char *path,
-                                                scree_error **error);
-SCREE_API scree_status scree_model_write(scree_model *model, const char *path, scree_error **error);
+                                                const scree_options *options, scree_error **error);
+
+/* A model file, which appears only when complete. There are no options. */
+SCREE_API scree_status scree_model_write(scree_model *model, const char *path,
+                                         const scree_options *options, scree_error **error);
 SCREE_API const scree_model_info *scree_model_describe(const scree_model *model);
 
 /* Each tensor of weights, in the order of the layers, with PyTorch's name and shape. All are f32,

@@ -180,9 +180,9 @@ typedef struct scree_relation {
     size_t first, count; /* of its residuals; a large family's may include gaps, which are 0 */
 } scree_relation;
 
-/* The problem must outlive the probe. */
+/* The problem must outlive the probe. There are no options. */
 SCREE_API scree_status scree_probe_create(scree_probe **out, scree_problem *problem,
-                                          scree_error **error);
+                                          const scree_options *options, scree_error **error);
 
 /* In the order of their kinds, which is that of their residuals. NULL past the last. */
 SCREE_API const scree_relation *scree_probe_relation(const scree_probe *probe, size_t index);
@@ -304,9 +304,11 @@ typedef struct scree_curve {
     bool is_logarithmic; /* that scale suits what goes across */
 } scree_curve;
 
-/* With `x` NULL there is no line, and the residuals are NaN. The problem must outlive the curve. */
+/* With `x` NULL there is no line, and the residuals are NaN. The problem must outlive the curve.
+ * There are no options. */
 SCREE_API scree_status scree_curve_create(scree_curve **out, scree_problem *problem, size_t set,
-                                          size_t statement, const double *x, scree_error **error);
+                                          size_t statement, const double *x,
+                                          const scree_options *options, scree_error **error);
 SCREE_API void scree_curve_free(scree_curve *curve);
 
 #ifdef __cplusplus

@@ -61,7 +61,7 @@ class Model:
 
     def save(self, path: FilePath) -> None:
         """Writes a model file, which is safetensors."""
-        run(lambda _: call(lib.scree_model_write, self._handle, encode(path)), [self._guard])
+        run(lambda _: call(lib.scree_model_write, self._handle, encode(path), None), [self._guard])
 
     def train(
         self,
@@ -225,7 +225,7 @@ class Model:
 
     def _take_weights(self, weights: FilePath | Mapping[str, ArrayLike]) -> None:
         if isinstance(weights, str | os.PathLike):
-            run(lambda _: call(lib.scree_model_read_weights, self._handle, encode(weights)))
+            run(lambda _: call(lib.scree_model_read_weights, self._handle, encode(weights), None))
             return
         if not isinstance(weights, Mapping):
             raise InputError("weights must be a path, or map names to arrays")

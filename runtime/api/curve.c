@@ -75,8 +75,10 @@ static bool fill(struct curve_handle *handle, scree_problem *problem, size_t set
 }
 
 scree_status scree_curve_create(scree_curve **out, scree_problem *problem, size_t set,
-                                size_t statement, const double *x, scree_error **error)
+                                size_t statement, const double *x, const scree_options *options,
+                                scree_error **error)
 {
+    (void)options;
     struct error cause;
     struct curve_handle *handle = ALLOCATE(struct curve_handle, 1);
     *out = (scree_curve *)handle;

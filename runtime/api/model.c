@@ -127,8 +127,10 @@ const scree_model_info *scree_model_describe(const scree_model *model)
     return &model->info;
 }
 
-scree_status scree_model_read_weights(scree_model *model, const char *path, scree_error **error)
+scree_status scree_model_read_weights(scree_model *model, const char *path,
+                                      const scree_options *options, scree_error **error)
 {
+    (void)options;
     struct error cause;
     if (!weights_read(&model->weights, path, &cause))
         return report_failure(error, &cause, NULL);
@@ -136,8 +138,10 @@ scree_status scree_model_read_weights(scree_model *model, const char *path, scre
     return SCREE_OK;
 }
 
-scree_status scree_model_write(scree_model *model, const char *path, scree_error **error)
+scree_status scree_model_write(scree_model *model, const char *path, const scree_options *options,
+                               scree_error **error)
 {
+    (void)options;
     struct recipe recipe = model_recipe(model);
     struct error cause;
     if (!weights_write(&model->weights, &recipe, path, &cause))

@@ -71,8 +71,10 @@ static bool prepare(scree_probe *probe, struct problem *problem, const struct re
     return (probe->evaluator && probe->residuals && !graph->failed) || fail_memory(error);
 }
 
-scree_status scree_probe_create(scree_probe **out, scree_problem *problem, scree_error **error)
+scree_status scree_probe_create(scree_probe **out, scree_problem *problem,
+                                const scree_options *options, scree_error **error)
 {
+    (void)options;
     struct error cause;
     struct relations all = { 0 };
     *out = ALLOCATE(scree_probe, 1);

@@ -1,6 +1,7 @@
 """Compiles formulas to OpenCL kernels, to find minima, roots and fits, and to train networks."""
 
 import importlib
+from dataclasses import is_dataclass
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -51,6 +52,11 @@ __all__ = [
     "solve",
     "write_tensor",
 ]
+
+# Pickles and tracebacks then hold the public name, and the private modules stay free to change.
+for _public in map(globals().__getitem__, __all__):
+    if isinstance(_public, type) and (is_dataclass(_public) or issubclass(_public, Exception)):
+        _public.__module__ = __name__
 
 if TYPE_CHECKING:
     from . import torch as torch

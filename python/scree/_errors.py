@@ -4,11 +4,11 @@ import re
 import sys
 import warnings
 
+from ._keywords import with_keywords
+
 
 class Error(Exception):
     """A failure of scree. Its text is the whole diagnostic, and `message` is the cause alone."""
-
-    __module__ = "scree"
 
     def __init__(self, report: str, message: str | None = None) -> None:
         super().__init__(report)
@@ -18,32 +18,24 @@ class Error(Exception):
 class InputError(Error, ValueError):
     """A source, an option, an array or a file is at fault."""
 
-    __module__ = "scree"
-
 
 class SystemFailure(Error, RuntimeError):
     """The device or the system is at fault."""
-
-    __module__ = "scree"
 
 
 class Stopped(Error):
     """The callback stopped a call that has no partial result."""
 
-    __module__ = "scree"
-
 
 class ScreeWarning(UserWarning):
     """The input is likely to be a mistake, or some of it was left out."""
-
-    __module__ = "scree"
 
 
 def _warn(message: str) -> None:
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__package__") == "scree":
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, ScreeWarning, stacklevel=level)
+    warnings.warn(with_keywords(message), ScreeWarning, stacklevel=level)
 
 
 def warn_of_diagnostics(report: str) -> None:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ._errors import InputError, SystemFailure
+from ._keywords import with_keywords
 from ._library import STATUSES, lib
 
 FilePath = str | os.PathLike[str]
@@ -35,7 +36,7 @@ def call(function: Callable[..., int], *arguments: object) -> None:
         report, message = text(lib.scree_error_report(error)), text(lib.scree_error_message(error))
         lib.scree_error_free(error)
         kind = InputError if status == STATUSES.index("bad_input") else SystemFailure
-        raise kind(report.removeprefix("error: ").rstrip(), message)
+        raise kind(with_keywords(report.removeprefix("error: ").rstrip()), with_keywords(message))
 
 
 def each(getter: Callable[..., Any], handle: "Handle") -> Iterator[Any]:

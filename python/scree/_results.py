@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ._arrays import Floats, copy_floats, view
 from ._handles import Handle, each, text
+from ._keywords import with_keywords
 from ._library import lib
 from ._problem import Parsed
 
@@ -158,7 +159,7 @@ def _shared_fields(result: Handle, problem: Parsed, device: str) -> dict[str, An
     return {
         "success": status == "converged" and summary.sets_converged >= summary.sets,
         "status": status,
-        "message": f"{verdict}\n{notes}".rstrip(),
+        "message": with_keywords(f"{verdict}\n{notes}".rstrip()),
         "variables": problem.variables,
         "nfev": summary.evaluations,
         "starts": summary.starts,

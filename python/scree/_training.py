@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._errors import Stopped
 from ._handles import Handle, create, each, text
 from ._jobs import Callback, Epoch, Guard, Job, read_epoch, run
+from ._keywords import with_keywords
 from ._library import TRAINING_ENDS, lib
 from ._results import show_fields
 from ._tensors import to_array, wrap
@@ -45,7 +46,7 @@ def read_training(training: Handle, device: Handle) -> TrainResult:
     return TrainResult(
         success=status == "finished",
         status=status,
-        message=f"{verdict}\n{text(summary.notes)}".rstrip(),
+        message=with_keywords(f"{verdict}\n{text(summary.notes)}".rstrip()),
         epochs=[read_epoch(pointer[0]) for pointer in each(lib.scree_training_epoch, training)],
         steps=summary.steps,
         kept_steps=summary.kept_steps,

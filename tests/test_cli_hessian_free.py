@@ -6,19 +6,12 @@ import numpy as np
 
 from tests.support.curvature_reference import HessianFree, element_model, row_model
 from tests.support.keyed_random import GIBBS_STREAM, draw_bits
-from tests.support.models import VALIDATE, ModelTest
+from tests.support.models import SIGMOIDS, VALIDATE, ModelTest
 from tests.support.network_reference import sigmoid
 from tests.support.program import parse_json, read_terminal
 
 TRAIN = ["train", "net.expr", "--x", "x.npy", "--y", "y.npy", "-o", "model"]
 HESSIAN_FREE = [*TRAIN, "--optimizer=hessian-free"]
-SIGMOIDS = """input 6
-layer fc1 = dense(19, sigmoid)
-layer drop = dropout(0.05)
-layer fc2 = dense(5, sigmoid)
-layer fc3 = dense(3)
-loss = cross_entropy
-"""
 PRETRAIN = [*HESSIAN_FREE, "--pretrain=rbm", "--rbm-batch=29"]
 
 

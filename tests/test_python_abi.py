@@ -5,16 +5,11 @@ import os
 import re
 import subprocess
 
+from tests.support.headers import HEADERS, PROTOTYPES, members, parameter_types
 from tests.support.package import PackageTest, scree
 from tests.support.program import ROOT
 
 declared = scree._library
-HEADERS = re.sub(
-    r"/\*.*?\*/",
-    "",
-    "".join(path.read_text() for path in (ROOT / "include/scree").glob("*.h")),
-    flags=re.DOTALL,
-)
 ENUMS = re.findall(r"typedef enum (\w+)", HEADERS)
 STRUCTS = {
     "scree" + re.sub("[A-Z]", lambda letter: "_" + letter[0].lower(), name): value
@@ -45,31 +40,17 @@ def ways_to_declare(c_type):
     return [ctypes.c_void_p, ctypes.c_char_p if base == "char" else ctypes.POINTER(TYPES[base])]
 
 
-def members(struct):
-    """The name and the type of each."""
-    body = re.search(rf"typedef struct {struct} {{(.*?)}}", HEADERS, re.DOTALL)[1]
-    for declaration in body.split(";")[:-1]:
-        base, names = re.fullmatch(
-            r"\s*((?:const |struct )*\w+)(.*)", declaration, re.DOTALL
-        ).groups()
-        for name in names.split(","):
-            yield re.search(r"\w+", name)[0], base + "*" * name.count("*")
-
-
 class Declarations(PackageTest):
     def assert_signature(self, name, result, parameters, ours):
-        theirs = [result, *(re.sub(r"\w+\s*$", "", each) for each in parameters.split(","))]
-        theirs = theirs[:1] if parameters == "void" else theirs
+        theirs = [result, *parameter_types(parameters)]
         self.assertEqual(len(ours), len(theirs), name)
         for our_type, their_type in zip(ours, theirs, strict=True):
             self.assertIn(our_type, ways_to_declare(their_type), name)
 
     def test_prototypes(self):
-        found = re.findall(r"SCREE_API ([^;(#]*?)\bscree_(\w+)\(([^)]*)\);", HEADERS)
-        found = {name: (result, parameters) for result, name, parameters in found}
         for name, ours in declared.PROTOTYPES.items():
-            self.assert_signature(name, *found[name], ours)
-            self.assertEqual(name in declared.FALLIBLE, "scree_status" in found[name][0], name)
+            self.assert_signature(name, *PROTOTYPES[name], ours)
+            self.assertEqual(name in declared.FALLIBLE, "scree_status" in PROTOTYPES[name][0], name)
         callback = re.search(r"typedef (\w+) \(\*scree_progress_callback\)\((.*?)\)", HEADERS)
         ours = declared.ProgressCallback._restype_, *declared.ProgressCallback._argtypes_
         self.assert_signature("the callback", *callback.groups(), ours)

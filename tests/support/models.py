@@ -18,6 +18,13 @@ const hidden = 12
 """
 CLASSIFIER = f"input 6{LAYERS}loss = cross_entropy\n"
 SEQUENCES = f"input steps, 6{LAYERS}loss = cross_entropy\n"
+SIGMOIDS = """input 6
+layer fc1 = dense(19, sigmoid)
+layer drop = dropout(0.05)
+layer fc2 = dense(5, sigmoid)
+layer fc3 = dense(3)
+loss = cross_entropy
+"""
 SHAPES = {"fc1.weight": (12, 6), "fc1.bias": (12,), "fc2.weight": (3, 12), "fc2.bias": (3,)}
 CLASSIFY = ["train", "net.expr", "--x", "x.npy", "--y", "y.npy", "--batch", 16, "-o", "model"]
 VALIDATE = ["--val-x", "x.npy", "--val-y", "y.npy"]

@@ -88,6 +88,7 @@ add_executable(scree_cli cli/main.c)
 target_link_libraries(scree_cli PRIVATE scree_commands)
 set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree BUILD_RPATH_USE_ORIGIN ON)
 
+include(cmake/join.cmake)
 include(cmake/mpi.cmake)
 
 # A wheel holds only what python/ installs, and has no symbolic links.

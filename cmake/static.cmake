@@ -1,18 +1,6 @@
-# The static library. Hidden symbols would still clash with a program's own, so the objects are
-# joined into one, in which all but scree_* can be local.
+# The static library.
 set(JOINED ${GENERATED}/scree${CMAKE_C_OUTPUT_EXTENSION})
-set(JOIN ${CMAKE_C_COMPILER} -r -nostdlib)
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-  # Under -flto it would keep its intermediate code, which objcopy cannot change.
-  list(APPEND JOIN -flinker-output=nolto-rel)
-endif()
-add_custom_command(
-  OUTPUT ${JOINED}
-  COMMAND ${JOIN} -o ${JOINED} $<TARGET_OBJECTS:scree_api> $<TARGET_FILE:scree_internal>
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${JOINED}
-  DEPENDS scree_api $<TARGET_OBJECTS:scree_api> scree_internal
-  COMMENT "Joining the objects of the static library"
-  COMMAND_EXPAND_LISTS VERBATIM)
+join_library(${JOINED} LOCALIZE --localize-hidden)
 
 add_library(scree_static STATIC ${JOINED})
 add_library(scree::static ALIAS scree_static)

@@ -60,16 +60,7 @@ install(TARGETS scree LIBRARY DESTINATION scree NAMELINK_SKIP)
 # library. That is one object in which all but scree_* is local, since the program's names clash
 # with jansson's.
 set(JOINED ${CMAKE_CURRENT_BINARY_DIR}/library${CMAKE_C_OUTPUT_EXTENSION})
-set(JOIN ${CMAKE_C_COMPILER} -r -nostdlib)
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-  list(APPEND JOIN -flinker-output=nolto-rel)
-endif()
-add_custom_command(
-  OUTPUT ${JOINED}
-  COMMAND ${JOIN} -o ${JOINED} $<TARGET_OBJECTS:scree_api> $<TARGET_FILE:scree_internal> ${ARCHIVES}
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=scree_* ${JOINED}
-  DEPENDS scree_api $<TARGET_OBJECTS:scree_api> scree_internal
-  COMMAND_EXPAND_LISTS VERBATIM)
+join_library(${JOINED} ARCHIVES ${ARCHIVES} LOCALIZE --wildcard --keep-global-symbol=scree_*)
 add_executable(scree_whole ${PROJECT_SOURCE_DIR}/cli/main.c $<TARGET_OBJECTS:scree_commands>
                            ${JOINED})
 target_include_directories(scree_whole PRIVATE ${PROJECT_SOURCE_DIR}/cli

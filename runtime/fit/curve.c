@@ -4,6 +4,7 @@
 #include "ir/evaluate.h"
 #include "ir/fit_terms.h"
 #include "support/scramble.h"
+#include "support/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -154,13 +155,6 @@ static bool spans_decades(const struct curve *curve, double low, double high)
            2 * crowded >= curve->count;
 }
 
-static int compare_places(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* The rows' own places are among its points, so that it follows a peak however narrow. */
 static void add_line(struct curve *curve, struct tracer *tracer)
 {
@@ -181,7 +175,7 @@ static void add_line(struct curve *curve, struct tracer *tracer)
     }
     for (size_t k = 0; k < curve->count; k++)
         curve->line_across[curve->line_count++] = curve->across[k];
-    qsort(curve->line_across, curve->line_count, sizeof(double), compare_places);
+    sort_numbers(curve->line_across, curve->line_count);
     for (size_t k = 0; k < curve->line_count; k++) {
         curve->line_model[k] = tracer->row[curve->column] = curve->line_across[k];
         if (curve->kind == ACROSS_MODEL)

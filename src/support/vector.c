@@ -10,8 +10,13 @@ static int compare_numbers(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-double sorted_quantile(double *numbers, size_t count, double share)
+void sort_numbers(double *numbers, size_t count)
 {
     qsort(numbers, count, sizeof *numbers, compare_numbers);
+}
+
+double sorted_quantile(double *numbers, size_t count, double share)
+{
+    sort_numbers(numbers, count);
     return count ? numbers[(size_t)((double)count * share)] : NAN;
 }

@@ -12,8 +12,10 @@ static inline double dot(const double *a, const double *b, size_t n)
     return total;
 }
 
-/* Sorts the numbers, of which none is NaN, and gives the one that this share lie below. NaN if
- * there are none. */
+/* Into ascending order. None may be NaN. */
+void sort_numbers(double *numbers, size_t count);
+
+/* Sorts the numbers, and gives the one that this share lie below. NaN if there are none. */
 double sorted_quantile(double *numbers, size_t count, double share);
 
 #endif

@@ -16,7 +16,6 @@
 #define NEAR 1e-3 /* in units */
 #define MAX_NEIGHBOURS 12
 #define SAME_END 1e-5
-#define SAME_ROOT 1e-10
 #define LAST_DIGITS 1e-13
 
 /* The host's work, for looking between points. Past that, those that are near and level are one. */

@@ -8,6 +8,8 @@
  * a long way. */
 #define REFINED_NEAR 1e-2
 
+#define SAME_ROOT 1e-10 /* the precision to which the points of one root agree */
+
 /* Whether each coordinate agrees to within this share of itself. */
 bool digits_agree(const struct box *box, const double *a, const double *b, double precision);
 

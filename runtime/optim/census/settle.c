@@ -16,7 +16,6 @@
 
 #define SURELY_NEAR 1e-6 /* in units */
 #define SAME_MINIMUM 1e-7
-#define SAME_ROOT 1e-10
 #define LAST_DIGITS 1e-13
 #define EQUAL_VALUES 1e-12
 

@@ -37,7 +37,7 @@ static const char **find_slot(const char **slots, size_t count, const char *name
     return &slots[at];
 }
 
-bool names_taken(const struct names *names, const char *name)
+static bool names_taken(const struct names *names, const char *name)
 {
     return names->slots && *find_slot(names->slots, names->slot_count, name);
 }

@@ -21,8 +21,6 @@ struct names {
 /* Text that lasts as long as the names do. */
 const char *names_text(struct names *names, const char *format, ...) PRINTF_LIKE(2);
 
-bool names_taken(const struct names *names, const char *name);
-
 /* Takes `wanted`, which must outlive the names, adding underscores until it is fresh. */
 const char *names_claim(struct names *names, const char *wanted);
 

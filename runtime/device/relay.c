@@ -119,19 +119,36 @@ static cl_int take_back(struct relay *relay, size_t i)
                                port->memory, 0, NULL, NULL);
 }
 
-bool relay_run(struct relay *relay, struct kernel *kernel, const struct argument *arguments,
-               size_t argument_count, size_t items, size_t group_size, struct error *error)
+static bool check_run(const struct relay *relay, const struct kernel *kernel, cl_int status,
+                      struct error *error)
+{
+    return status == CL_SUCCESS || fail_opencl(error, status, "run the kernel %s on %s",
+                                               kernel->name, relay->device->info.name);
+}
+
+bool relay_launch(struct relay *relay, struct kernel *kernel, const struct argument *arguments,
+                  size_t argument_count, size_t items, size_t group_size, struct error *error)
 {
     cl_int status = CL_SUCCESS;
     for (size_t i = 0; status == CL_SUCCESS && i < relay->count; i++)
         status = hand_over(relay, i);
-    if (status == CL_SUCCESS &&
-        !kernel_enqueue(kernel, relay->queue, arguments, argument_count, items, group_size, error))
-        return false;
+    return check_run(relay, kernel, status, error) &&
+           kernel_enqueue(kernel, relay->queue, arguments, argument_count, items, group_size,
+                          error) &&
+           check_run(relay, kernel, clFlush(relay->queue), error);
+}
+
+bool relay_collect(struct relay *relay, const struct kernel *kernel, struct error *error)
+{
+    cl_int status = CL_SUCCESS;
     for (size_t i = 0; status == CL_SUCCESS && i < relay->count; i++)
         status = take_back(relay, i);
     if (status == CL_SUCCESS)
         status = clFinish(relay->queue);
-    return status == CL_SUCCESS || fail_opencl(error, status, "run the kernel %s on %s",
-                                               kernel->name, relay->device->info.name);
+    return check_run(relay, kernel, status, error);
+}
+
+bool relay_keeps_outputs(const struct relay *relay)
+{
+    return !relay->device->info.shares_host_memory;
 }

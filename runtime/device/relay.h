@@ -23,8 +23,13 @@ bool relay_open(struct relay **out, struct device *device, struct port *ports, s
                 struct error *error);
 void relay_close(struct relay *relay);
 
-/* Sends the inputs, launches as kernel_launch does, and waits for the outputs. */
-bool relay_run(struct relay *relay, struct kernel *kernel, const struct argument *arguments,
-               size_t argument_count, size_t items, size_t group_size, struct error *error);
+/* A run has two halves. This one sends the inputs, and launches as kernel_launch does. */
+bool relay_launch(struct relay *relay, struct kernel *kernel, const struct argument *arguments,
+                  size_t argument_count, size_t items, size_t group_size, struct error *error);
+/* Waits for the outputs. */
+bool relay_collect(struct relay *relay, const struct kernel *kernel, struct error *error);
+
+/* Whether the last run's outputs can still be read between the halves of the next. */
+bool relay_keeps_outputs(const struct relay *relay);
 
 #endif

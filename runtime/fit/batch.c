@@ -72,14 +72,21 @@ static bool open_hand(struct hand *hand, struct batch *batch, struct room room, 
     return hand->ok;
 }
 
-/* While it waits for the pilots, it has its share of the table mapped. */
+static void wait_for(pthread_mutex_t *lock)
+{
+    (void)pthread_mutex_lock(lock);
+    (void)pthread_mutex_unlock(lock);
+}
+
+/* While it waits for the pilots, it has its share of the table mapped. That holds up the making of
+ * a thread's stack, so it first lets the others start. */
 static void *work_in_thread(void *context)
 {
     struct hand *hand = context;
     struct batch *batch = hand->batch;
+    wait_for(&batch->starting);
     map_pages(hand->table_share, batch->share_bytes);
-    (void)pthread_mutex_lock(&batch->lock);
-    (void)pthread_mutex_unlock(&batch->lock);
+    wait_for(&batch->lock);
     hand->ok = batch->failed || work_on_chunks(hand);
     return NULL;
 }
@@ -97,10 +104,12 @@ static void run_chunks(struct hand *hands, size_t count)
     bool leads = cluster_rank(fitting->options->ranks) == 0;
     batch->share_bytes = count > 1 && leads ? bytes / (count - 1) : 0;
     (void)pthread_mutex_lock(&batch->lock);
+    (void)pthread_mutex_lock(&batch->starting);
     for (size_t k = 1; k < count; k++) {
         hands[k].table_share = (char *)fitting->result->table + (k - 1) * batch->share_bytes;
         hands[k].started = pthread_create(&hands[k].thread, NULL, work_in_thread, &hands[k]) == 0;
     }
+    (void)pthread_mutex_unlock(&batch->starting);
     bool piloted = run_pilots(hands);
     batch->failed = !piloted;
     if (!leads)
@@ -242,14 +251,17 @@ static bool run_hands(struct batch *batch, struct error *error)
 bool fit_batch(struct fitting *fitting, struct error *error)
 {
     struct batch batch = { .fitting = fitting,
+                           .starting = PTHREAD_MUTEX_INITIALIZER,
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
                            .longest = longest_batched(&fitting->model),
                            .block = choose_block(fitting->data->sets,
                                                  cluster_size(fitting->options->ranks)) };
     fitting->result->table =
         allocate_to_fill(fitting->data->sets, fit_table_width(fitting->model.n) * sizeof(double));
-    if (!fitting->result->table || pthread_mutex_init(&batch.lock, NULL) != 0)
+    if (!fitting->result->table)
         return fail_memory(error);
     bool ok = run_hands(&batch, error);
+    (void)pthread_mutex_destroy(&batch.starting);
     (void)pthread_mutex_destroy(&batch.lock);
     free(batch.screen.examples);
     free(batch.first_guess);

@@ -18,9 +18,10 @@ struct batch {
     bool first_opens;
     int32_t first_steps;
 
-    pthread_mutex_t lock; /* of `next`; also held until the pilots end */
-    size_t next;          /* the first set that no hand has taken */
-    size_t share_bytes;   /* of the table, for each thread to map */
+    pthread_mutex_t starting; /* held until every thread is made */
+    pthread_mutex_t lock;     /* of `next`; also held until the pilots end */
+    size_t next;              /* the first set that no hand has taken */
+    size_t share_bytes;       /* of the table, for each thread to map */
     atomic_bool failed;
 };
 

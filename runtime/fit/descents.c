@@ -149,8 +149,8 @@ static void widen_ends(struct descents *descents, size_t count)
     }
 }
 
-bool descents_run(struct descents *descents, int32_t max_steps, double tolerance,
-                  struct error *error)
+bool descents_launch(struct descents *descents, int32_t max_steps, double tolerance,
+                     struct error *error)
 {
     const struct fit_program *program = descents->program;
     struct port *ports = descents->ports;
@@ -176,11 +176,23 @@ bool descents_run(struct descents *descents, int32_t max_steps, double tolerance
                                     VALUE_ARGUMENT(job_count),
                                     VALUE_ARGUMENT(max_steps),
                                     VALUE_ARGUMENT(least_gain) };
-    if (!relay_run(descents->relay, program->kernel, arguments, COUNT_OF(arguments),
-                   count ? divide_up(count, program->lanes) : 1, program->group_size, error))
+    return relay_launch(descents->relay, program->kernel, arguments, COUNT_OF(arguments),
+                        count ? divide_up(count, program->lanes) : 1, program->group_size, error);
+}
+
+bool descents_collect(struct descents *descents, struct error *error)
+{
+    if (!relay_collect(descents->relay, descents->program->kernel, error))
         return false;
-    if (!program->f64)
-        widen_ends(descents, count);
-    ports[PORT_DATA].bytes = descents->job_count = descents->repeats = 0;
+    if (!descents->program->f64)
+        widen_ends(descents, descents->job_count + descents->repeats);
+    descents->ports[PORT_DATA].bytes = descents->job_count = descents->repeats = 0;
     return true;
+}
+
+bool descents_run(struct descents *descents, int32_t max_steps, double tolerance,
+                  struct error *error)
+{
+    return descents_launch(descents, max_steps, tolerance, error) &&
+           descents_collect(descents, error);
 }

@@ -51,7 +51,12 @@ void descents_repeat_job(struct descents *descents, size_t first, size_t end);
 bool descents_run(struct descents *descents, int32_t max_steps, double tolerance,
                   struct error *error);
 
-/* Valid until the next run. */
+/* The halves of a run. Nothing may be placed or added between them. */
+bool descents_launch(struct descents *descents, int32_t max_steps, double tolerance,
+                     struct error *error);
+bool descents_collect(struct descents *descents, struct error *error);
+
+/* Valid until the next launch, or until its collection where the relay keeps its outputs. */
 static inline double *descents_end(const struct descents *descents, size_t job)
 {
     return (double *)descents->ports[PORT_ENDS].memory + job * END_WIDTH(descents->model);

@@ -9,6 +9,10 @@
 #define REFINE_STEPS 100
 #define RETRY_STARTS 16
 
+struct chunk {
+    size_t first, end; /* of its sets */
+};
+
 static double *table_row(const struct hand *hand, size_t set)
 {
     const struct fitting *fitting = hand->batch->fitting;
@@ -165,39 +169,38 @@ static size_t end_of_chunk(const struct hand *hand, size_t first)
     return most;
 }
 
-/* Gives the sets from *first up to the result. */
-static size_t take_chunk(struct hand *hand, size_t *first)
+static struct chunk take_chunk(struct hand *hand)
 {
     struct batch *batch = hand->batch;
     const struct dataset *data = batch->fitting->data;
     (void)pthread_mutex_lock(&batch->lock);
-    *first = next_own_set(batch, batch->next);
-    size_t end = end_of_chunk(hand, *first);
+    size_t first = next_own_set(batch, batch->next);
+    size_t end = end_of_chunk(hand, first);
     batch->next = end;
     (void)pthread_mutex_unlock(&batch->lock);
     if (hand->worker.leads) {
-        batch->fitting->watch.fraction = (double)*first / (double)data->sets;
-        batch->fitting->watch.starts = *first;
+        batch->fitting->watch.fraction = (double)first / (double)data->sets;
+        batch->fitting->watch.starts = first;
     }
-    return end;
+    return (struct chunk){ first, end };
 }
 
-static bool descend_chunk(struct hand *hand, size_t first, size_t end)
+static bool launch_chunk(struct hand *hand, struct chunk chunk)
 {
     const struct batch *batch = hand->batch;
     const struct search_options *options = batch->fitting->options;
     struct descents *descents = &hand->worker.descents;
     descents_clear(descents);
     bool alike = !descents->data->table.groups.count && !(options->initial && options->starts > 1);
-    for (size_t set = first; set < (alike ? first + 1 : end); set++)
+    for (size_t set = chunk.first; set < (alike ? chunk.first + 1 : chunk.end); set++)
         if (dataset_rows(descents->data, set) <= batch->longest)
             memcpy(descents_add_job(descents, descents_place(descents, set), batch->first_opens),
                    first_guess(batch, set), descents->model->n * sizeof(double));
     if (alike)
-        descents_repeat_job(descents, first + 1, end);
-    return descents_run(descents,
-                        options->steps >= 0 ? (int32_t)options->steps : batch->first_steps,
-                        options->tolerance, &hand->error);
+        descents_repeat_job(descents, chunk.first + 1, chunk.end);
+    return descents_launch(descents,
+                           options->steps >= 0 ? (int32_t)options->steps : batch->first_steps,
+                           options->tolerance, &hand->error);
 }
 
 static bool put_aside(struct hand *hand, size_t set, const double *end)
@@ -208,14 +211,17 @@ static bool put_aside(struct hand *hand, size_t set, const double *end)
     return ok || fail_memory(&hand->error);
 }
 
-/* Writes the ends that pass, and puts the others aside. */
-static bool sort_ends(struct hand *hand, size_t first, size_t end)
+/* Writes the ends that pass, and puts the others aside. That empties the chunk. */
+static bool sort_ends(struct hand *hand, struct chunk *chunk)
 {
     const struct batch *batch = hand->batch;
     const struct fitting *fitting = batch->fitting;
     const struct model *model = &fitting->model;
     bool may_pass = batch->trusts_screen && !fixed_starts(fitting);
     bool last_word = fixed_starts(fitting) == 1 || fitting->out_of_time;
+    size_t first = chunk->first;
+    size_t end = chunk->end;
+    chunk->first = end;
     for (size_t set = first, job = 0; set < end; set++) {
         if (dataset_rows(fitting->data, set) > batch->longest)
             continue;
@@ -232,12 +238,17 @@ static bool sort_ends(struct hand *hand, size_t first, size_t end)
     return true;
 }
 
+static size_t count_doubtful(const struct hand *hand)
+{
+    return hand->doubtful.count / (END_WIDTH(&hand->batch->fitting->model) + 1);
+}
+
 /* Unless `all`, some are left to fill a later party. */
 static bool search_doubtful(struct hand *hand, bool all)
 {
     struct party *party = &hand->party;
     size_t width = END_WIDTH(&hand->batch->fitting->model) + 1;
-    while (hand->doubtful.count / width >= (all ? 1 : party->capacity) &&
+    while (count_doubtful(hand) >= (all ? 1 : party->capacity) &&
            !worker_is_interrupted(&hand->worker)) {
         for (; hand->doubtful.count; hand->doubtful.count -= width) {
             const double *entry = hand->doubtful.items + hand->doubtful.count - width;
@@ -250,6 +261,19 @@ static bool search_doubtful(struct hand *hand, bool all)
             return false;
     }
     return true;
+}
+
+/* Where it can, it sorts one chunk's ends while the device descends the next. */
+static bool descend_chunk(struct hand *hand, struct chunk chunk, struct chunk *unsorted)
+{
+    struct descents *descents = &hand->worker.descents;
+    if (!launch_chunk(hand, chunk) || !sort_ends(hand, unsorted) ||
+        !descents_collect(descents, &hand->error))
+        return false;
+    *unsorted = chunk;
+    if (relay_keeps_outputs(descents->relay) && count_doubtful(hand) < hand->party.capacity)
+        return true;
+    return sort_ends(hand, unsorted) && search_doubtful(hand, false);
 }
 
 bool work_on_chunks(struct hand *hand)
@@ -266,15 +290,14 @@ bool work_on_chunks(struct hand *hand)
                              .trusts_screen = batch->trusts_screen };
     bool ok =
         party_make(&hand->party, &hand->worker, effort, SIZE_MAX) || fail_memory(&hand->error);
+    struct chunk unsorted = { 0 };
     while (ok && !batch->failed && !worker_is_interrupted(&hand->worker)) {
-        size_t first = 0;
-        size_t end = take_chunk(hand, &first);
-        if (first == end)
+        struct chunk chunk = take_chunk(hand);
+        if (chunk.first == chunk.end)
             break;
-        ok = descend_chunk(hand, first, end) && sort_ends(hand, first, end) &&
-             search_doubtful(hand, false);
+        ok = descend_chunk(hand, chunk, &unsorted);
     }
-    ok = ok && search_doubtful(hand, true);
+    ok = ok && sort_ends(hand, &unsorted) && search_doubtful(hand, true);
     party_free(&hand->party);
     if (!ok)
         batch->failed = true;

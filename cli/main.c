@@ -45,13 +45,29 @@ static void explain_unknown_command(const char *name)
         print_hint("'scree --help' lists the commands");
 }
 
-static void run_command(struct job *job, const char *name, char *const *arguments)
+/* NVIDIA's driver opens eight channels to a GPU, which takes a quarter of a short run. Only the
+ * commands that copy beside their kernels gain from more than one. */
+static void spare_channels(const struct command *command)
+{
+    if (!command || command->bit & (FOR_FIT | FOR_NETWORKS | FOR_DECODE))
+        return;
+    (void)setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
+    (void)setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1", 0);
+}
+
+static const struct command *find_command(const char *name)
 {
     if (strcmp(name, "minimise") == 0)
         name = minimize_command.name;
     for (const struct command *const *command = commands; *command; command++)
         if (strcmp(name, (*command)->name) == 0)
-            job->command = *command;
+            return *command;
+    return NULL;
+}
+
+static void run_command(struct job *job, const char *name, char *const *arguments)
+{
+    job->command = find_command(name);
     if (!job->command) {
         explain_unknown_command(name);
         job->exit_code = EXIT_BAD_INPUT;
@@ -86,6 +102,8 @@ int main(int argc, char **argv)
 {
     /* PoCL then compiles each kernel once, into a binary that the cache can keep. */
     (void)setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    if (argc > 1)
+        spare_channels(find_command(argv[1]));
     exit_on_interrupt();
 
     struct job job = { .began = seconds_now() };

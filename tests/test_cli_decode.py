@@ -2,13 +2,12 @@
 
 import itertools
 import json
-import re
 
 import numpy as np
 
 from tests.support import decode_reference as reference
 from tests.support.decode_reference import EPSILON
-from tests.support.program import ROOT, SHARED, ProgramTest, needs_shared
+from tests.support.program import SHARED, ProgramTest, needs_shared
 
 F64 = ["--precision", "f64"]
 AUTO = ["--transitions", "auto"]
@@ -210,10 +209,3 @@ class Usage(DecodeTest):
         ]:
             with self.subTest(fragment):
                 self.assert_fails(self.arguments(inputs, *flags, weights=weights), fragment)
-
-    def test_the_manual_has_every_flag(self):
-        manual = "".join(
-            (ROOT / "docs" / page).read_text() for page in ("commands.md", "decode.md")
-        )
-        flags = set(re.findall(r"--[a-z-]+", self.scree("decode", "--help").stdout))
-        self.assertEqual(flags - set(re.findall(r"--[a-z-]+", manual)), set())

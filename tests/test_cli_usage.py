@@ -4,7 +4,8 @@ import re
 import resource
 import signal
 
-from tests.support.program import EXAMPLES, HIMMELBLAU, ROOT, ProgramTest, read_terminal
+from tests.support.markdown import PAGES
+from tests.support.program import EXAMPLES, HIMMELBLAU, ProgramTest, read_terminal
 
 COMMANDS = ["devices", "diff", "eval", "compile", "minimize", "solve"]
 EULER = "c*x^2 + d*x + e"  # gets a warning
@@ -20,8 +21,8 @@ class Arguments(ProgramTest):
         self.assertRegex(self.scree("--version").stdout, r"\Ascree \d+\.\d+\.\d+\n\Z")
 
     def test_the_manual_has_every_flag(self):
-        manual = set(re.findall(r"--[a-z-]+", (ROOT / "docs" / "commands.md").read_text()))
-        for command in COMMANDS:
+        manual = set(re.findall(r"--[a-z-]+", "".join(page.read_text() for page in PAGES)))
+        for command in re.findall(r"^  ([a-z]+)  ", self.scree("--help").stdout, re.MULTILINE):
             flags = set(re.findall(r"--[a-z-]+", self.scree(command, "--help").stdout))
             self.assertEqual(flags - manual, set())
 

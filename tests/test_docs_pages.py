@@ -22,9 +22,9 @@ class Pages(Reader):
         table = "kernels/math/coefficients.cl"
         self.assertEqual((self.folder / table).read_text(), (ROOT / table).read_text())
 
-    def test_tensors(self):
+    def test_data(self):
         self.fashion_test_images = 10_000  # the page shows that shape
-        self.follow_page(ROOT / "docs" / "tensors.md")
+        self.follow_page(ROOT / "docs" / "data.md")
 
 
 for path in PAGES:

@@ -1,4 +1,8 @@
-"""The random numbers of training, as docs/hessian-free.md defines them."""
+"""The random numbers of training, whose steps count from 1, and layers and rounds from 0.
+
+For a word w, dropout keeps a unit if w >= floor(2^32 p), and Gibbs sampling sets one if
+(w >> 8) / 2^24 < p.
+"""
 
 import numpy as np
 

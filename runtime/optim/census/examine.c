@@ -1,3 +1,7 @@
+/* A minimum is refined by projected BFGS; under constraints, by the augmented Lagrangian and then
+ * Newton's steps onto them; and a root by Gauss-Newton or, if there is none, by BFGS on the sum of
+ * squares. A formula with no kink or jump is constant over a region only if it is so everywhere,
+ * which tells the underflow of exp(-x) from the true zeros of relu(-x). */
 #include "optim/census/examine.h"
 
 #include "ir/uncertainty.h"

@@ -1,3 +1,7 @@
+/* Once it has done its least work, a search for a minimum stops when enough tribes have reached the
+ * best value and that has stood for half of the search; when most fresh starts reach it; when the
+ * formula can go no lower; or when nothing is feasible and nothing has come nearer for two thirds
+ * of the search. A search for roots stops when the last five sixths of it found no new one. */
 #include "optim/rounds/budget.h"
 
 #include "launch/launch.h"

@@ -17,7 +17,7 @@ _PHRASES = {
     "the flag ": "the keyword ",
 }
 _RENAMED = {"-D": "define", "--param": "params", "-o": "output", "--init": "weights"}
-_SWITCHES = ("drop-junk", "log", "resume")
+_SWITCHES = ("drop-junk", "hessian", "log", "resume")
 _WORDS = {
     "precision": "f32|f64",
     "math": "f32|tf32|bf16",
@@ -25,6 +25,7 @@ _WORDS = {
     "optimizer": "sgd|momentum|adam|hessian-free",
     "pretrain": "rbm",
     "decimal": "[.,]",
+    "device": "cpu|gpu|all",
 }
 _OTHERS = (
     "batch by curvature-batch data epochs loss lr momentum rbm-batch rbm-k rbm-lr rbm-steps seed "

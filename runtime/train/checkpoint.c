@@ -164,8 +164,6 @@ static bool inherit(struct settings *settings, enum setting setting,
     const char *given = settings->words[setting].text;
     if (!setting_applies(settings, setting))
         return true;
-    if (!saved && setting == SETTING_PRETRAIN)
-        saved = NO_PRETRAINING;
     if (!saved || !*saved || (!*given && !settings_put(settings, setting, saved)))
         return fail_damaged(state, run_key(name).text, error);
     if (setting == SETTING_EPOCHS || strcmp(given, saved) == 0)

@@ -32,6 +32,7 @@ class Messages(PackageTest):
             "define k: .*\n.* with params=", scree.Problem, "param k = 1; k*x", define={"k": 2}
         )
         self.refuses("use Model.train or Model.predict", scree.minimize, NETWORK)
+        self.refuses("^rbm_k must be a whole number", train, x, x, rbm_k=0)
         self.refuses('^rbm_k= needs pretrain="rbm"', train, x, x, rbm_k=2)
         self.refuses('^math="bf16" rounds', train, x, x, math="bf16", precision="f64")
         self.refuses("add drop_junk=True", scree.decode, np.full((3, 17), 0.1))

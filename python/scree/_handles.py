@@ -112,5 +112,8 @@ def make_options(**values: object) -> Handle:
     for name, value in values.items():
         flag = "param" if name == "params" else name.replace("_", "-")
         for word in () if value is None else _spell_all(name, value):
-            call(lib.scree_options_set, options, flag.encode(), encode(word))
+            try:
+                call(lib.scree_options_set, options, flag.encode(), encode(word))
+            except InputError as error:
+                raise InputError(str(error).replace(f"{flag} must", f"{name} must", 1)) from None
     return options

@@ -13,3 +13,7 @@ foreach(source IN LISTS FUZZERS)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   add_scree_test(${name} ${PYTHON} -m tests.fuzz.run $<TARGET_FILE:${name}>)
 endforeach()
+
+# A model's metadata is read by the library's own entry point.
+target_link_libraries(fuzz_safetensors PRIVATE scree_api)
+target_include_directories(fuzz_safetensors PRIVATE ${CMAKE_SOURCE_DIR}/include)

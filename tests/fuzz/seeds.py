@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from tests.fuzz.reader_seeds import cache, idx, npy, safetensors, table
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -13,4 +15,4 @@ def expr():
     return files("examples/**/*.expr", "grammar/*.expr", "tests/golden/**/*.expr")
 
 
-SEEDS = {"expr": expr}
+SEEDS = {seeds.__name__: seeds for seeds in (cache, expr, idx, npy, safetensors, table)}

@@ -45,10 +45,10 @@ bool asides_begin(struct asides *asides, struct scanner above, struct row *row, 
 
 static bool repeats_header(const struct row *row, const struct layout *layout)
 {
-    const struct title *titles = layout->header.titles.items + layout->adds_row_names;
     size_t count = layout->width - layout->adds_row_names;
     if (layout->header.titles.count == 0 || row->filled > count || row->fields.count < count)
         return false;
+    const struct title *titles = layout->header.titles.items + layout->adds_row_names;
     for (size_t i = 0; i < count; i++) {
         const char *title = titles[i].text;
         struct field field = row->fields.items[i];

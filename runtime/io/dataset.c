@@ -107,7 +107,7 @@ bool dataset_read_column(struct dataset *data, size_t column, const char *path, 
 {
     struct file_view *file = &data->columns[column].file;
     struct npy_array array;
-    bool ok = file_view_open(file, path, error) &&
+    bool ok = npy_open(file, path, error) &&
               npy_view(&array, file->bytes, file->size, path, error) &&
               dataset_set_column(data, column, array, path, error);
     if (!ok)

@@ -23,12 +23,9 @@ struct file_view {
     struct text copy;
 };
 
-/* Free the view even after a failure. */
-bool file_view_open(struct file_view *view, const char *path, struct error *error);
+/* False if the file cannot be mapped. Without `read_ahead`, no page is read until it is touched. */
+bool file_view_map(struct file_view *view, const char *path, bool read_ahead);
 void file_view_free(struct file_view *view);
-
-/* Only maps, and reads no page until it is touched. False if the file cannot be mapped. */
-bool file_view_map(struct file_view *view, const char *path);
 
 /* Gives back the memory of any bytes that are in the view's mapping. They can still be read. */
 void file_view_drop_pages(const struct file_view *view, const char *bytes, size_t count);

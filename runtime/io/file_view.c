@@ -20,7 +20,7 @@ static bool fits_memory(size_t size)
     return pages > 0 && size / (size_t)sysconf(_SC_PAGESIZE) < (size_t)pages / 4;
 }
 
-static bool map_file(struct file_view *view, const char *path, bool read_ahead)
+bool file_view_map(struct file_view *view, const char *path, bool read_ahead)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -36,23 +36,6 @@ static bool map_file(struct file_view *view, const char *path, bool read_ahead)
     if (bytes != MAP_FAILED)
         *view = (struct file_view){ .bytes = bytes, .size = size };
     return bytes != MAP_FAILED;
-}
-
-bool file_view_open(struct file_view *view, const char *path, struct error *error)
-{
-    *view = (struct file_view){ 0 };
-    if (map_file(view, path, true))
-        return true;
-    if (!file_read_all(&view->copy, path, error))
-        return false;
-    view->bytes = text_string(&view->copy);
-    view->size = view->copy.length;
-    return true;
-}
-
-bool file_view_map(struct file_view *view, const char *path)
-{
-    return map_file(view, path, false);
 }
 
 /* The mapping is shared and only read, so a page that is dropped too soon just comes back. */

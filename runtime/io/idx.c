@@ -31,8 +31,8 @@ bool idx_has_magic(const struct text *start)
     return find_type(start->bytes, start->length) != ELEMENT_TYPE_COUNT;
 }
 
-bool idx_find_tensor(struct stored_tensor *stored, const char *bytes, size_t size, const char *path,
-                     struct error *error)
+static bool parse_header(struct stored_tensor *stored, const char *bytes, size_t size,
+                         const char *path, struct error *error)
 {
     enum element_type type = find_type(bytes, size);
     if (type == ELEMENT_TYPE_COUNT)
@@ -48,6 +48,21 @@ bool idx_find_tensor(struct stored_tensor *stored, const char *bytes, size_t siz
     *stored = (struct stored_tensor){
         .name = "", .tensor.type = type, .bytes = bytes + data_at, .big_endian = true
     };
-    return tensor_set_shape(&stored->tensor, rank, shape, path, error) &&
-           check_extent(&stored->tensor, size - data_at, path, error);
+    return tensor_set_shape(&stored->tensor, rank, shape, path, error);
+}
+
+bool idx_measure(size_t *size, const struct text *start, const char *path, struct error *error)
+{
+    struct stored_tensor stored;
+    if (!parse_header(&stored, start->bytes, start->length, path, error))
+        return false;
+    *size = (size_t)(stored.bytes - start->bytes) + tensor_bytes(&stored.tensor);
+    return true;
+}
+
+bool idx_find_tensor(struct stored_tensor *stored, const char *bytes, size_t size, const char *path,
+                     struct error *error)
+{
+    return parse_header(stored, bytes, size, path, error) &&
+           check_extent(&stored->tensor, size - (size_t)(stored->bytes - bytes), path, error);
 }

@@ -2,6 +2,7 @@
 
 #include "io/csv.h"
 #include "io/file.h"
+#include "io/limits.h"
 #include "io/npy.h"
 #include "io/table/reader.h"
 #include "support/memory.h"
@@ -54,7 +55,7 @@ bool matrix_read_watched(struct matrix *matrix, const char *path, struct stream_
     table_free(&table);
     if (!ok)
         matrix_free(matrix);
-    return ok;
+    return ok || fail_reading(path, error);
 }
 
 void matrix_free(struct matrix *matrix)

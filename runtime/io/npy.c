@@ -1,5 +1,6 @@
 #include "io/npy.h"
 
+#include "io/limits.h"
 #include "support/memory.h"
 
 #include <string.h>
@@ -99,6 +100,22 @@ bool npy_view(struct npy_array *array, const char *bytes, size_t size, const cha
     return array->shape[1] > 0 || fail_input(error, "%s has no columns", path);
 }
 
+bool npy_open(struct file_view *view, const char *path, struct error *error)
+{
+    *view = (struct file_view){ 0 };
+    if (file_view_map(view, path, true) &&
+        npy_has_magic(&(struct text){ (char *)view->bytes, view->size }))
+        return true;
+    file_view_free(view);
+    struct stream stream;
+    bool ok = stream_open(&stream, path, error) && stream_read_piece(&stream, &view->copy, error) &&
+              stream_read_rest(&stream, &view->copy, npy_measure, error);
+    stream_close(&stream);
+    view->bytes = view->copy.bytes;
+    view->size = view->copy.length;
+    return ok || fail_reading(path, error);
+}
+
 bool npy_parse(struct matrix *matrix, const struct text *contents, const char *path,
                struct error *error)
 {
@@ -108,6 +125,8 @@ bool npy_parse(struct matrix *matrix, const struct text *contents, const char *p
 
     size_t rows = array.shape[0];
     size_t columns = array.shape[1];
+    if (!check_can_hold(rows * columns * sizeof(double), path, error))
+        return false;
     *matrix = (struct matrix){ .rows = rows,
                                .columns = columns,
                                .values = ALLOCATE(double, rows *columns),

@@ -2,6 +2,7 @@
 #ifndef SCREE_IO_NPY_H
 #define SCREE_IO_NPY_H
 
+#include "io/file.h"
 #include "io/matrix.h"
 #include "io/npy_header.h"
 
@@ -12,6 +13,9 @@ struct npy_array {
     bool big_endian, fortran_order;
     size_t dimensions, shape[2]; /* a vector's second is 1 */
 };
+
+/* Maps the file, or reads it if it is gzipped or a pipe. Free the view even after a failure. */
+bool npy_open(struct file_view *view, const char *path, struct error *error);
 
 /* The array within a file's bytes, which it borrows. `path` is for messages. */
 bool npy_view(struct npy_array *array, const char *bytes, size_t size, const char *path,

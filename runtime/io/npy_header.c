@@ -1,5 +1,6 @@
 #include "io/npy_header.h"
 
+#include "io/limits.h"
 #include "support/memory.h"
 
 #include <stdio.h>
@@ -18,7 +19,7 @@ struct layout {
     char type[MAX_TYPE_NAME]; /* as the header has it: <f8 */
     size_t rank, shape[MAX_TENSOR_RANK];
     struct stored_tensor stored;
-    size_t data_at;
+    size_t dictionary_at, data_at;
 };
 
 /* The header is a Python dictionary literal. */
@@ -147,7 +148,7 @@ static bool parse_type(struct layout *layout, const char *path, struct error *er
     return false;
 }
 
-static bool parse_header(struct layout *layout, const char *bytes, size_t size, const char *path,
+static bool parse_length(struct layout *layout, const char *bytes, size_t size, const char *path,
                          struct error *error)
 {
     if (size < MAGIC_BYTES || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0)
@@ -161,13 +162,21 @@ static bool parse_header(struct layout *layout, const char *bytes, size_t size, 
                           major, minor);
 
     size_t length_bytes = major == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
-    size_t begin = LENGTH_AT + length_bytes;
     size_t length = load_unsigned(bytes + LENGTH_AT, length_bytes, false);
-    if (length > size - begin)
-        return fail_input(error, "%s is cut short in its header", path);
-    layout->data_at = begin + length;
-    struct cursor dictionary = { bytes + begin, bytes + layout->data_at };
-    return parse_dictionary(layout, dictionary, path, error) && parse_type(layout, path, error);
+    if (length > MAX_NPY_HEADER_BYTES)
+        return fail_input(error, "%s has a header of %zu bytes, but the most is %d", path, length,
+                          MAX_NPY_HEADER_BYTES);
+    layout->dictionary_at = LENGTH_AT + length_bytes;
+    layout->data_at = layout->dictionary_at + length;
+    return true;
+}
+
+static bool parse_header(struct layout *layout, const char *bytes, const char *path,
+                         struct error *error)
+{
+    struct cursor dictionary = { bytes + layout->dictionary_at, bytes + layout->data_at };
+    return parse_dictionary(layout, dictionary, path, error) && parse_type(layout, path, error) &&
+           tensor_set_shape(&layout->stored.tensor, layout->rank, layout->shape, path, error);
 }
 
 bool npy_has_magic(const struct text *start)
@@ -175,16 +184,29 @@ bool npy_has_magic(const struct text *start)
     return start->length >= MAGIC_BYTES && memcmp(start->bytes, MAGIC, MAGIC_BYTES) == 0;
 }
 
+bool npy_measure(size_t *size, const struct text *start, const char *path, struct error *error)
+{
+    struct layout layout = { 0 };
+    if (!parse_length(&layout, start->bytes, start->length, path, error) ||
+        (layout.data_at <= start->length && !parse_header(&layout, start->bytes, path, error)))
+        return false;
+    *size = layout.data_at + tensor_bytes(&layout.stored.tensor);
+    return true;
+}
+
 bool npy_find_tensor(struct stored_tensor *stored, const char *bytes, size_t size, const char *path,
                      struct error *error)
 {
     struct layout layout = { .stored.name = "" };
-    if (!parse_header(&layout, bytes, size, path, error))
+    if (!parse_length(&layout, bytes, size, path, error))
+        return false;
+    if (layout.data_at > size)
+        return fail_input(error, "%s is cut short in its header", path);
+    if (!parse_header(&layout, bytes, path, error))
         return false;
     *stored = layout.stored;
     stored->bytes = bytes + layout.data_at;
-    return tensor_set_shape(&stored->tensor, layout.rank, layout.shape, path, error) &&
-           check_extent(&stored->tensor, size - layout.data_at, path, error);
+    return check_extent(&stored->tensor, size - layout.data_at, path, error);
 }
 
 /* A shape's product is limited, and so are its digits: it always fits. */

@@ -1,12 +1,14 @@
 #include "io/safetensors.h"
 
+#include "io/limits.h"
+
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define METADATA "__metadata__"
-enum { LENGTH_BYTES = 8, ALIGNMENT = 8, MAX_HEADER_BYTES = 100000000 /* the format's own limit */ };
+enum { LENGTH_BYTES = 8, ALIGNMENT = 8 };
 
 static const char *const type_names[ELEMENT_TYPE_COUNT] = {
     [ELEMENT_F16] = "F16",   [ELEMENT_BF16] = "BF16", [ELEMENT_F32] = "F32", [ELEMENT_F64] = "F64",
@@ -51,24 +53,30 @@ static bool read_layout(struct tensor *tensor, const json_t *entry, const char *
     return false;
 }
 
+/* `range` counts bytes from the end of the header. */
+static bool read_entry(struct tensor *tensor, size_t range[2], const char *name,
+                       const json_t *entry, const char *path, struct error *error)
+{
+    char subject[sizeof error->message / 2];
+    (void)snprintf(subject, sizeof subject, "tensor '%.200s' in %s", name, path);
+    if (!read_layout(tensor, entry, subject, error))
+        return false;
+    const json_t *offsets = json_object_get(entry, "data_offsets");
+    if (!read_sizes(range, 2, offsets) || json_array_size(offsets) != 2 || range[1] < range[0])
+        return fail_input(error, "%s has no valid data_offsets", subject);
+    return range[1] - range[0] == tensor_bytes(tensor) ||
+           fail_input(error, "%s has %zu bytes, but %s %s takes %zu", subject, range[1] - range[0],
+                      element_name(tensor->type), tensor_shape_text(tensor).text,
+                      tensor_bytes(tensor));
+}
+
 static bool add_tensor(struct tensor_file *file, const char *name, const json_t *entry,
                        size_t data_at, struct error *error)
 {
-    char subject[sizeof error->message / 2];
-    (void)snprintf(subject, sizeof subject, "tensor '%.200s' in %s", name, file->path);
     struct stored_tensor stored = { .name = name };
-    if (!read_layout(&stored.tensor, entry, subject, error))
-        return false;
-
-    const json_t *offsets = json_object_get(entry, "data_offsets");
     size_t range[2] = { 0 };
-    if (!read_sizes(range, COUNT_OF(range), offsets) ||
-        json_array_size(offsets) != COUNT_OF(range) || range[1] < range[0])
-        return fail_input(error, "%s has no valid data_offsets", subject);
-    if (range[1] - range[0] != tensor_bytes(&stored.tensor))
-        return fail_input(error, "%s has %zu bytes, but %s %s takes %zu", subject,
-                          range[1] - range[0], element_name(stored.tensor.type),
-                          tensor_shape_text(&stored.tensor).text, tensor_bytes(&stored.tensor));
+    if (!read_entry(&stored.tensor, range, name, entry, file->path, error))
+        return false;
     if (range[1] > file->view.size - data_at)
         return fail_input(error, "%s is cut short: tensor '%.200s' ends at byte %zu of %zu",
                           file->path, name, data_at + range[1], file->view.size);
@@ -125,26 +133,88 @@ static bool check_places(struct tensor_file *file, size_t data_at, struct error 
                                                 file->path, file->view.size - end);
 }
 
+static bool find_data(size_t *data_at, const char *bytes, size_t size, const char *path,
+                      struct error *error)
+{
+    size_t length = size < LENGTH_BYTES ? 0 : load_unsigned(bytes, LENGTH_BYTES, false);
+    *data_at = LENGTH_BYTES + length;
+    return length <= MAX_SAFETENSORS_HEADER_BYTES ||
+           fail_input(error, "%s has a header of %zu bytes, but the most is %d", path, length,
+                      MAX_SAFETENSORS_HEADER_BYTES);
+}
+
+/* Once parsed, a value takes up to 100 times its room in the file, so they are counted first. */
+static size_t count_values(const char *json, size_t length)
+{
+    size_t count = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < length; i++) {
+        if (in_string && json[i] == '\\')
+            i++;
+        else if (json[i] == '"')
+            in_string = !in_string;
+        else if (!in_string)
+            count += json[i] == ',' || json[i] == '[' || json[i] == '{';
+    }
+    return count;
+}
+
+/* Free the header even after a failure. */
+static bool load_header(json_t **header, const char *bytes, size_t data_at, const char *path,
+                        struct error *error)
+{
+    const char *json = bytes + LENGTH_BYTES;
+    size_t length = data_at - LENGTH_BYTES;
+    if (count_values(json, length) > MAX_SAFETENSORS_VALUES)
+        return fail_input(error, "%s has a header of more than %d values", path,
+                          MAX_SAFETENSORS_VALUES);
+    json_error_t cause;
+    *header = json_loadb(json, length, JSON_REJECT_DUPLICATES, &cause);
+    if (!*header && (!cause.text[0] || json_error_code(&cause) == json_error_out_of_memory))
+        return fail_memory(error);
+    if (!*header)
+        return fail_input(error, "%s has a damaged header, at byte %d: %s", path,
+                          LENGTH_BYTES + cause.position, cause.text);
+    size_t tensors = json_object_size(*header) - (json_object_get(*header, METADATA) != NULL);
+    return tensors <= MAX_FILE_TENSORS ||
+           fail_input(error, "%s has %zu tensors, but the most is %d", path, tensors,
+                      MAX_FILE_TENSORS);
+}
+
+bool safetensors_measure(size_t *size, const struct text *start, const char *path,
+                         struct error *error)
+{
+    if (!find_data(size, start->bytes, start->length, path, error))
+        return false;
+    if (*size > start->length)
+        return true;
+    json_t *header = NULL;
+    bool ok = load_header(&header, start->bytes, *size, path, error);
+    size_t end = 0;
+    for (void *at = json_object_iter(header); ok && at; at = json_object_iter_next(header, at)) {
+        const char *key = json_object_iter_key(at);
+        struct tensor tensor = { 0 };
+        size_t range[2] = { 0 };
+        ok = strcmp(key, METADATA) == 0 ||
+             read_entry(&tensor, range, key, json_object_iter_value(at), path, error);
+        end = range[1] > end ? range[1] : end;
+    }
+    json_decref(header);
+    *size += end;
+    return ok;
+}
+
 bool safetensors_parse(struct tensor_file *file, struct error *error)
 {
     const struct file_view *view = &file->view;
-    uint64_t length =
-        view->size < LENGTH_BYTES ? 0 : load_unsigned(view->bytes, LENGTH_BYTES, false);
-    if (length > MAX_HEADER_BYTES)
-        return fail_input(error, "%s has a header of %zu bytes, but the most is %d", file->path,
-                          (size_t)length, MAX_HEADER_BYTES);
-    size_t data_at = LENGTH_BYTES + length;
+    size_t data_at = 0;
+    if (!find_data(&data_at, view->bytes, view->size, file->path, error))
+        return false;
     if (data_at > view->size)
         return fail_input(error, "%s is cut short in its header", file->path);
-
-    json_error_t cause;
-    json_t *header = json_loadb(view->bytes + LENGTH_BYTES, length, JSON_REJECT_DUPLICATES, &cause);
-    file->header = header;
-    if (!header && (!cause.text[0] || json_error_code(&cause) == json_error_out_of_memory))
-        return fail_memory(error);
-    if (!header)
-        return fail_input(error, "%s has a damaged header, at byte %d: %s", file->path,
-                          LENGTH_BYTES + cause.position, cause.text);
+    if (!load_header(&file->header, view->bytes, data_at, file->path, error))
+        return false;
+    json_t *header = file->header;
     for (void *at = json_object_iter(header); at; at = json_object_iter_next(header, at)) {
         const char *key = json_object_iter_key(at);
         json_t *value = json_object_iter_value(at);
@@ -236,9 +306,9 @@ static bool add_json(struct text *text, const json_t *header, const char *path, 
     text_add_bytes(text, (const char *)&length, LENGTH_BYTES);
     text_printf(text, "%s%*s", json, (int)padding, "");
     free(json);
-    if (length > MAX_HEADER_BYTES)
+    if (length > MAX_SAFETENSORS_HEADER_BYTES)
         return fail_input(error, "cannot write %s: its header would be over %d bytes", path,
-                          MAX_HEADER_BYTES);
+                          MAX_SAFETENSORS_HEADER_BYTES);
     return !text->failed || fail_memory(error);
 }
 
@@ -248,6 +318,9 @@ bool safetensors_add_header(struct text *text, const struct named_tensor *tensor
 {
     if (HOST_IS_BIG_ENDIAN)
         return fail_system(error, "cannot write %s on a big-endian machine", path);
+    if (count > MAX_FILE_TENSORS)
+        return fail_input(error, "cannot write %s: it would have %zu tensors, but the most is %d",
+                          path, count, MAX_FILE_TENSORS);
     json_t *header = json_object();
     bool ok = (header || fail_memory(error)) &&
               put_metadata(header, metadata, metadata_count, path, error) &&

@@ -6,6 +6,10 @@
 
 bool safetensors_has_magic(const struct text *start);
 
+/* A file_measure. */
+bool safetensors_measure(size_t *size, const struct text *start, const char *path,
+                         struct error *error);
+
 /* Lists the tensors and the metadata in the file's view. */
 bool safetensors_parse(struct tensor_file *file, struct error *error);
 void safetensors_free_header(struct tensor_file *file);

@@ -2,11 +2,13 @@
 #include "io/stream.h"
 
 #include "io/file.h"
+#include "io/limits.h"
 #include "support/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 /* With the method, since the first two bytes alone may be the length of a safetensors header. */
@@ -16,6 +18,8 @@ enum { PIECE_BYTES = 1 << 16, GZIP_ONLY = 16 };
 struct inflater {
     z_stream state;
     bool member_ended;
+    uint64_t file_bytes; /* 0 for a pipe */
+    uint64_t bytes_in, bytes_out;
     unsigned char packed[PIECE_BYTES];
 };
 
@@ -52,6 +56,10 @@ static bool begin_inflating(struct stream *stream, const char *piece, size_t cou
     memcpy(inflater->packed, piece, count);
     inflater->state.next_in = inflater->packed;
     inflater->state.avail_in = (uInt)count;
+    inflater->bytes_in = count;
+    struct stat status;
+    if (fstat(fileno(stream->file), &status) == 0 && S_ISREG(status.st_mode))
+        inflater->file_bytes = (uint64_t)status.st_size;
     stream->inflater = inflater;
     return true;
 }
@@ -67,6 +75,7 @@ static bool inflate_some(struct stream *stream, struct error *error)
             return false;
         state->next_in = inflater->packed;
         state->avail_in = (uInt)count;
+        inflater->bytes_in += count;
     }
     stream->ended = inflater->member_ended && state->avail_in == 0;
     if (stream->ended)
@@ -85,6 +94,18 @@ static bool inflate_some(struct stream *stream, struct error *error)
                       state->msg ? state->msg : zError(status));
 }
 
+static bool check_unpacked_size(const struct stream *stream, uint64_t bytes, struct error *error)
+{
+    const struct inflater *inflater = stream->inflater;
+    uint64_t packed = inflater->file_bytes ? inflater->file_bytes : inflater->bytes_in;
+    if (bytes <= FREE_UNPACKED_BYTES || bytes / MAX_UNPACKED_RATIO <= packed)
+        return true;
+    (void)fail_input(error, "%s would unpack to more than %d GiB, and more than %d times its size",
+                     stream->path, FREE_UNPACKED_BYTES >> 30, MAX_UNPACKED_RATIO);
+    error_hint(error, "it may be cut short or damaged; if it is sound, unpack it first");
+    return false;
+}
+
 static bool read_inflated(struct stream *stream, void *piece, size_t *count, struct error *error)
 {
     z_stream *state = &stream->inflater->state;
@@ -94,7 +115,8 @@ static bool read_inflated(struct stream *stream, void *piece, size_t *count, str
         if (!inflate_some(stream, error))
             return false;
     *count = PIECE_BYTES - state->avail_out;
-    return true;
+    stream->inflater->bytes_out += *count;
+    return check_unpacked_size(stream, stream->inflater->bytes_out, error);
 }
 
 static bool read_into(struct stream *stream, char *piece, size_t *count, struct error *error)
@@ -127,10 +149,43 @@ bool stream_read_piece(struct stream *stream, struct text *text, struct error *e
     return true;
 }
 
-bool stream_read_rest(struct stream *stream, struct text *text, struct error *error)
+/* Doubles the room, but not past what `size` bytes and one more piece need. */
+static bool make_room(struct text *text, size_t size)
 {
-    while (!stream->ended)
-        if (!stream_read_piece(stream, text, error))
+    if (text->length + PIECE_BYTES < text->capacity)
+        return true;
+    size_t capacity = (text->length < size / 2 ? 2 * text->length : size) + PIECE_BYTES + 1;
+    char *bytes = realloc(text->bytes, capacity);
+    if (!bytes)
+        return false;
+    text->bytes = bytes;
+    text->capacity = capacity;
+    return true;
+}
+
+static bool check_claim(const struct stream *stream, size_t size, struct error *error)
+{
+    bool knows_packed_size = stream->inflater && stream->inflater->file_bytes;
+    return (!knows_packed_size || check_unpacked_size(stream, size, error)) &&
+           check_can_hold(size, stream->path, error);
+}
+
+bool stream_read_rest(struct stream *stream, struct text *text, file_measure *measure,
+                      struct error *error)
+{
+    while (!stream->ended) {
+        size_t size = 0;
+        if (!measure(&size, text, stream->path, error))
             return false;
+        if (text->length > size)
+            return fail_input(error, "%s has more bytes than the %zu that its header accounts for",
+                              stream->path, size);
+        if (!check_claim(stream, size, error))
+            return false;
+        while (!stream->ended && text->length <= size)
+            if (!(make_room(text, size) || fail_memory(error)) ||
+                !stream_read_piece(stream, text, error))
+                return false;
+    }
     return true;
 }

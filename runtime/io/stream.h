@@ -24,8 +24,16 @@ struct stream {
 bool stream_open(struct stream *stream, const char *path, struct error *error);
 void stream_close(struct stream *stream);
 
-/* These append to `text`. Only the last piece is shorter than 64 KiB. */
+/* Appends to `text`. Only the last piece is shorter than 64 KiB. */
 bool stream_read_piece(struct stream *stream, struct text *text, struct error *error);
-bool stream_read_rest(struct stream *stream, struct text *text, struct error *error);
+
+/* The size of a file by its header; or the size of the header, if `start` holds only part of it. */
+typedef bool file_measure(size_t *size, const struct text *start, const char *path,
+                          struct error *error);
+
+/* Appends the rest to the first piece, but fails as soon as there is more than the header allows.
+ * Memory grows only with the bytes that come. */
+bool stream_read_rest(struct stream *stream, struct text *text, file_measure *measure,
+                      struct error *error);
 
 #endif

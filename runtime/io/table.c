@@ -1,5 +1,6 @@
 #include "io/table.h"
 
+#include "io/limits.h"
 #include "io/table/columns.h"
 #include "io/table/groups.h"
 #include "io/table/reader.h"
@@ -73,7 +74,7 @@ bool table_read(struct data_table *table, const char *path, const struct table_r
               (input.is_npy ? read_array(table, &input, request, error)
                             : read_text_table(table, &input, request, error));
     input_close(&input);
-    return ok;
+    return ok || fail_reading(path, error);
 }
 
 void table_free(struct data_table *table)

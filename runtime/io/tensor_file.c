@@ -1,6 +1,7 @@
 #include "io/tensor_file.h"
 
 #include "io/idx.h"
+#include "io/limits.h"
 #include "io/npy_header.h"
 #include "io/safetensors.h"
 #include "io/table/reader.h"
@@ -35,8 +36,11 @@ bool is_safetensors_file(const char *path)
 
 static bool read_binary(struct tensor_file *file, struct input *input, struct error *error)
 {
-    if (input->stream.inflater || !file_view_map(&file->view, file->path)) {
-        if (!stream_read_rest(&input->stream, &input->raw, error))
+    static file_measure *const measures[] = { [FORMAT_NPY] = npy_measure,
+                                              [FORMAT_IDX] = idx_measure,
+                                              [FORMAT_SAFETENSORS] = safetensors_measure };
+    if (input->stream.inflater || !file_view_map(&file->view, file->path, false)) {
+        if (!stream_read_rest(&input->stream, &input->raw, measures[file->format], error))
             return false;
         file->view = (struct file_view){ input->raw.bytes, input->raw.length, input->raw };
         input->raw = (struct text){ 0 };
@@ -125,7 +129,7 @@ bool tensor_file_open_watched(struct tensor_file *file, const char *path, struct
                                          : read_binary(file, &input, error);
     }
     input_close(&input);
-    return ok;
+    return ok || fail_reading(path, error);
 }
 
 void tensor_file_free(struct tensor_file *file)
@@ -176,13 +180,15 @@ static bool fail_name(const struct tensor_file *file, const char *name, struct e
 }
 
 /* Piece by piece, so that a mapped file and its copy are never both in memory. */
-static bool make_copy(const struct tensor_file *file, struct stored_tensor *stored)
+static bool make_copy(const struct tensor_file *file, struct stored_tensor *stored, struct error *error)
 {
     size_t size = element_bytes(stored->tensor.type);
     size_t count = stored->tensor.count;
+    if (!check_can_hold(count * size + file->view.copy.length, file->path, error))
+        return false;
     stored->copy = allocate_to_fill(count, size);
     if (!stored->copy)
-        return false;
+        return fail_memory(error);
     for (size_t first = 0; first < count; first += ARRANGED_AT_ONCE) {
         size_t piece = count - first < ARRANGED_AT_ONCE ? count - first : ARRANGED_AT_ONCE;
         stored_arrange(stored, first, piece, stored->copy);
@@ -201,14 +207,14 @@ static void *take_in_place(struct tensor_file *file, struct stored_tensor *store
     return bytes;
 }
 
-static bool load(struct tensor_file *file, struct stored_tensor *stored)
+static bool load(struct tensor_file *file, struct stored_tensor *stored, struct error *error)
 {
     if (stored_is_ready(stored)) {
         stored->tensor.data = stored->bytes;
         return true;
     }
     stored->copy = take_in_place(file, stored);
-    if (!stored->copy && !make_copy(file, stored))
+    if (!stored->copy && !make_copy(file, stored, error))
         return false;
     if (stored->big_endian != HOST_IS_BIG_ENDIAN)
         swap_bytes(stored->copy, stored->tensor.count, element_bytes(stored->tensor.type));
@@ -225,8 +231,8 @@ bool tensor_file_load(struct tensor *out, struct tensor_file *file, const char *
     struct stored_tensor *stored = name ? tensor_file_find(file, name) : file->tensors.items;
     if (name ? !stored : file->tensors.count != 1)
         return fail_name(file, name, error);
-    if (!stored->tensor.data && !load(file, stored))
-        return fail_memory(error);
+    if (!stored->tensor.data && !load(file, stored, error))
+        return fail_reading(file->path, error);
     *out = stored->tensor;
     return true;
 }

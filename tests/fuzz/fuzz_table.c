@@ -83,6 +83,18 @@ static void require_round_trip(const struct matrix *matrix)
     REQUIRE(copy.rows == matrix->rows && copy.columns == matrix->columns && !copy.names);
     require_same_numbers(copy.values, matrix->values, copy.rows * copy.columns);
     matrix_free(&copy);
+
+    /* As samples, it gives every row or none. */
+    struct tensor_file file;
+    if (tensor_file_open(&file, path.text, &error)) {
+        const struct tensor *samples = &file.tensors.items->tensor;
+        REQUIRE(samples->shape[0] == matrix->rows && samples->shape[1] == matrix->columns);
+        require_same_numbers(samples->data, matrix->values, samples->count);
+    } else {
+        REQUIRE(strstr(error.message, "'nan', is not a number") ||
+                strstr(error.message, "may be a header"));
+    }
+    tensor_file_free(&file);
 }
 
 static void check_as_matrix(const char *path, size_t size)

@@ -191,8 +191,6 @@ static bool choose_by_place(const struct choice *choice)
     size_t free_columns = 0;
     size_t seekers = 0;
     const char *example = NULL;
-    for (size_t c = 0; c < choice->width; c++)
-        free_columns += !is_numbered(wishes, holders, c);
     for (size_t i = 0; i < requests; i++) {
         const struct column_request *request = &wishes->items[i].request;
         seekers += !request->number;
@@ -201,6 +199,8 @@ static bool choose_by_place(const struct choice *choice)
     }
     if (!example)
         return true;
+    for (size_t c = 0; c < choice->width; c++)
+        free_columns += !is_numbered(wishes, holders, c);
     if (free_columns != seekers) {
         (void)fail_input(choice->error,
                          "%s has no header, and has %zu column%s where %zu %s expected",

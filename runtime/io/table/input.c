@@ -1,6 +1,7 @@
 #include "io/table/input.h"
 
 #include "io/foreign.h"
+#include "io/limits.h"
 #include "io/npy.h"
 #include "support/encoding.h"
 
@@ -76,7 +77,7 @@ void input_close(struct input *input)
 
 bool input_read_npy(struct input *input, struct matrix *matrix, struct error *error)
 {
-    bool ok = stream_read_rest(&input->stream, &input->raw, error) &&
+    bool ok = stream_read_rest(&input->stream, &input->raw, npy_measure, error) &&
               npy_parse(matrix, &input->raw, input->path, error);
     text_free(&input->raw);
     return ok;
@@ -116,16 +117,27 @@ static bool add_line(struct input *input, char *bytes, size_t count, struct erro
     return true;
 }
 
-/* Moves the finished lines of `from`. */
+static bool fail_long_row(const struct input *input, struct error *error)
+{
+    return fail_input(error, "%s has a row of more than %d MiB", input->path, MAX_ROW_BYTES >> 20);
+}
+
+/* Moves the finished lines of `from`. Its first `input->searched` bytes hold no line's end. */
 static bool add_lines(struct input *input, struct text *from, struct error *error)
 {
-    if (strlen(from->bytes) < from->length)
+    size_t searched = input->searched;
+    if (memchr(from->bytes + searched, '\0', from->length - searched))
         return fail_input(error, "%s is neither a .npy file nor CSV text: it holds a zero byte",
                           input->path);
     /* A last CR may be half of a CRLF. */
-    size_t count = from->length - (from->length > 0 && from->bytes[from->length - 1] == '\r');
-    while (count > 0 && from->bytes[count - 1] != '\n' && from->bytes[count - 1] != '\r')
+    size_t end = from->length - (from->length > 0 && from->bytes[from->length - 1] == '\r');
+    size_t count = end;
+    while (count > searched && from->bytes[count - 1] != '\n' && from->bytes[count - 1] != '\r')
         count--;
+    count = count > searched ? count : 0;
+    input->searched = end - count;
+    if (searched + strcspn(from->bytes + searched, "\r\n") > MAX_ROW_BYTES)
+        return fail_long_row(input, error);
 
     bool ascii = is_ascii(from->bytes, count);
     bool is_ready = ascii && !memchr(from->bytes, '\r', count);
@@ -164,7 +176,10 @@ bool input_advance(struct input *input, size_t done, struct error *error)
 {
     drop_start(&input->lines, done);
     size_t kept = input->lines.length;
-    while (!input->ended && input->lines.length == kept)
+    if (kept > MAX_ROW_BYTES)
+        return fail_long_row(input, error);
+    /* What is kept gets scanned again, so it must double for the time to stay in proportion. */
+    while (!input->ended && input->lines.length <= 2 * kept)
         if (!stream_read_piece(&input->stream, &input->raw, error) || !decode_piece(input, error))
             return false;
     return true;

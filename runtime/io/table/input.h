@@ -21,6 +21,7 @@ struct input {
     struct stream stream;
     struct text raw;     /* as read */
     struct text widened; /* what `raw` became, if it is UTF-16 */
+    size_t searched;     /* of the unfinished line */
     struct decoder utf16, windows;
 };
 

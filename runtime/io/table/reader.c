@@ -1,5 +1,6 @@
 #include "io/table/reader.h"
 
+#include "io/limits.h"
 #include "io/table/asides.h"
 #include "io/table/groups.h"
 #include "io/table/marks.h"
@@ -110,21 +111,34 @@ static bool read_cells(struct reader *reader, struct error *error)
     return true;
 }
 
-static bool make_room(struct reader *reader)
+static bool reserve_rows(struct reader *reader, size_t *grown)
 {
+    struct data_table *table = reader->table;
     if (reader->is_strict)
-        return reserve(&reader->table->all, &reader->capacity, reader->capacity + 1,
-                       reader->table->count * sizeof(double));
-    size_t grown = reader->capacity;
-    for (size_t i = 0; i < reader->table->count; i++) {
+        return reserve(&table->all, grown, *grown + 1, table->count * sizeof(double));
+    for (size_t i = 0; i < table->count; i++) {
         size_t capacity = reader->capacity;
         if (!reader->wishes.items[i].request.used)
             continue;
-        if (!reserve(&reader->table->columns[i].values, &capacity, capacity + 1, sizeof(double)))
+        if (!reserve(&table->columns[i].values, &capacity, capacity + 1, sizeof(double)))
             return false;
-        grown = capacity;
+        *grown = capacity;
     }
-    reader->capacity = grown;
+    return true;
+}
+
+static bool make_room(struct reader *reader)
+{
+    size_t row_bytes = 0;
+    for (size_t i = 0; i < reader->wishes.count; i++)
+        row_bytes += reader->wishes.items[i].request.used ? sizeof(double) : 0;
+    size_t grown = reader->capacity;
+    if (!check_can_hold((reader->table->rows + 1) * row_bytes, reader->input->path, reader->error))
+        return false;
+    if (!reserve_rows(reader, &grown))
+        return fail_memory(reader->error);
+    size_t most = row_bytes ? most_held_bytes() / row_bytes : grown;
+    reader->capacity = grown < most ? grown : most;
     return true;
 }
 
@@ -141,7 +155,7 @@ static bool keep_cells(struct reader *reader)
             table->columns[i].values[table->rows] = cell->value;
         if (cell->doubtful &&
             !marks_remember(&reader->marks, cell->mark, table->rows * table->count + i))
-            return false;
+            return fail_memory(reader->error);
     }
     table->rows++;
     return true;
@@ -169,7 +183,7 @@ static bool add_row(struct reader *reader)
     }
     if (!is_whole && reader->table->rows_left_out++ == 0)
         reader->first_left_out = row->line;
-    return !is_whole || keep_cells(reader) || fail_memory(reader->error);
+    return !is_whole || keep_cells(reader);
 }
 
 /* `#3,1.5,2` is data if #3 is its group or all rows are like it; else it is skipped aloud. */
@@ -199,10 +213,20 @@ static bool check_no_gap(const struct reader *reader)
     return false;
 }
 
+static bool fail_too_wide(const struct reader *reader, size_t line)
+{
+    (void)fail_input(reader->error, "%s:%zu:1: this row has more than %d fields",
+                     reader->input->path, line, MAX_ROW_FIELDS);
+    error_hint(reader->error, "save the numbers as .npy");
+    return false;
+}
+
 static bool take_row(struct reader *reader)
 {
     struct row *row = &reader->row;
     const struct layout *layout = &reader->layout;
+    if (row->fields.count > MAX_ROW_FIELDS)
+        return fail_too_wide(reader, row->line);
     if (layout->body.delimiter == BLANKS && !row->comment)
         row_join_words(row, layout->width);
     if (row->comment && !comment_is_data(reader))
@@ -294,6 +318,8 @@ static bool read_head(struct reader *reader, const struct table_request *request
         return fail_input(
             error, scan_row(&start, &reader->row) ? "%s has no rows of numbers" : "%s is empty",
             path);
+    if (layout->width > MAX_ROW_FIELDS)
+        return fail_too_wide(reader, layout->body.line - (layout->header.titles.count > 0));
     if (!request && !wish_for_every_column(&reader->wishes, layout->width))
         return fail_memory(error);
     if (layout->adds_row_names)
@@ -342,7 +368,7 @@ static bool read_table(struct data_table *table, struct input *input,
     if (request)
         reader.marks.given = request->decimal;
     bool ok = read_head(&reader, request) &&
-              (request || make_room(&reader) || fail_memory(error)) &&
+              (request || make_room(&reader)) &&
               read_body(&reader, request) && marks_settle(&reader.marks, table, error);
     if (ok && request) {
         asides_finish(&reader.asides, table);

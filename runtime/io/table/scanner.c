@@ -1,5 +1,7 @@
 #include "io/table/scanner.h"
 
+#include "io/limits.h"
+
 #include <string.h>
 
 /* A quote that stays open for longer is a stray one, and must not pull the whole file in. */
@@ -146,6 +148,8 @@ static bool scan_fields(struct scanner *scanner, struct row *row)
         row->fields.count = index + (!spaced || !is_blank || field->quoted);
         if (!is_blank)
             row->filled = index + 1;
+        if (index == MAX_ROW_FIELDS)
+            at = strchr(at, '\n');
         if (*at == '\n')
             break;
     }

@@ -30,7 +30,8 @@ struct row {
     size_t empty_line, blank_fields_line;
 };
 
-/* Passes empty rows. False if no whole row is left. */
+/* Passes empty rows. False if no whole row is left. A row that is too wide keeps only the first
+ * MAX_ROW_FIELDS + 1 of its fields. */
 bool scan_row(struct scanner *scanner, struct row *row);
 
 static inline bool is_spaced(char delimiter)

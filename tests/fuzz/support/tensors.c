@@ -1,5 +1,8 @@
 #include "tests/fuzz/support/tensors.h"
 
+#include "io/idx.h"
+#include "io/npy_header.h"
+#include "io/safetensors.h"
 #include "io/tensor_writer.h"
 
 #include <stdlib.h>
@@ -71,6 +74,20 @@ static void require_round_trip(const struct tensor_file *file)
     require_same_file(file, path.text);
 }
 
+/* A longer file than these is unpacked only as far as its header says. */
+static void check_measure(enum tensor_format format, const struct text *bytes, bool is_sound)
+{
+    static file_measure *const measures[] = { [FORMAT_NPY] = npy_measure,
+                                              [FORMAT_IDX] = idx_measure,
+                                              [FORMAT_SAFETENSORS] = safetensors_measure };
+    struct error error = { 0 };
+    size_t size = 0;
+    bool ok = measures[format](&size, bytes, "input", &error);
+    REQUIRE(!is_sound || (ok && size == bytes->length));
+    if (!ok)
+        require_refusal_of("input", &error);
+}
+
 bool fuzz_open_tensors(struct tensor_file *file, const uint8_t *data, size_t size)
 {
     bool is_gzipped = size > 2 && memcmp(data, "\x1f\x8b\x08", 3) == 0;
@@ -79,6 +96,8 @@ bool fuzz_open_tensors(struct tensor_file *file, const uint8_t *data, size_t siz
         require_round_trip(file);
     if (is_gzipped)
         return ok;
+    if (file->format != FORMAT_TEXT)
+        check_measure(file->format, &(struct text){ (char *)data, size }, ok);
 
     struct fuzz_path packed = fuzz_write_gzipped("packed", data, size);
     struct tensor_file refused = { 0 };

@@ -1,8 +1,10 @@
+#include "io/matrix.h"
 #include "io/tensor_file.h"
 #include "io/tensor_writer.h"
 #include "tests/support/scratch.h"
 #include "tests/support/suite.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <zlib.h>
 
@@ -182,6 +184,34 @@ START_TEST(text_comes_back_and_has_no_pages_to_drop)
 }
 END_TEST
 
+/* A NaN in any place: it is never taken for a header or a gap. */
+START_TEST(written_text_with_a_nan_is_refused_as_samples_and_read_as_points)
+{
+    size_t columns = 1 + (size_t)_i / 4;
+    size_t place = (size_t)_i % 4;
+    double values[4] = { 1.5, 2, 3, 4 };
+    values[place] = NAN;
+    struct tensor_writer *writer = NULL;
+    enter_scratch();
+    MUST(tensor_writer_open(&writer, "t.csv",
+                            &(struct tensor){ ELEMENT_F64, 2, { 4 / columns, columns }, 4 },
+                            &error) &&
+         tensor_writer_add(writer, values, sizeof values, &error) &&
+         tensor_writer_commit(writer, &error));
+    tensor_writer_free(writer);
+
+    char start[32];
+    (void)snprintf(start, sizeof start, "t.csv:%zu:", place / columns + 1);
+    ck_assert(!load("t.csv", NULL));
+    assert_contains(error.message, start);
+    assert_contains(error.message, "'nan', is not a number");
+    struct matrix matrix;
+    MUST(matrix_read(&matrix, "t.csv", &error));
+    ck_assert(matrix.rows * matrix.columns == 4 && isnan(matrix.values[place]));
+    matrix_free(&matrix);
+}
+END_TEST
+
 START_TEST(a_large_file_in_fortran_order_gives_rows)
 {
     struct text contents = { 0 };
@@ -259,6 +289,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, text_neither_loses_nor_gains_a_row, 0, COUNT_OF(lost_rows));
     tcase_add_loop_test(tests, a_plain_file_is_not_copied_and_survives_dropping_its_pages, 0, 2);
     tcase_add_test(tests, text_comes_back_and_has_no_pages_to_drop);
+    tcase_add_loop_test(tests, written_text_with_a_nan_is_refused_as_samples_and_read_as_points, 0,
+                        8);
     tcase_add_test(tests, a_large_file_in_fortran_order_gives_rows);
     tcase_add_test(tests, named_tensors_and_metadata_are_written_as_the_format_says);
     tcase_add_test(tests, a_header_that_could_not_be_read_is_not_written);

@@ -180,7 +180,8 @@ static bool fail_name(const struct tensor_file *file, const char *name, struct e
 }
 
 /* Piece by piece, so that a mapped file and its copy are never both in memory. */
-static bool make_copy(const struct tensor_file *file, struct stored_tensor *stored, struct error *error)
+static bool make_copy(const struct tensor_file *file, struct stored_tensor *stored,
+                      struct error *error)
 {
     size_t size = element_bytes(stored->tensor.type);
     size_t count = stored->tensor.count;

@@ -36,7 +36,8 @@ static void require_load(const struct cache_entry *entry, bool hits, const char 
     text_free(&binary);
 }
 
-/* The input's start also names a file in the folder, which eviction must leave unless it is ours. */
+/* The input's start also names a file in the folder, which eviction must leave unless it is ours.
+ */
 static void check_eviction(const struct cache_entry *entry, const struct text *file)
 {
     char name[LONGEST_NAME + 1];

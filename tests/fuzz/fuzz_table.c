@@ -44,11 +44,10 @@ static void check_as_columns(const char *path, unsigned choice, size_t size)
         { { "x", "time (s)", .used = true }, { "θ", .used = true } },
         { { "x", .number = 2, .used = true }, { "y", .used = true }, { "z", .used = false } },
     };
-    struct table_request request = {
-        .columns = columns[(choice & READER_MASK) - AS_SAMPLES - 1],
-        .group = (const char *[]){ NULL, "id", "1", "3" }[choice >> GROUP_SHIFT & 3],
-        .decimal = "\0.,"[choice >> DECIMAL_SHIFT & 3]
-    };
+    struct table_request request = { .columns = columns[(choice & READER_MASK) - AS_SAMPLES - 1],
+                                     .group = (const char *[]){ NULL, "id", "1",
+                                                                "3" }[choice >> GROUP_SHIFT & 3],
+                                     .decimal = "\0.,"[choice >> DECIMAL_SHIFT & 3] };
     while (request.count < COUNT_OF(*columns) && request.columns[request.count].name)
         request.count++;
 

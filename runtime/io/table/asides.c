@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_UNIT_ROWS = 3 };
+enum { MAX_UNIT_ROWS = 3, MAX_TITLES_SOUGHT = 64 };
 
 void skip_row(struct skipped *skipped, const struct row *row)
 {
@@ -161,15 +161,19 @@ bool asides_take_stray(struct asides *asides, const struct row *row, const struc
     return true;
 }
 
+static enum likeness compare_either_way(const struct title *one, const struct title *other)
+{
+    enum likeness likeness = title_compare(one, other);
+    return likeness != UNLIKE ? likeness : title_compare(other, one);
+}
+
 /* The column of `header` that best matches `title`, preferring `usual`; or NO_COLUMN. */
 static size_t find_title(const struct header *header, const struct title *title, size_t usual)
 {
     size_t found = NO_COLUMN;
     enum likeness best = UNLIKE;
     for (size_t c = 0; c < header->titles.count; c++) {
-        enum likeness likeness = title_compare(title, &header->titles.items[c]);
-        if (likeness == UNLIKE)
-            likeness = title_compare(&header->titles.items[c], title);
+        enum likeness likeness = compare_either_way(title, &header->titles.items[c]);
         if (likeness > best || (likeness != UNLIKE && likeness == best && c == usual)) {
             best = likeness;
             found = c;
@@ -199,11 +203,18 @@ bool asides_see_comment(struct asides *asides, const struct row *row, const stru
     bool ok = layout_read_comment(asides->layout, row, &later);
     bool is_header = ok && !is_caption(&later);
     bool differs = false;
-    for (size_t i = 0; is_header && i < wishes->count; i++) {
+    for (size_t i = 0, sought = 0; is_header && i < wishes->count; i++) {
         size_t column = wishes->items[i].column;
         if (!wishes->items[i].request.used)
             continue;
-        size_t found = find_title(&later, &first->titles.items[column], column);
+        const struct title *title = &first->titles.items[column];
+        /* With so many found, it is a header, and the rest need only stand in their places. */
+        if (sought++ >= MAX_TITLES_SOUGHT) {
+            differs |= column >= later.titles.count ||
+                       compare_either_way(title, &later.titles.items[column]) == UNLIKE;
+            continue;
+        }
+        size_t found = find_title(&later, title, column);
         is_header = found != NO_COLUMN;
         differs |= found != column;
     }

@@ -251,6 +251,16 @@ bool field_is_name(struct field field)
     return at == field.end || !is_digit(*at);
 }
 
+bool needs_normalising(const char *name)
+{
+    enum { MAX_NORMALISED_BYTES = 1024 };
+    uint8_t all = 0;
+    size_t length = 0;
+    for (; name[length] && length <= MAX_NORMALISED_BYTES; length++)
+        all |= (uint8_t)name[length];
+    return all >= 0x80 && length <= MAX_NORMALISED_BYTES;
+}
+
 void field_copy(struct text *text, struct field field)
 {
     text->length = 0;

@@ -32,6 +32,10 @@ bool field_is_name(struct field field);
 /* The place from 1 of the field among `words`, in any case; or 0. They are lower-case ASCII. */
 size_t field_find(struct field field, const char *const *words, size_t count);
 
+/* Whether a name is more than ASCII, and short enough for its Unicode form to be worth changing:
+ * the time to order a letter's accents grows as their square. */
+bool needs_normalising(const char *name);
+
 /* Replaces what `text` held. */
 void field_copy(struct text *text, struct field field);
 

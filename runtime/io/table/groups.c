@@ -1,5 +1,7 @@
 #include "io/table/groups.h"
 
+#include "io/table/cell.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -48,10 +50,7 @@ static struct group_slot *find(struct grouper *grouper, const struct data_table 
 /* An accent may be part of its letter or follow it; the name is the same. */
 static char *composed(const char *name)
 {
-    for (const char *at = name; *at; at++)
-        if (*at & 0x80)
-            return (char *)utf8proc_NFC((const uint8_t *)name);
-    return strdup(name);
+    return needs_normalising(name) ? (char *)utf8proc_NFC((const uint8_t *)name) : strdup(name);
 }
 
 bool grouper_add(struct grouper *grouper, struct data_table *table, const char *name, bool has_row)

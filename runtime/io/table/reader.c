@@ -26,28 +26,31 @@ struct reader {
     struct row row;
     struct cell *cells; /* of the row; one for each request */
     struct text scratch;
-    size_t capacity, first_left_out;
+    size_t needed_fields, capacity, first_left_out;
 
     struct error *error;
 };
 
-static bool is_used(const struct reader *reader, size_t column)
+/* Only remarks may be left off the end of a row. */
+static size_t count_needed_fields(const struct layout *layout, const struct wishes *wishes)
 {
-    for (size_t i = 0; i < reader->wishes.count; i++)
-        if (reader->wishes.items[i].request.used && reader->wishes.items[i].column == column)
-            return true;
-    return false;
+    size_t count = layout->width;
+    while (count > 0 && !layout->is_misfit && !shape_is_numeric(&layout->shape, count - 1))
+        count--;
+    for (size_t i = 0; i < wishes->count; i++)
+        if (wishes->items[i].request.used && wishes->items[i].column >= count)
+            count = wishes->items[i].column + 1;
+    return count;
 }
 
-/* Only remarks may be left off the end of a row; an extra field may be half of a number. */
+/* An extra field may be half of a number. */
 static bool has_right_width(const struct reader *reader)
 {
     const struct layout *layout = &reader->layout;
     const struct row *row = &reader->row;
     size_t count = row->fields.count;
-    for (size_t c = count; c < layout->width; c++)
-        if (layout->is_misfit || shape_is_numeric(&layout->shape, c) || is_used(reader, c))
-            return false;
+    if (count < reader->needed_fields)
+        return false;
     if (count <= layout->width || row->filled < layout->width)
         return true;
     return row->filled == layout->width &&
@@ -236,6 +239,8 @@ static bool take_row(struct reader *reader)
         return true;
     if (row->fields.count < layout->width && !asides_could_be_footer(&reader->asides, row))
         shape_fill_gaps(&layout->shape, row, layout->width);
+    if (row->failed)
+        return fail_memory(reader->error);
     if (!read_cells(reader, reader->error))
         return asides_take_stray(&reader->asides, row, reader->table, reader->error);
     return check_no_gap(reader) &&
@@ -328,10 +333,13 @@ static bool read_head(struct reader *reader, const struct table_request *request
                     path);
     reader->marks.saw_only_commas = layout->shape.has_commas && !layout->shape.has_points;
     reader->cells = ALLOCATE(struct cell, reader->wishes.count);
-    return (reader->cells || fail_memory(error)) &&
-           asides_begin(&reader->asides, start, &reader->row, error) &&
-           choose_columns(reader->table, &reader->wishes, &layout->header, layout->width, path,
-                          error);
+    if (!(reader->cells || fail_memory(error)) ||
+        !asides_begin(&reader->asides, start, &reader->row, error) ||
+        !choose_columns(reader->table, &reader->wishes, &layout->header, layout->width, path,
+                        error))
+        return false;
+    reader->needed_fields = count_needed_fields(layout, &reader->wishes);
+    return true;
 }
 
 bool report_rows_left_out(struct data_table *table, const char *path, const char *unit,
@@ -367,8 +375,7 @@ static bool read_table(struct data_table *table, struct input *input,
     reader.marks = (struct marks){ .path = input->path, .has_flag = request != NULL };
     if (request)
         reader.marks.given = request->decimal;
-    bool ok = read_head(&reader, request) &&
-              (request || make_room(&reader)) &&
+    bool ok = read_head(&reader, request) && (request || make_room(&reader)) &&
               read_body(&reader, request) && marks_settle(&reader.marks, table, error);
     if (ok && request) {
         asides_finish(&reader.asides, table);

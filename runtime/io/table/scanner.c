@@ -100,15 +100,23 @@ static const char *scan_bare(const struct scanner *scanner, size_t index, const 
     return is_spaced(scanner->delimiter) ? skip_blanks(end, BLANKS) : end;
 }
 
+/* Or NULL. A comment ends with its line. */
+static const char *find_quote(const struct scanner *scanner, bool in_comment, const char *at)
+{
+    if (!in_comment)
+        return memchr(at, '"', (size_t)(scanner->end - at));
+    at += strcspn(at, "\"\n");
+    return *at == '"' ? at : NULL;
+}
+
 /* NULL if more lines are needed. A quote that does not enclose the field is part of its text. */
 static const char *scan_quoted(const struct scanner *scanner, size_t index, bool in_comment,
                                const char *open, struct field *field)
 {
-    const char *limit = in_comment ? strchr(open, '\n') : scanner->end;
-    const char *close = memchr(open + 1, '"', (size_t)(limit - open - 1));
+    const char *close = find_quote(scanner, in_comment, open + 1);
     while (close && close[1] == '"')
-        close = memchr(close + 2, '"', (size_t)(limit - close - 2));
-    if (!close && !in_comment && scanner->has_more && limit - open < MAX_QUOTED_BYTES)
+        close = find_quote(scanner, in_comment, close + 2);
+    if (!close && !in_comment && scanner->has_more && scanner->end - open < MAX_QUOTED_BYTES)
         return NULL;
     if (close) {
         const char *next = skip_blanks(close + 1, scanner->delimiter);

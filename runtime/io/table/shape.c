@@ -154,17 +154,23 @@ void shape_find_alignment(struct shape *shape, struct scanner scanner, struct ro
         shape->is_aligned = shape->is_aligned && columns[c - 1].right < columns[c].left;
 }
 
-/* The one column that the field overlaps, or else `width`. */
-static size_t column_under(const struct shape *shape, const struct row *row, size_t index,
+/* How far along a row its fields have been placed. */
+struct ruler {
+    const char *at;
+    size_t characters, column;
+};
+
+/* The one column that the next field overlaps, or else `width`. */
+static size_t column_under(const struct shape *shape, struct ruler *ruler, struct field field,
                            size_t width)
 {
     const struct column_shape *columns = shape->columns.items;
-    struct field field = row->fields.items[index];
-    size_t left = count_characters(row->begin, field.begin);
+    size_t left = ruler->characters + count_characters(ruler->at, field.begin);
     size_t right = left + count_characters(field.begin, field.end);
-    size_t c = 0;
+    size_t c = ruler->column;
     while (c < width && columns[c].right <= left)
         c++;
+    *ruler = (struct ruler){ field.end, right, c };
     bool is_clear =
         c < width && columns[c].left < right && (c + 1 == width || right <= columns[c + 1].left);
     return is_clear ? c : width;
@@ -175,8 +181,9 @@ void shape_fill_gaps(const struct shape *shape, struct row *row, size_t width)
     size_t count = row->fields.count;
     if (!shape->is_aligned || count >= width)
         return;
+    struct ruler ruler = { row->begin };
     for (size_t i = 0, least = 0; i < count; i++) {
-        size_t column = column_under(shape, row, i, width);
+        size_t column = column_under(shape, &ruler, row->fields.items[i], width);
         if (column == width || column < least)
             return;
         least = column + 1;
@@ -185,11 +192,20 @@ void shape_fill_gaps(const struct shape *shape, struct row *row, size_t width)
         row->failed = true;
         return;
     }
-    row->filled = column_under(shape, row, count - 1, width) + 1;
-    row->fields.count = width;
-    for (size_t c = width; c-- > 0;) {
-        bool is_here = count > 0 && column_under(shape, row, count - 1, width) == c;
-        row->fields.items[c] =
-            is_here ? row->fields.items[--count] : (struct field){ row->end, row->end, false };
+    /* From the far end, each field moves only back, onto one that has moved already. */
+    struct field *fields = row->fields.items;
+    const struct field blank = { row->end, row->end, false };
+    memmove(fields + width - count, fields, count * sizeof *fields);
+    ruler = (struct ruler){ row->begin };
+    size_t placed = 0;
+    for (size_t i = width - count; i < width; i++) {
+        struct field field = fields[i];
+        for (size_t column = column_under(shape, &ruler, field, width); placed < column;)
+            fields[placed++] = blank;
+        fields[placed++] = field;
     }
+    row->filled = placed;
+    row->fields.count = width;
+    while (placed < width)
+        fields[placed++] = blank;
 }

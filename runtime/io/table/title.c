@@ -6,18 +6,30 @@
 #include <string.h>
 #include <utf8proc.h>
 
-/* Drops case, blanks, underscores and hyphens; a hyphen at either end is a sign, and stays. */
-static char *fold(const char *text)
+/* Drops case, and differences of Unicode form. NULL if memory ran out. */
+static char *normalise(const char *text)
 {
     uint8_t *mapped = NULL;
-    ptrdiff_t length = utf8proc_map((const uint8_t *)text, 0, &mapped,
-                                    UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE |
-                                        UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
-    if (length < 0)
-        return length == UTF8PROC_ERROR_NOMEM ? NULL : strdup(text);
-    char *folded = (char *)mapped;
+    if (needs_normalising(text) &&
+        utf8proc_map((const uint8_t *)text, 0, &mapped,
+                     UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
+                         UTF8PROC_CASEFOLD | UTF8PROC_IGNORE) == UTF8PROC_ERROR_NOMEM)
+        return NULL;
+    char *lower = mapped ? (char *)mapped : strdup(text);
+    for (char *at = lower; at && *at; at++)
+        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+    return lower;
+}
+
+/* Also drops blanks, underscores and hyphens; a hyphen at either end is a sign, and stays. */
+static char *fold(const char *text)
+{
+    char *folded = normalise(text);
+    if (!folded)
+        return NULL;
+    size_t length = strlen(folded);
     char *to = folded;
-    for (ptrdiff_t i = 0; i < length; i++)
+    for (size_t i = 0; i < length; i++)
         if (!strchr(i > 0 && i + 1 < length ? " \t\n_-" : " \t\n_", folded[i]))
             *to++ = folded[i];
     *to = '\0';

@@ -59,7 +59,8 @@ static void require_round_trip(const struct tensor_file *file)
     struct named_tensor *all = ALLOCATE(struct named_tensor, count);
     REQUIRE(all);
     for (size_t i = 0; i < count; i++)
-        all[i] = (struct named_tensor){ file->tensors.items[i].name, file->tensors.items[i].tensor };
+        all[i] =
+            (struct named_tensor){ file->tensors.items[i].name, file->tensors.items[i].tensor };
 
     struct tensor_writer *writer = NULL;
     struct error error;
@@ -67,7 +68,8 @@ static void require_round_trip(const struct tensor_file *file)
                                                  file->metadata.items, file->metadata.count, &error)
                       : tensor_writer_open(&writer, path.text, &all->tensor, &error));
     for (size_t i = 0; i < count; i++)
-        REQUIRE(tensor_writer_add(writer, all[i].tensor.data, tensor_bytes(&all[i].tensor), &error));
+        REQUIRE(
+            tensor_writer_add(writer, all[i].tensor.data, tensor_bytes(&all[i].tensor), &error));
     REQUIRE(tensor_writer_commit(writer, &error));
     tensor_writer_free(writer);
     free(all);

@@ -25,7 +25,7 @@ struct use {
 struct tabulator {
     struct use *uses;
     uint32_t table_size;
-    double table_room, temporary_room;
+    double table_room, temporary_room, work_left;
 };
 
 static bool is_fixed(const struct node *node)
@@ -173,10 +173,14 @@ static node_id store_node(void *context, struct graph *graph, node_id old, const
     if (!pays || entries < 2 || entries > *room)
         return id;
 
-    *room -= entries;
     node_id position = NO_NODE;
     node_id entry = node.type == TYPE_BOOL ? node_where(graph, id, node_const(graph, 1)) : id;
     node_id array = build_array(graph, entry, use.indices, &position);
+    double work = fixed ? estimate_work(graph, &array, 1) : 0;
+    if (work > t->work_left)
+        return id;
+    t->work_left -= work;
+    *room -= entries;
     if (fixed)
         array = fold_to_table(graph, array, (uint32_t)entries);
     node_id load = node_binary(graph, OP_LOAD, array, position);
@@ -186,7 +190,7 @@ static node_id store_node(void *context, struct graph *graph, node_id old, const
 node_id tabulate(struct graph *graph, node_id root, struct storage_limits limits)
 {
     struct tabulator t = { ALLOCATE(struct use, graph->nodes.count), limits.table_size,
-                           ALL_TABLES_SIZE, limits.temporaries };
+                           ALL_TABLES_SIZE, limits.temporaries, MAX_CONSTANT_WORK };
     graph->failed |= !t.uses;
     if (t.uses) {
         measure_all(graph, root, t.uses);

@@ -18,8 +18,7 @@ struct adjoint {
 
 struct sweep {
     struct graph *graph;
-    bool *active;
-    uint32_t *first;
+    uint32_t *active, *first;
     LIST(struct adjoint) contributions;
 };
 
@@ -28,6 +27,7 @@ static void mark_active(struct sweep *s, const node_list *reached, node_id input
     for (size_t i = 0; i < reached->count; i++) {
         node_id id = reached->items[i];
         const struct node *node = node_at(s->graph, id);
+        s->first[id] = 0;
         s->active[id] = id == input;
         if (op_table[node->op].partial)
             for (int k = node->op == OP_SURROGATE; k < MAX_OPERANDS; k++)
@@ -211,13 +211,11 @@ node_id derive_gradient(struct graph *graph, node_id output, node_id input)
 {
     node_list reached = { 0 };
     graph_reach(graph, &output, 1, 0, &reached);
-    struct sweep s = { .graph = graph,
-                       .active = ALLOCATE(bool, graph->nodes.count),
-                       .first = ALLOCATE(uint32_t, graph->nodes.count) };
+    struct node_map active = graph_borrow_map(graph);
+    struct node_map first = graph_borrow_map(graph);
+    struct sweep s = { .graph = graph, .active = active.of, .first = first.of };
     node_id gradient = NO_NODE;
-    if (!s.active || !s.first) {
-        graph->failed = true;
-    } else {
+    if (s.active && s.first) {
         mark_active(&s, &reached, input);
         if (s.active[output])
             contribute(&s, output, (struct adjoint){ .value = node_const(graph, 1) }, ROOT_SCOPE);
@@ -230,8 +228,8 @@ node_id derive_gradient(struct graph *graph, node_id output, node_id input)
         }
     }
     free(reached.items);
-    free(s.active);
-    free(s.first);
+    graph_return_map(graph, active);
+    graph_return_map(graph, first);
     free(s.contributions.items);
     return gradient ? gradient : zero_like(graph, input);
 }

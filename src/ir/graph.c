@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_NODES (1U << 26)
 #define FIRST_SLOT_COUNT 1024
 
 bool graph_init(struct graph *graph)
@@ -34,6 +33,15 @@ void graph_free(struct graph *graph)
         free(graph->spare_maps.items[i].of);
     free(graph->spare_maps.items);
     *graph = (struct graph){ 0 };
+}
+
+void graph_explain_failure(const struct graph *graph, struct error *error)
+{
+    if (!graph->failed || graph->nodes.count < MAX_GRAPH_NODES || error->kind != ERROR_SYSTEM)
+        return;
+    error_set(error, ERROR_INPUT, node_at(graph, MAX_GRAPH_NODES - 1)->span,
+              "with its derivatives, the formula has more than %d operations", MAX_GRAPH_NODES);
+    error_hint(error, "write repeated terms as a sum over an index");
 }
 
 static uint64_t bits_of(double value)
@@ -143,7 +151,7 @@ static node_id intern(struct graph *graph, struct node node)
     if (graph->failed)
         return NO_NODE;
     node_id id = (node_id)graph->nodes.count;
-    if (id >= MAX_NODES ||
+    if (id >= MAX_GRAPH_NODES ||
         !reserve(&graph->nodes.items, &graph->nodes.capacity, id + 1, sizeof node) ||
         (graph->slots_used * 2 > graph->slot_count && !grow_slots(graph)))
         return give_up(graph);

@@ -13,6 +13,7 @@
 #define SCREE_IR_GRAPH_H
 
 #include "support/error.h"
+#include "support/limits.h"
 #include "support/memory.h"
 
 typedef uint32_t node_id;
@@ -21,8 +22,6 @@ typedef LIST(node_id) node_list;
 #define NO_NODE ((node_id)0)
 #define ROOT_SCOPE NO_NODE
 #define MAX_OPERANDS 3
-#define MAX_LOOP_DEPTH 30
-#define MAX_WHOLE 2147483647.0
 
 enum op {
     OP_CONST,  /* `value` */
@@ -185,6 +184,7 @@ struct graph {
     LIST(struct table) tables;
     struct span span; /* given to new nodes */
     bool failed;
+    double walked;    /* nodes that all walks so far have reached */
     double data_rows; /* for estimates of work; 0 while it is not known */
 
     struct slot_entry *slots; /* the hash table that interns all but first users */
@@ -198,6 +198,9 @@ struct graph {
 
 bool graph_init(struct graph *graph);
 void graph_free(struct graph *graph);
+
+/* A graph that reaches its limit fails as if memory had run out. This corrects such an error. */
+void graph_explain_failure(const struct graph *graph, struct error *error);
 
 /* Valid until the next node is made. */
 static inline const struct node *node_at(const struct graph *graph, node_id id)

@@ -7,8 +7,6 @@
 #include "ir/written.h"
 #include "support/text.h"
 
-#define MAX_RANK 8
-
 enum goal {
     GOAL_FUNCTION, /* none stated: a bare expression, or the last definition */
     GOAL_MINIMIZE,

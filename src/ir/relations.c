@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 
-#define MAX_MEMBERS 1e7
 #define MAX_PACKED_PLACES 4096 /* in all, since their tables take a kernel's constant memory. */
 
 /* A member's place in the box that holds all passes of its loops. Multiplies *places by its size.
@@ -18,7 +17,7 @@ static node_id place_in_box(struct graph *graph, node_id scope, double *places)
     node_id outer = place_in_box(graph, operand_of(graph, scope, 0), places);
     struct interval range = node_at(graph, scope)->range;
     *places *= range.high - range.low + 1;
-    if (*places > MAX_MEMBERS)
+    if (*places > MAX_RELATIONS)
         return outer;
     return node_with_value(graph, OP_STRIDE, outer, node_plus(graph, scope, -range.low),
                            range.high - range.low + 1);
@@ -61,9 +60,9 @@ static bool add_family(struct relations *out, struct graph *graph, struct relati
     double places = 1;
     graph->span = relation.span;
     node_id place = place_in_box(graph, relation.scope, &places);
-    if (out->size + places > MAX_MEMBERS)
-        return fail_at(error, relation.span, "there are more than %.0f equations and constraints",
-                       MAX_MEMBERS);
+    if (out->size + places > MAX_RELATIONS)
+        return fail_at(error, relation.span, "there are more than %d equations and constraints",
+                       MAX_RELATIONS);
     uint32_t members = (uint32_t)places;
     if (out->packed_places + places <= MAX_PACKED_PLACES && (relation.scope || relation.filter))
         members = pack_places(graph, &relation, &place, members);

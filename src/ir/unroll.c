@@ -18,8 +18,8 @@ struct region {
 
 struct copier {
     struct graph *graph;
-    node_id *map;
-    struct region *regions; /* by reduction; by index, only `work`: the least that each counts as */
+    struct node_map map, places; /* the copy of each node, if any; its place in `regions` */
+    struct region *regions;      /* of an index, only `work`: the least that each loop counts as */
     node_list members, reached;
     double work_limit;
     bool clamp_loads;
@@ -43,13 +43,18 @@ static struct region find_region(struct copier *c, node_id root, unsigned depth)
     return region;
 }
 
+static struct region *region_at(const struct copier *c, node_id id)
+{
+    return &c->regions[c->places.of[id]];
+}
+
 static struct region region_of(struct copier *c, node_id reduction)
 {
     const struct node *node = node_at(c->graph, reduction);
-    if (!c->regions[reduction].known)
-        c->regions[reduction] =
-            find_region(c, node->operand[1], node_at(c->graph, node->operand[0])->depth);
-    return c->regions[reduction];
+    struct region *region = region_at(c, reduction);
+    if (!region->known)
+        *region = find_region(c, node->operand[1], node_at(c->graph, node->operand[0])->depth);
+    return *region;
 }
 
 /* Other loops look for the term that equals a minimum or maximum, and an unrolled term may round
@@ -61,9 +66,9 @@ static void join_extremes(struct copier *c, node_id root)
     for (size_t i = 0; i < all.count; i++)
         if (op_of(c->graph, all.items[i]) == OP_LEAST ||
             op_of(c->graph, all.items[i]) == OP_GREATEST)
-            c->regions[operand_of(c->graph, all.items[i], 0)].known = true;
+            region_at(c, operand_of(c->graph, all.items[i], 0))->known = true;
     for (size_t i = 0; i < all.count; i++) {
-        struct region *shared = &c->regions[operand_of(c->graph, all.items[i], 0)];
+        struct region *shared = region_at(c, operand_of(c->graph, all.items[i], 0));
         if (is_reduction(op_of(c->graph, all.items[i])) && shared->known)
             shared->work = fmax(shared->work, region_of(c, all.items[i]).work);
     }
@@ -72,7 +77,7 @@ static void join_extremes(struct copier *c, node_id root)
 
 static node_id mapped(const struct copier *c, node_id id)
 {
-    return c->map[id] ? c->map[id] : id;
+    return c->map.of[id] ? c->map.of[id] : id;
 }
 
 static node_id clamp_position(struct graph *graph, node_id array, node_id position)
@@ -92,7 +97,7 @@ static void copy_region(struct copier *c, struct region region, node_id scope)
     for (size_t i = region.begin; i < region.end && !graph->failed; i++) {
         node_id id = c->members.items[i];
         if (is_reduction(op_of(graph, id))) {
-            c->map[id] = copy_reduction(c, id, scope);
+            c->map.of[id] = copy_reduction(c, id, scope);
             continue;
         }
         node_id operand[MAX_OPERANDS];
@@ -100,7 +105,7 @@ static void copy_region(struct copier *c, struct region region, node_id scope)
             operand[k] = mapped(c, operand_of(graph, id, k));
         if (c->clamp_loads && op_of(graph, id) == OP_LOAD)
             operand[1] = clamp_position(graph, operand[0], operand[1]);
-        c->map[id] = node_rebuild(graph, id, operand);
+        c->map.of[id] = node_rebuild(graph, id, operand);
     }
 }
 
@@ -113,12 +118,12 @@ static node_id copy_reduction(struct copier *c, node_id id, node_id scope)
     node_id first = mapped(c, operand_of(graph, index, 1));
     node_id last = mapped(c, operand_of(graph, index, 2));
     struct region region = region_of(c, id);
-    double work = fmax(region.work, c->regions[index].work);
+    double work = fmax(region.work, region_at(c, index)->work);
 
     double passes = fmax(value_of(graph, last) - value_of(graph, first) + 1, 0);
     if (!is_const(graph, first) || !is_const(graph, last) || passes * (work + 1) > c->work_limit) {
         node_id loop = node_ternary(graph, OP_INDEX, scope, first, last);
-        c->map[index] = loop;
+        c->map.of[index] = loop;
         copy_region(c, region, loop);
         return node_binary(graph, op, loop, mapped(c, body));
     }
@@ -126,7 +131,7 @@ static node_id copy_reduction(struct copier *c, node_id id, node_id scope)
     node_id total =
         is_array(graph, id) ? zero_like(graph, id) : node_const(graph, reduction_identity(op));
     for (uint32_t pass = 0; pass < passes && !graph->failed; pass++) {
-        c->map[index] = node_const(graph, value_of(graph, first) + pass);
+        c->map.of[index] = node_const(graph, value_of(graph, first) + pass);
         copy_region(c, region, scope);
         node_id term = mapped(c, body);
         total = pass ? node_binary(graph, reduction_operation(op), total, term) : term;
@@ -134,18 +139,32 @@ static node_id copy_reduction(struct copier *c, node_id id, node_id scope)
     return total;
 }
 
-static bool copier_init(struct copier *c, struct graph *graph)
+/* Costs only as much as what `root` reaches from `depth` down, however large the graph is. */
+static bool copier_init(struct copier *c, struct graph *graph, node_id root, unsigned depth)
 {
-    *c = (struct copier){ .graph = graph,
-                          .map = ALLOCATE(node_id, graph->nodes.count),
-                          .regions = ALLOCATE(struct region, graph->nodes.count) };
-    graph->failed |= !c->map || !c->regions;
-    return c->map && c->regions && !graph->failed;
+    *c = (struct copier){ .graph = graph };
+    c->map = graph_borrow_map(graph);
+    c->places = graph_borrow_map(graph);
+    graph_reach(graph, &root, 1, depth, &c->reached);
+    c->regions = ALLOCATE(struct region, c->reached.count + 1);
+    graph->failed |= !c->regions;
+    if (!c->map.of || !c->places.of || graph->failed)
+        return false;
+    c->map.of[root] = NO_NODE;
+    for (uint32_t i = 0; i < c->reached.count; i++) {
+        node_id id = c->reached.items[i];
+        c->places.of[id] = i + 1;
+        c->map.of[id] = NO_NODE;
+        for (int k = 0; k < MAX_OPERANDS; k++)
+            c->map.of[operand_of(graph, id, k)] = NO_NODE;
+    }
+    return true;
 }
 
 static void copier_free(struct copier *c)
 {
-    free(c->map);
+    graph_return_map(c->graph, c->map);
+    graph_return_map(c->graph, c->places);
     free(c->regions);
     free(c->members.items);
     free(c->reached.items);
@@ -154,7 +173,7 @@ static void copier_free(struct copier *c)
 node_id unroll_loops(struct graph *graph, node_id root, double work_limit)
 {
     struct copier c;
-    if (copier_init(&c, graph)) {
+    if (copier_init(&c, graph, root, 0)) {
         c.work_limit = work_limit;
         join_extremes(&c, root);
         copy_region(&c, find_region(&c, root, 0), ROOT_SCOPE);
@@ -167,7 +186,7 @@ node_id unroll_loops(struct graph *graph, node_id root, double work_limit)
 node_id move_to_scope(struct graph *graph, node_id root, const node_id *replacement, node_id scope)
 {
     struct copier c;
-    if (copier_init(&c, graph)) {
+    if (copier_init(&c, graph, root, 1)) {
         c.clamp_loads = true;
         unsigned deepest = node_at(graph, root)->depth;
         node_id loops[MAX_LOOP_DEPTH + 1] = { NO_NODE };
@@ -175,7 +194,7 @@ node_id move_to_scope(struct graph *graph, node_id root, const node_id *replacem
             loops[node_at(graph, old)->depth] = old;
         for (unsigned depth = 1; depth <= deepest; depth++) {
             /* Not sooner: a shallower reduction may run over this same loop, and so map it. */
-            c.map[loops[depth]] = replacement[depth];
+            c.map.of[loops[depth]] = replacement[depth];
             copy_region(&c, find_region(&c, root, depth), scope);
         }
         root = mapped(&c, root);

@@ -82,6 +82,7 @@ void graph_reach(struct graph *graph, const node_id *roots, size_t count, unsign
         sweep(graph, depth, out);
     else if (out->count > 1)
         qsort(out->items, out->count, sizeof *out->items, compare_ids);
+    graph->walked += (double)out->count;
 }
 
 struct node_map graph_borrow_map(struct graph *graph)

@@ -4,10 +4,8 @@
 
 #include "support/arena.h"
 #include "support/error.h"
+#include "support/limits.h"
 #include "support/memory.h"
-
-/* No tree is taller, so a walk may recurse. */
-#define MAX_NESTING 2000
 
 /* Names are interned, so they compare by address. */
 struct name {
@@ -128,6 +126,7 @@ struct syntax {
     struct arena arena;
     struct name **buckets;
     size_t bucket_count, name_count, node_count;
+    uint32_t tallest; /* the greatest height of a tree */
 };
 
 /* Parses decoded text into a list of statements. Text that is not the user's file gives a

@@ -14,6 +14,11 @@ static void *new_part(struct parsing *parsing, size_t size)
 
 struct ast *build_node(struct parsing *parsing, enum ast_kind kind, struct span span)
 {
+    if (parsing->syntax->node_count == MAX_SYNTAX_NODES) {
+        error_set(parsing->error, ERROR_INPUT, span,
+                  "the source has more than %d numbers, names and brackets", MAX_SYNTAX_NODES);
+        return NULL;
+    }
     struct ast *node = new_part(parsing, sizeof *node);
     if (!node)
         return NULL;
@@ -33,6 +38,8 @@ struct ast *build_child(struct parsing *parsing, struct ast *parent, struct ast 
     }
     if (parent->height <= child->height)
         parent->height = child->height + 1;
+    if (parsing->syntax->tallest < parent->height)
+        parsing->syntax->tallest = parent->height;
     if (parent->span.end < child->span.end)
         parent->span.end = child->span.end;
     if (parent->last)
@@ -66,11 +73,11 @@ struct ast *build_number(struct parsing *parsing, double number, struct span spa
 
 struct ast *build_name(struct parsing *parsing, struct name *name, bool qualified, struct span span)
 {
-    struct ast *node = name ? build_node(parsing, AST_NAME, span) : NULL;
-    if (!node) {
+    if (!name)
         (void)fail_memory(parsing->error);
+    struct ast *node = name ? build_node(parsing, AST_NAME, span) : NULL;
+    if (!node)
         return NULL;
-    }
     node->name = name;
     node->flags = qualified ? AST_QUALIFIED : 0;
     return node;

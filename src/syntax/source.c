@@ -1,13 +1,13 @@
 #include "syntax/source.h"
 
 #include "support/encoding.h"
+#include "support/limits.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
 
-#define MAX_SOURCE_BYTES ((size_t)1 << 26)
 #define REPLACEMENT_CHARACTER 0xFFFD
 #define BYTE_ORDER_MARK 0xFEFF
 #define NOT_A_CHARACTER (-1)
@@ -78,7 +78,7 @@ bool source_decode(struct source *source, const char *name, const void *bytes, s
 {
     *source = (struct source){ .name = strdup(name) };
     if (length > MAX_SOURCE_BYTES)
-        return fail_input(error, "the source is longer than %zu MiB", MAX_SOURCE_BYTES >> 20);
+        return fail_input(error, "the source is longer than %d MiB", MAX_SOURCE_MIB);
     /* Two bytes of UTF-16 become at most three. */
     source->text = ALLOCATE(char, length + length / 2 + 8);
     if (!source->name || !source->text)

@@ -11,7 +11,6 @@
 #define GREEK_MU 0x3BC
 #define UNICODE_MINUS "−"
 #define EXACT_DIGITS 15
-#define MAX_WIDE_NAME 1024 /* bytes; normalising a run of accents takes quadratic time */
 
 static int32_t take_character(const char **text)
 {
@@ -78,8 +77,6 @@ static struct name *intern_normalised(struct syntax *syntax, const char *text, s
 static int scan_wide_name(struct parsing *parsing, struct token *token, const char *text,
                           size_t length)
 {
-    if (length > MAX_WIDE_NAME)
-        return reject_text(parsing, token, "this name is too long", "");
     bool italic = false;
     for (const char *at = text; at < text + length;) {
         const char *start = at;
@@ -105,6 +102,11 @@ static int scan_wide_name(struct parsing *parsing, struct token *token, const ch
 
 int scan_name(struct parsing *parsing, struct token *token, const char *text, size_t length)
 {
+    if (length > MAX_NAME_BYTES) {
+        error_set(parsing->error, ERROR_INPUT, token->span,
+                  "this name is too long: the limit is %d bytes", MAX_NAME_BYTES);
+        return TOKEN_YYerror;
+    }
     for (size_t k = 0; k < length; k++) {
         if ((unsigned char)text[k] >= 0x80)
             return scan_wide_name(parsing, token, text, length);

@@ -9,8 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MAX_HESSIAN_NAMES 2000 /* which make two million definitions */
-
 struct printer {
     struct problem *problem;
     struct names names;

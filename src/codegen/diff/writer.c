@@ -4,7 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#define MAX_NESTING 16
+#define DEEPEST_UNNAMED 16
 #define NAME_LENGTH 3
 #define INDEX_LENGTH 3       /* with its comma or bracket */
 #define DEFINITION_LENGTH 12 /* what a line of its own must save, beyond its name */
@@ -177,7 +177,7 @@ static size_t measure(struct writer *writer, struct entry *entry)
 static bool deserves_name(const struct writer *writer, node_id id, size_t operands_length)
 {
     const struct entry *entry = &writer->entries.items[id];
-    if (entry->nesting > MAX_NESTING || (entry->form.binds && entry->uses > 1))
+    if (entry->nesting > DEEPEST_UNNAMED || (entry->form.binds && entry->uses > 1))
         return true;
     bool is_load = node_at(graph_of(writer), id)->op == OP_LOAD;
     if (operands_length <= (is_load ? SHORT_SUBSCRIPTS : 0) ||

@@ -68,7 +68,7 @@ static const struct memo *find_memo(struct lowering *lowering, const struct decl
     size_t bucket = hash_call(definition, arguments) & (lowering->memo_buckets - 1);
     const struct memo *memo = lowering->memos[bucket];
     for (; memo && !memo_applies(memo, definition, arguments, lowering->context); memo = memo->next)
-        lowering->steps_left -= 0.125;
+        lowering->left.steps -= 0.125;
     return memo;
 }
 

@@ -6,22 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A few seconds of the host evaluator. */
-#define MAX_CONSTANT_PASSES 2e8
-
 bool compute_constant(struct lowering *lowering, node_id node, struct span span, double *out)
 {
     struct graph *graph = lowering->graph;
-    node_list reached = { 0 };
-    bool affordable = true;
-    if (!is_const(graph, node))
-        graph_reach(graph, &node, 1, 0, &reached);
-    for (size_t k = 0; affordable && k < reached.count; k++) {
-        if (op_of(graph, reached.items[k]) == OP_INDEX)
-            affordable = check_passes(lowering, reached.items[k], MAX_CONSTANT_PASSES, span);
-    }
-    free(reached.items);
-    if (!affordable)
+    if (!is_const(graph, node) && !spend_on_constant(lowering, node, span))
         return false;
     return (!graph->failed && evaluate_constant(graph, node, out)) || fail_memory(lowering->error);
 }
@@ -116,6 +104,8 @@ bool tabulate_whole(struct lowering *lowering, node_id node, struct span span, n
         error_hint(lowering->error, "build subscripts from + - * mod and floor(a/b)");
         return false;
     }
+    if (!spend_on_table(lowering, wanted, span))
+        return false;
 
     /* Loops that the node does not use visit an entry many times, so visits are counted too. */
     uint32_t size = (uint32_t)wanted;

@@ -219,6 +219,8 @@ static bool give_array(struct lowering *lowering, struct declared *declared, str
 static bool lower_table(struct lowering *lowering, struct declared *declared,
                         const struct layout *layout)
 {
+    if (!spend_on_table(lowering, layout->shape.size, declared->span))
+        return false;
     double *values = ALLOCATE(double, layout->shape.size);
     bool lowered = (values || fail_memory(lowering->error)) &&
                    fill(lowering, declared->statement->value, layout, values);
@@ -289,7 +291,8 @@ static bool add_variable(struct lowering *lowering, const struct declared *decla
     if (!lay_out(lowering, declared, &layout))
         return false;
     struct variable variable = layout.shape;
-    if (variable.size > MAX_ELEMENTS - problem->variable_count)
+    lowering->left.variables -= variable.size;
+    if (lowering->left.variables < 0)
         return fail_at(lowering->error, declared->span, "there are more than %d variables",
                        MAX_ELEMENTS);
     variable.offset = problem->variable_count;

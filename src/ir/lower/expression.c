@@ -4,10 +4,6 @@
 
 #include <math.h>
 
-/* Through definitions too. With MAX_NESTING, this bounds the stack at about a megabyte. */
-#define MAX_DEPTH (MAX_NESTING + 1000)
-#define MAX_GRAPH_NODES 8000000
-
 bool expect_number(struct lowering *lowering, struct value value, struct span span)
 {
     if (value.kind == VALUE_NUMBER)
@@ -303,8 +299,10 @@ static bool lower_by_kind(struct lowering *lowering, const struct ast *node, str
 
 bool spend_steps(struct lowering *lowering, double steps, struct span span)
 {
-    lowering->steps_left -= steps;
-    if (lowering->steps_left >= 0 && lowering->graph->nodes.count <= MAX_GRAPH_NODES)
+    const struct graph *graph = lowering->graph;
+    lowering->left.steps -= steps;
+    if (lowering->left.steps >= 0 && graph->nodes.count <= MAX_FORMULA_NODES &&
+        graph->walked <= lowering->left.checks)
         return true;
     error_set(lowering->error, ERROR_INPUT, span,
               "the formula grows too large here, once its definitions and derivatives are "
@@ -318,9 +316,9 @@ bool lower_value(struct lowering *lowering, const struct ast *node, struct value
     struct graph *graph = lowering->graph;
     if (graph->failed)
         return fail_memory(lowering->error);
-    if (lowering->depth == MAX_DEPTH)
+    if (lowering->depth == MAX_CALL_NESTING)
         return fail_at(lowering->error, node->span,
-                       "calls and expressions are nested more than %d deep here", MAX_DEPTH);
+                       "calls and expressions are nested more than %d deep here", MAX_CALL_NESTING);
     if (!spend_steps(lowering, 1, node->span))
         return false;
 

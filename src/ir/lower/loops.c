@@ -1,21 +1,5 @@
 /* Opens the loops of a generator or a family. */
-#include "ir/evaluate.h"
-#include "ir/lower/witness.h"
-
-/* More than a device could get through once, let alone at every step of a descent. */
-#define MAX_PASSES 1e11
-
-bool check_passes(struct lowering *lowering, node_id loop, double limit, struct span span)
-{
-    /* The quick bound takes each range at its widest, which is far too much for a band. */
-    double passes = scope_passes(lowering->graph, loop);
-    if (passes > limit && !sample_passes(lowering, loop, &passes))
-        return false;
-    if (passes <= limit)
-        return true;
-    return fail_at(lowering->error, span, "this has about %.2g terms, and the limit%s is %.2g",
-                   passes, limit < MAX_PASSES ? " for a constant" : "", limit);
-}
+#include "ir/lower/lowering.h"
 
 bool open_loop(struct lowering *lowering, node_id first, node_id last, const char *name,
                struct span span)
@@ -31,7 +15,7 @@ bool open_loop(struct lowering *lowering, node_id first, node_id last, const cha
     graph->span = span;
     lowering->context.loop = node_ternary(graph, OP_INDEX, lowering->context.loop, first, last);
     lowering->index_names[depth] = name;
-    return check_passes(lowering, lowering->context.loop, MAX_PASSES, span);
+    return check_passes(lowering, lowering->context.loop, MAX_TERMS, span);
 }
 
 static bool open_range(struct lowering *lowering, const struct ast *clause, bool *empty)

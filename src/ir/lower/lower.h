@@ -17,4 +17,12 @@ bool problem_from_source(struct problem *problem, const struct source *source,
                          const struct definition_override *overrides, size_t override_count,
                          struct error *error);
 
+/* The same, but it refuses what takes more than this share of each allowance. */
+bool problem_from_source_within(struct problem *problem, const struct source *source,
+                                const struct definition_override *overrides, size_t override_count,
+                                double share, struct error *error);
+
+/* Refuses loops that are too long to evaluate. Lowering does so too, before there is data. */
+bool check_evaluation_work(struct problem *problem, struct error *error);
+
 #endif

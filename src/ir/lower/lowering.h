@@ -5,8 +5,6 @@
 #include "ir/build.h"
 #include "ir/lower/outline.h"
 
-#define MAX_ELEMENTS 10000000 /* in one array, and in all the variables */
-
 /* A declared array, or a loss's row. A scalar being declared has rank 0. */
 struct array {
     struct variable shape;
@@ -38,6 +36,11 @@ struct context {
 /* What a result took from its context, and so where else it can be reused. */
 enum reliance { RELIES_ON_REACH = 1, RELIES_ON_FLOOR = 2 };
 
+/* What lowering one file may take, of the things that limits.h counts over a whole file. */
+struct allowance {
+    double steps, checks, constant_work, table_elements, variables;
+};
+
 struct lowering {
     struct outline *outline;
     struct problem *problem;
@@ -59,7 +62,7 @@ struct lowering {
     size_t memo_buckets, memo_count;
 
     unsigned depth;
-    double steps_left, checks_left;
+    struct allowance left;
 };
 
 static inline struct value number_value(node_id node)
@@ -114,8 +117,12 @@ bool open_loop(struct lowering *lowering, node_id first, node_id last, const cha
                struct span span);
 /* Reduces `body` over the loops, with no regard to the filter. */
 node_id reduce_loops(struct graph *graph, const struct terms *terms, enum op op, node_id body);
-/* Refuses a loop that makes more than `limit` passes in all. */
+
+/* work.c. This one refuses a loop that makes more than `limit` passes in all. */
 bool check_passes(struct lowering *lowering, node_id loop, double limit, struct span span);
+/* Each refuses what would overdraw the allowance. */
+bool spend_on_constant(struct lowering *lowering, node_id node, struct span span);
+bool spend_on_table(struct lowering *lowering, double elements, struct span span);
 
 /* reduction.c */
 bool lower_reduction(struct lowering *lowering, const struct ast *call, node_id *out);

@@ -154,12 +154,14 @@ static bool fail_no_input(struct outline *outline, const struct declared *layer)
 bool read_network(struct outline *outline)
 {
     const struct declared *input = NULL;
-    bool has_layer = false;
+    size_t layers = 0;
     for (size_t k = 0; k < outline->statements.count; k++) {
         struct declared *declared = outline->statements.items[k];
         bool read = false;
         if (declared->kind == STATEMENT_LAYER) {
-            has_layer = true;
+            if (++layers > MAX_NETWORK_LAYERS)
+                return fail_at(outline->error, declared->span, "a network has at most %d layers",
+                               MAX_NETWORK_LAYERS);
             read = input ? read_layer(outline, declared) : fail_no_input(outline, declared);
         } else if (declared->kind != STATEMENT_INPUT) {
             read = check_belongs(outline, declared);
@@ -174,7 +176,7 @@ bool read_network(struct outline *outline)
         if (!read)
             return false;
     }
-    if (has_layer)
+    if (layers > 0)
         return true;
     error_set(outline->error, ERROR_INPUT, outline->problem->network.input_span,
               "the network has no layer");

@@ -153,8 +153,8 @@ static bool accept_free_names(struct outline *outline)
     return true;
 }
 
-bool outline_read(struct outline *outline, const struct definition_override *overrides,
-                  size_t override_count)
+bool outline_parse(struct outline *outline, const struct definition_override *overrides,
+                   size_t override_count)
 {
     struct statement *statements = NULL;
     if (!syntax_parse(&outline->syntax, outline->text, NULL, &statements, outline->error))
@@ -167,6 +167,11 @@ bool outline_read(struct outline *outline, const struct definition_override *ove
         if (!apply_override(outline, overrides[k]))
             return false;
     }
+    return true;
+}
+
+bool outline_resolve(struct outline *outline)
+{
     if (!find_goal(outline))
         return false;
     for (size_t k = 0; k < outline->statements.count; k++) {

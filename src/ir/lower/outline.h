@@ -71,13 +71,15 @@ struct outline {
     declared_list ordered;    /* everything, each after what it uses */
 
     struct declared *function; /* the bare expression, the last definition or the loss */
+    size_t visits;             /* to the tree, while names are resolved */
     bool has_var, is_network;
     bool takes_free_names; /* an unknown name is a variable */
 };
 
-/* outline.c */
-bool outline_read(struct outline *outline, const struct definition_override *overrides,
-                  size_t override_count);
+/* outline.c. Parsing does not recurse. */
+bool outline_parse(struct outline *outline, const struct definition_override *overrides,
+                   size_t override_count);
+bool outline_resolve(struct outline *outline);
 void outline_free(struct outline *outline);
 /* Both give NULL after setting the error. */
 struct declared *outline_add_statement(struct outline *outline, const struct statement *statement);

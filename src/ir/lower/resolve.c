@@ -299,6 +299,11 @@ static bool resolve(struct resolver *resolver, struct ast *node)
 {
     if (!node)
         return true;
+    struct outline *outline = resolver->outline;
+    if (++outline->visits > MAX_ADDED_STEPS + outline->syntax.node_count)
+        return fail_at(resolver->error, node->span,
+                       "the formula grows too large here, once this is written out for each name "
+                       "that shares it");
     switch (node->kind) {
     case AST_NAME:
     case AST_ELEMENT:

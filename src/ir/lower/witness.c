@@ -181,7 +181,7 @@ static struct interval bound_step(const struct query *query, const struct step *
 static bool evaluate(struct query *query, struct box *box)
 {
     struct step *steps = query->steps;
-    query->lowering->checks_left -= (double)query->nodes.count + 1;
+    query->lowering->left.checks -= (double)query->nodes.count + 1;
     for (struct step *step = steps + 1; step <= steps + query->nodes.count; step++) {
         if (step->on_path) {
             struct interval *index = &box->index[step->node.depth];
@@ -226,7 +226,7 @@ static unsigned choose_split(const struct query *query, const struct box *box)
 /* Leaves the point that it finds in `box`. Recurses at most 32 times for each index. */
 static bool find_point(struct query *query, struct box *box)
 {
-    while (query->lowering->checks_left > 0 && evaluate(query, box) &&
+    while (query->lowering->left.checks > 0 && evaluate(query, box) &&
            query->steps[query->goal].value.high != 0) {
         unsigned depth = choose_split(query, box);
         struct box half = *box;
@@ -266,7 +266,7 @@ static bool find_at_any_length(struct query *query, bool in_table, struct box *b
                    find_at_length(query, LONGEST_ROW_TRIED + 1, box);
     uint32_t last_fault = 0;
     for (uint32_t columns = 1; lasting || columns <= last_fault + CLEAN_RUN_OF_LENGTHS; columns++) {
-        if (query->lowering->checks_left <= 0)
+        if (query->lowering->left.checks <= 0)
             return false;
         if (!find_at_length(query, columns, box))
             continue;
@@ -318,7 +318,7 @@ bool find_witness(struct lowering *lowering, const struct question *question,
     }
     query_free(&outer);
     query_free(&inner);
-    if (!prepared || lowering->checks_left > 0)
+    if (!prepared || lowering->left.checks > 0)
         return prepared;
     error_set(lowering->error, ERROR_INPUT, question->span,
               "there are too many cases to check this at every value of its indices");
@@ -342,7 +342,8 @@ void describe_witness(const struct lowering *lowering, node_id loop, const struc
 
 static double passes_along(struct query *query, double share)
 {
-    struct box box = whole_box(CLEAN_RUN_OF_LENGTHS);
+    double rows = query->lowering->graph->data_rows;
+    struct box box = whole_box(rows > 0 ? rows : CLEAN_RUN_OF_LENGTHS);
     double passes = 1;
     for (unsigned depth = 1; depth <= query->depth; depth++) {
         if (!evaluate(query, &box))
@@ -358,9 +359,11 @@ bool sample_passes(struct lowering *lowering, node_id loop, double *passes)
 {
     struct query query;
     bool created = query_create(&query, lowering, loop, NO_NODE, &(struct question){ 0 });
-    if (created)
-        *passes =
-            fmax(passes_along(&query, 0.5), fmax(passes_along(&query, 0), passes_along(&query, 1)));
+    /* The odd shares are for ranges whose lengths repeat. */
+    static const double shares[] = { 0, 0.1459, 0.382, 0.5, 0.618, 0.7639, 1 };
+    *passes = 0;
+    for (size_t k = 0; created && k < COUNT_OF(shares); k++)
+        *passes = fmax(*passes, passes_along(&query, shares[k]));
     query_free(&query);
     return created;
 }

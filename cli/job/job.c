@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define FIRST_READ 65536
+#define LAST_READ ((size_t)1 << 27) /* The library refuses a source long before this. */
 
 double seconds_now(void)
 {
@@ -58,7 +59,7 @@ static char *read_standard_input(size_t *length)
         *length += fread(bytes + *length, 1, capacity - *length, stdin);
         if (ferror(stdin))
             break;
-        if (feof(stdin))
+        if (feof(stdin) || capacity == LAST_READ)
             return bytes;
     }
     free(bytes);

@@ -38,7 +38,9 @@ scree_status report_failure(scree_error **out, const struct error *cause,
 scree_status report_problem_failure(scree_error **out, const struct error *cause,
                                     const scree_problem *problem)
 {
-    return report_failure(out, cause, cause->span.end ? &problem->source : NULL);
+    struct error explained = *cause;
+    graph_explain_failure(&problem->problem.graph, &explained);
+    return report_failure(out, &explained, explained.span.end ? &problem->source : NULL);
 }
 
 const char *scree_error_message(const scree_error *error)

@@ -53,6 +53,9 @@ static double *allocate_rows(size_t rows, size_t columns)
 
 static bool allocate_results(struct points *points, size_t n, bool hessian, struct error *error)
 {
+    if (hessian && n > MAX_HESSIAN_VARIABLES)
+        return fail_input(error, "the Hessian of %zu variables is too large: the limit is %d", n,
+                          MAX_HESSIAN_VARIABLES);
     points->values = allocate_rows(points->rows, 1);
     points->gradients = allocate_rows(points->rows, n);
     points->hessians = hessian ? allocate_rows(points->rows, n * n) : NULL;

@@ -115,7 +115,7 @@ scree_status scree_model_read(scree_model **out, const char *path, const scree_o
     struct text contents = { 0 };
     struct error cause;
     scree_status status =
-        file_read_all(&contents, path, &cause)
+        file_read_up_to(&contents, path, MAX_SOURCE_BYTES, &cause)
             ? scree_model_parse(out, path, text_string(&contents), contents.length, options, error)
             : report_failure(error, &cause, NULL);
     text_free(&contents);

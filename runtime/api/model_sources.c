@@ -65,7 +65,7 @@ static bool choose_loss(struct assembly *assembly, const char *stored, const cha
         text_printf(text, "loss = %s\n", choice);
     } else {
         name = choice;
-        if (!file_read_all(text, choice, error))
+        if (!file_read_up_to(text, choice, MAX_SOURCE_BYTES, error))
             return false;
     }
     assembly->loss.given = (struct source_bytes){ name, text_string(text), text->length };

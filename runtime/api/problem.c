@@ -120,7 +120,7 @@ scree_status scree_problem_read(scree_problem **out, const char *path, const scr
     struct text contents = { 0 };
     struct error cause;
     *out = NULL;
-    scree_status status = file_read_all(&contents, path, &cause)
+    scree_status status = file_read_up_to(&contents, path, MAX_SOURCE_BYTES, &cause)
                               ? scree_problem_parse(out, path, text_string(&contents),
                                                     contents.length, options, error)
                               : report_failure(error, &cause, NULL);

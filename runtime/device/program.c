@@ -1,6 +1,7 @@
 /* Builds programs, through the disk cache. */
 #include "device/cache.h"
 #include "device/opencl.h"
+#include "support/limits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,6 +102,12 @@ static bool create(struct program **out, struct device *device, const char *opti
                    const char *source, struct error *error)
 {
     *out = NULL;
+    if (strlen(source) > (size_t)MAX_KERNEL_SOURCE_MIB << 20) {
+        (void)fail_input(error, "the kernel's source would be %zu MiB, and the limit is %d MiB",
+                         strlen(source) >> 20, MAX_KERNEL_SOURCE_MIB);
+        error_hint(error, "write repeated terms as a sum, and give long tables as data");
+        return false;
+    }
     struct program *program = ALLOCATE(struct program, 1);
     if (!program)
         return fail_memory(error);

@@ -1,6 +1,7 @@
 /* Fits that are searched as any other objective is: those with constraints, a named method, very
  * many variables or a sum over the data. */
 #include "fit/fitting.h"
+#include "ir/lower/lower.h"
 
 #include "ir/derive.h"
 #include "ir/relations.h"
@@ -22,7 +23,10 @@ bool bind_rows(struct problem *problem, const struct dataset *data, size_t set, 
     if (!problem->rows)
         return fail_memory(error);
     problem->graph.data_rows = (double)dataset_gather(data, set, 0, length, problem->rows);
-    return true;
+    if (check_evaluation_work(problem, error))
+        return true;
+    problem->graph.data_rows = 0;
+    return false;
 }
 
 static bool ask_leader(void *worker, const struct search_progress *progress)

@@ -43,12 +43,17 @@ bool has_extension(const char *path, const char *extension)
 
 bool file_read_all(struct text *contents, const char *path, struct error *error)
 {
+    return file_read_up_to(contents, path, SIZE_MAX, error);
+}
+
+bool file_read_up_to(struct text *contents, const char *path, size_t limit, struct error *error)
+{
     FILE *stream = fopen(path, "rbe");
     if (!stream)
         return fail_file(error, "read", path, errno);
     char piece[READ_BYTES];
     bool ok = true;
-    while (ok && !feof(stream)) {
+    while (ok && !feof(stream) && contents->length <= limit) {
         size_t count = fread(piece, 1, sizeof piece, stream);
         ok = !ferror(stream) || fail_file(error, "read", path, errno);
         text_add_bytes(contents, piece, count);

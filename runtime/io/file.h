@@ -16,6 +16,9 @@ bool has_extension(const char *path, const char *extension);
 /* Appends the file, which may be a pipe, to `contents`. Free `contents` even after a failure. */
 bool file_read_all(struct text *contents, const char *path, struct error *error);
 
+/* The same, but it stops soon after `limit` bytes, so that an endless file can be refused. */
+bool file_read_up_to(struct text *contents, const char *path, size_t limit, struct error *error);
+
 /* A file's bytes: mapped, so that it may be larger than memory; or read, if it is a pipe. */
 struct file_view {
     const char *bytes;

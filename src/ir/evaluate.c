@@ -369,7 +369,9 @@ double scope_passes(const struct graph *graph, node_id scope)
     double passes = 1;
     for (; scope != ROOT_SCOPE; scope = operand_of(graph, scope, 0)) {
         double most = loop_passes(graph, scope).high;
-        bool symbolic = node_at(graph, scope)->flags & NODE_SYMBOLIC;
+        bool symbolic = (node_at(graph, operand_of(graph, scope, 1))->flags |
+                         node_at(graph, operand_of(graph, scope, 2))->flags) &
+                        NODE_SYMBOLIC;
         double likely = graph->data_rows > 0 ? graph->data_rows : TYPICAL_RUN_TIME_PASSES;
         passes *= symbolic ? fmin(most, likely) : most;
     }

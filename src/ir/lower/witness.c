@@ -11,6 +11,8 @@
 #define CLEAN_RUN_OF_LENGTHS 64
 #define LONGEST_ROW_TRIED 16384
 
+#define SAMPLED_PASSES 16
+
 struct box {
     struct interval index[MAX_LOOP_DEPTH + 1]; /* by depth; at 0, the row's length */
 };
@@ -359,11 +361,11 @@ bool sample_passes(struct lowering *lowering, node_id loop, double *passes)
 {
     struct query query;
     bool created = query_create(&query, lowering, loop, NO_NODE, &(struct question){ 0 });
-    /* The odd shares are for ranges whose lengths repeat. */
-    static const double shares[] = { 0, 0.1459, 0.382, 0.5, 0.618, 0.7639, 1 };
-    *passes = 0;
-    for (size_t k = 0; created && k < COUNT_OF(shares); k++)
-        *passes = fmax(*passes, passes_along(&query, shares[k]));
+    if (created)
+        *passes = fmax(passes_along(&query, 0.5), passes_along(&query, 1));
+    /* Irrational steps fall in with no range whose length repeats. */
+    for (int k = 0; created && k < SAMPLED_PASSES; k++)
+        *passes = fmax(*passes, passes_along(&query, fmod(k * M_SQRT2, 1)));
     query_free(&query);
     return created;
 }

@@ -15,7 +15,7 @@ INLINE void exchange_job(global vreal *own, int lane, global real *restrict jobs
             jobs[(ticket - 1) * JOB_WIDTH + k] = IN_LANE(k);
         atomic_inc(queue + QUEUE_FINISHED);
     }
-    int next = queue[QUEUE_NEXT] < job_count ? atomic_inc(queue + QUEUE_NEXT) : job_count;
+    int next = job_count ? atomic_inc(queue + QUEUE_NEXT) : 0;
     IN_LANE(ROW_TICKET) = next < job_count ? (real)(next + 1) : 0;
     if (next >= job_count)
         return;
@@ -31,7 +31,8 @@ INLINE void exchange_job(global vreal *own, int lane, global real *restrict jobs
     }
 }
 
-/* `turns` is a multiple of HISTORY. A descent ends, at the latest, when it has taken `max_steps`. */
+/* `turns` is a multiple of HISTORY. A descent ends, at the latest, when it has taken `max_steps`.
+ * `job_count` is 0 once the last job has been taken, so that the counter stops. */
 kernel void relax(global vreal *restrict state, global real *restrict jobs,
                   volatile global int *queue, global const real *restrict params,
                   global const real *restrict box, global const real *restrict settings, int packs,

@@ -36,7 +36,7 @@ static void choose_sizes(struct decoder *decoder)
     decoder->sources = as_cpu ? MAX_SOURCES : 1;
 
     size_t cores = info->compute_units ? info->compute_units : 1;
-    size_t room = lesser(info->max_buffer_bytes, info->memory_bytes / 8);
+    size_t room = lesser(info->max_buffer_bytes / 2, info->memory_bytes / 8);
     if (!request->batch_bytes)
         request->batch_bytes = lesser(is_cpu ? cores * CPU_BATCH_BYTES : GPU_BATCH_BYTES, room);
     if (!request->slice_bytes)
@@ -96,6 +96,20 @@ static bool build(struct decoder *decoder, struct error *error)
     return ok;
 }
 
+/* A kernel that needs many registers may take fewer work-items than its device does. */
+static bool rebuild_if_teams_are_too_large(struct decoder *decoder, struct error *error)
+{
+    bool fit = kernel_max_group_size(decoder->kernels[ADVANCE]) >= decoder->sequence_team;
+    for (size_t i = SURVEY; i <= EMIT; i++)
+        fit &= kernel_max_group_size(decoder->kernels[i]) >= decoder->event_team;
+    if (fit)
+        return true;
+    program_free(decoder->program);
+    decoder->program = NULL;
+    decoder->event_team = decoder->sequence_team = 1;
+    return build(decoder, error);
+}
+
 bool decoder_create(struct decoder **out, struct device *device,
                     const struct decoder_request *request, struct error *error)
 {
@@ -106,7 +120,7 @@ bool decoder_create(struct decoder **out, struct device *device,
     decoder->device = device;
     decoder->request = *request;
     choose_sizes(decoder);
-    if (!build(decoder, error)) {
+    if (!build(decoder, error) || !rebuild_if_teams_are_too_large(decoder, error)) {
         decoder_free(decoder);
         return false;
     }

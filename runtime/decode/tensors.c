@@ -89,9 +89,12 @@ static bool send_runs(struct load *load, struct error *error)
 static bool decode_load(struct decoding *result, struct load *load, struct pace *pace,
                         struct error *error)
 {
-    bool ok =
-        send_runs(load, error) && decode_sequences(result, load->decoder, load->sequences.items,
-                                                   load->sequences.count, pace, error);
+    bool ok = send_runs(load, error);
+    if (!ok &&
+        load->elements > load->decoder->request.batch_bytes / real_size(load->decoder->request.f64))
+        error_hint(error, "a sequence is never split, so try shorter ones");
+    ok = ok && decode_sequences(result, load->decoder, load->sequences.items, load->sequences.count,
+                                pace, error);
     for (size_t i = 0; i < load->runs.count; i++) {
         const struct run *run = &load->runs.items[i];
         buffer_free(run->lent);

@@ -1,5 +1,6 @@
 /* Sets a kernel's arguments and queues it. */
 #include "device/opencl.h"
+#include "support/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +46,7 @@ void kernel_free(struct kernel *kernel)
 
 size_t kernel_max_group_size(const struct kernel *kernel)
 {
-    return kernel->max_group_size;
+    return lesser(kernel->max_group_size, kernel->device->info.max_group_size);
 }
 
 static cl_int set_argument(struct kernel *kernel, cl_uint index, struct argument argument)

@@ -1,5 +1,6 @@
 /* Asks the ICD loader which devices there are, and what each can do. */
 #include "device/opencl.h"
+#include "support/sizes.h"
 
 #include <CL/cl_ext.h>
 #include <stdio.h>
@@ -8,7 +9,7 @@
 
 /* From cl_nv_device_attribute_query, which older headers lack. */
 enum { NVIDIA_CAPABILITY_MAJOR = 0x4000, NVIDIA_CAPABILITY_MINOR = 0x4001 };
-enum { NVIDIA_VENDOR_ID = 0x10de, MAX_LANES = 16, MAX_ANSWER = 1024 };
+enum { NVIDIA_VENDOR_ID = 0x10de, MAX_LANES = 16, MAX_DIMENSIONS = 16, MAX_ANSWER = 1024 };
 
 /* Leaves `field` as it is where the device has no answer. */
 #define QUERY(id, what, field) (clGetDeviceInfo(id, what, sizeof(field), &(field), NULL) == 0)
@@ -47,6 +48,17 @@ static bool query_names(struct device_info *info, cl_platform_id platform, cl_de
            query_platform_name(platform, info->platform, sizeof info->platform);
 }
 
+/* Every launch has one dimension, whose limit may be lower than a group's. */
+static bool query_group_size(struct device_info *info, cl_device_id id)
+{
+    size_t extents[MAX_DIMENSIONS];
+    if (!QUERY(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, info->max_group_size) ||
+        !QUERY(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, extents))
+        return false;
+    info->max_group_size = lesser(info->max_group_size, extents[0]);
+    return true;
+}
+
 static bool query_limits(struct device_info *info, cl_device_id id)
 {
     cl_device_type type = 0;
@@ -57,8 +69,7 @@ static bool query_limits(struct device_info *info, cl_device_id id)
         !QUERY(id, CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units) ||
         !QUERY(id, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes) ||
         !QUERY(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->max_buffer_bytes) ||
-        !QUERY(id, CL_DEVICE_LOCAL_MEM_SIZE, info->local_bytes) ||
-        !QUERY(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, info->max_group_size))
+        !QUERY(id, CL_DEVICE_LOCAL_MEM_SIZE, info->local_bytes) || !query_group_size(info, id))
         return false;
 
     if (!QUERY(id, CL_DEVICE_MAX_CLOCK_FREQUENCY, info->clock_mhz))

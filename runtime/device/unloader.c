@@ -1,6 +1,7 @@
 #include "device/unloader.h"
 
 #include "device/opencl.h"
+#include "support/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@ struct unloader {
     struct device *device;
     cl_mem pinned; /* made at the first large read */
     char *staged;
+    size_t staged_bytes;
 };
 
 struct share {
@@ -30,6 +32,7 @@ bool unloader_create(struct unloader **out, struct device *device, struct error 
     if (!*out)
         return fail_memory(error);
     (*out)->device = device;
+    (*out)->staged_bytes = lesser(STAGED_BYTES, device->info.max_buffer_bytes);
     return true;
 }
 
@@ -50,17 +53,17 @@ void unloader_free(struct unloader *unloader)
 static bool pin(struct unloader *unloader, struct error *error)
 {
     const struct device *device = unloader->device;
+    size_t bytes = unloader->staged_bytes;
     cl_int status = CL_SUCCESS;
     if (!unloader->pinned)
-        unloader->pinned =
-            clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, STAGED_BYTES,
-                           NULL, &status);
+        unloader->pinned = clCreateBuffer(
+            device->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &status);
     if (status == CL_SUCCESS && !unloader->staged)
         unloader->staged =
             clEnqueueMapBuffer(device->queue, unloader->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                               0, STAGED_BYTES, 0, NULL, NULL, &status);
+                               0, bytes, 0, NULL, NULL, &status);
     return status == CL_SUCCESS ||
-           fail_opencl(error, status, "map %zu bytes for %s", STAGED_BYTES, device->info.name);
+           fail_opencl(error, status, "map %zu bytes for %s", bytes, device->info.name);
 }
 
 static void *copy_share(void *context)
@@ -99,8 +102,8 @@ bool unloader_read(struct unloader *unloader, struct buffer *buffer, size_t offs
         return buffer_read(buffer, offset, bytes, to, error);
     if (!pin(unloader, error))
         return false;
-    for (size_t done = 0; done < bytes; done += STAGED_BYTES) {
-        size_t piece = bytes - done < STAGED_BYTES ? bytes - done : STAGED_BYTES;
+    for (size_t done = 0; done < bytes; done += unloader->staged_bytes) {
+        size_t piece = lesser(bytes - done, unloader->staged_bytes);
         if (!buffer_read(buffer, offset + done, piece, unloader->staged, error))
             return false;
         copy_in_threads((char *)to + done, unloader->staged, piece);

@@ -14,10 +14,15 @@
 #define MOST_WORKERS 8
 #define CHUNKS_FOR_A_WORKER 8
 
-size_t longest_batched(const struct model *model)
+static size_t most_chunk_bytes(const struct fitting *fitting)
 {
-    return lesser((size_t)(BATCHED_WORK / model->host_work),
-                  MOST_CHUNK_BYTES / sizeof(double) / (model->columns + 1));
+    return lesser(MOST_CHUNK_BYTES, device_describe(fitting->device)->max_buffer_bytes / 2);
+}
+
+size_t longest_batched(const struct fitting *fitting)
+{
+    return lesser((size_t)(BATCHED_WORK / fitting->model.host_work),
+                  most_chunk_bytes(fitting) / sizeof(double) / (fitting->model.columns + 1));
 }
 
 static struct room choose_room(const struct batch *batch)
@@ -30,14 +35,13 @@ static struct room choose_room(const struct batch *batch)
     /* Enough sets to keep the device busy, even if they are long. */
     size_t busy = device->compute_units * (device->kind == DEVICE_CPU ? 4 * program->lanes : 8) *
                   longest * row_bytes;
-    size_t bytes = lesser(busy > CHUNK_BYTES ? busy : CHUNK_BYTES,
-                          lesser(MOST_CHUNK_BYTES, device->max_buffer_bytes / 2));
+    size_t bytes = lesser(busy > CHUNK_BYTES ? busy : CHUNK_BYTES, most_chunk_bytes(fitting));
     size_t rows = lesser(bytes / row_bytes, fitting->data->sets * longest);
     size_t jobs = fitting->data->sets > LEAST_JOBS ? CHUNK_SETS : LEAST_JOBS;
     while (device->kind == DEVICE_CPU && jobs > 128 &&
            (double)jobs * 10 * step_seconds(fitting, longest) > SLICE_SECONDS)
         jobs /= 2;
-    return (struct room){ jobs, rows > longest ? rows : longest, longest };
+    return shrink_room(fitting, (struct room){ jobs, rows > longest ? rows : longest, longest });
 }
 
 /* One thread cannot copy the sets and sort their ends as fast as a device fits them. */
@@ -253,7 +257,7 @@ bool fit_batch(struct fitting *fitting, struct error *error)
     struct batch batch = { .fitting = fitting,
                            .starting = PTHREAD_MUTEX_INITIALIZER,
                            .lock = PTHREAD_MUTEX_INITIALIZER,
-                           .longest = longest_batched(&fitting->model),
+                           .longest = longest_batched(fitting),
                            .block = choose_block(fitting->data->sets,
                                                  cluster_size(fitting->options->ranks)) };
     fitting->result->table =

@@ -97,7 +97,7 @@ static bool prepare(struct fitting *fitting, struct problem *problem, struct err
         options->precision == PRECISION_F32 && !(fitting->data->is_batch && options->polish);
     struct fit_program wanted = { .f64 = options->precision == PRECISION_F64 ||
                                          (has_f64 && !may_narrow),
-                                  .shares = fitting->data->longest <= longest_batched(model) };
+                                  .shares = fitting->data->longest <= longest_batched(fitting) };
     return ok && build_programs(fitting, wanted, error);
 }
 

@@ -78,6 +78,9 @@ void worker_mirror(struct worker *worker, size_t set, const double *guess, doubl
 double step_seconds(const struct fitting *fitting, size_t rows);
 double step_latency(const struct fitting *fitting, size_t rows);
 
+/* Less of it, where the device's largest buffer calls for that. */
+struct room shrink_room(const struct fitting *fitting, struct room room);
+
 /* The user's guess for a set, with NaN where there is none; NULL if there is none at all. */
 const double *guess_for(const struct fitting *fitting, size_t set);
 
@@ -93,7 +96,7 @@ bool search_in_general(struct worker *worker, size_t set, struct search_result *
 bool find_pins(struct problem *problem, const double *x, struct pins *pins, struct error *error);
 
 /* batch.c. A longer set is fitted on its own, with its rows shared among the work-items. */
-size_t longest_batched(const struct model *model);
+size_t longest_batched(const struct fitting *fitting);
 bool fit_batch(struct fitting *fitting, struct error *error);
 
 /* cause.c. Names the first row of a set where the fit is undefined at x, if there is one. That may

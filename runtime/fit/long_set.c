@@ -30,13 +30,15 @@ static bool allocate_pieces(struct long_set *set, struct error *error)
     const struct device_info *device = device_describe(set->device);
     const struct fit_program *program = &set->program;
     size_t row_bytes = set->data->count * real_size(program->stores_f64);
-    size_t rows =
-        lesser(lesser(PIECE_BYTES, device->max_buffer_bytes) / row_bytes, set->data->longest);
+    size_t most_bytes = device->max_buffer_bytes / 2; /* since pieces are rounded up */
+    size_t rows = lesser(lesser(PIECE_BYTES, most_bytes) / row_bytes, set->data->longest);
     if (device->kind == DEVICE_CPU)
         rows = lesser(rows, (size_t)(PIECE_WORK / program->row_work));
     set->items = lesser((size_t)device->compute_units *
                             (device->kind == DEVICE_CPU ? CPU_ITEMS_PER_UNIT : GPU_ITEMS_PER_UNIT),
                         rows / (program->lanes * FACTOR_BLOCK_ROWS * LEAST_BLOCKS) + 1);
+    size_t item_bytes = program->lanes * result_width(set->model) * sizeof(double);
+    set->items = lesser(set->items, divide_up(most_bytes, item_bytes));
     size_t sweeps =
         rows < set->data->longest ? rows / sweep_rows(set) : divide_up(rows, sweep_rows(set));
     set->piece_rows = sweep_rows(set) * (sweeps ? sweeps : 1);

@@ -32,7 +32,7 @@ struct room room_for_one_set(const struct fitting *fitting)
     size_t jobs = device->kind == DEVICE_CPU ? 256 : 4096;
     while (jobs > 32 && (double)jobs * USUAL_STEPS * step_seconds(fitting, rows) > SLICE_SECONDS)
         jobs /= 2;
-    return (struct room){ jobs, rows, rows };
+    return shrink_room(fitting, (struct room){ jobs, rows, rows });
 }
 
 static size_t listed_minima(const struct search_options *options)

@@ -2,10 +2,22 @@
 
 #include "optim/plan.h"
 #include "support/clock.h"
+#include "support/sizes.h"
 
 #include <stdlib.h>
 
 #define GPU_LANE_SPEED 3e8 /* instructions a second */
+
+struct room shrink_room(const struct fitting *fitting, struct room room)
+{
+    size_t reals = device_describe(fitting->device)->max_buffer_bytes / sizeof(double);
+    while (room.jobs > 1 && room.jobs * END_WIDTH(&fitting->model) > reals)
+        room.jobs /= 2;
+    size_t longest = divide_up(reals / 2, fitting->model.columns + 1);
+    if (room.set_rows > longest)
+        room.rows = room.set_rows = longest;
+    return room;
+}
 
 bool worker_open(struct worker *worker, struct fitting *fitting, struct room room, size_t seat,
                  struct error *error)

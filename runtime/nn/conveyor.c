@@ -80,7 +80,7 @@ static size_t choose_load_rows(const struct engine *engine)
     size_t reals = engine->request.network->network.input.size + (size_t)engine->layout.tape +
                    (g->revisitors ? 0 : engine->layout.lines);
     size_t bytes = info->kind == DEVICE_CPU ? CPU_LOAD_BYTES * g->workers : GPU_LOAD_BYTES;
-    bytes = lesser(bytes, lesser(info->memory_bytes / MEMORY_SHARE, info->max_buffer_bytes));
+    bytes = lesser(bytes, lesser(info->memory_bytes / MEMORY_SHARE, info->max_buffer_bytes / 2));
     size_t rows = bytes / (reals * real_size(g->target.f64) + 2 * output_bytes(engine));
     return engine->request.batch_rows ? engine->request.batch_rows : lesser(rows, INT32_MAX);
 }

@@ -159,12 +159,41 @@ static bool create_buffers(struct engine *engine, struct error *error)
     if (request->ranks && !engine->staged)
         return fail_memory(error);
     bool has_sum = request->purpose != PURPOSE_PLAIN;
-    return create_cleared(&engine->planes[0], engine->device, bytes + extra, error) &&
-           upload_all_params(engine, error) &&
+    if (!create_cleared(&engine->planes[0], engine->device, bytes + extra, error)) {
+        error_hint(error, "that is for the weights, so try a smaller network or another device");
+        return false;
+    }
+    return upload_all_params(engine, error) &&
            (!has_sum || create_cleared(&engine->planes[PLANE_SUM], engine->device, bytes, error)) &&
            (!(request->loss || has_sum) ||
             engine_reserve(engine, engine->geometry.batch_rows, error)) &&
            (!request->loss || create_training_buffers(engine, error));
+}
+
+static bool plan_and_build(struct engine *engine, struct error *error)
+{
+    if (!choose_style(engine, error))
+        return false;
+    geometry_finish(&engine->geometry, &engine->request, &engine->layout);
+    /* A reduction covers all the weights, and a machine changes only its own. */
+    if (engine->request.purpose == PURPOSE_BOLTZMANN)
+        engine->geometry.gradient_span = engine->geometry.blocks;
+    return build(engine, error);
+}
+
+/* A kernel that needs many registers may take fewer work-items than its device does. */
+static bool rebuild_if_groups_are_too_large(struct engine *engine, struct error *error)
+{
+    bool fit = true;
+    for (size_t i = 0; i < engine->launches.count; i++)
+        fit &= kernel_max_group_size(engine->launches.items[i].kernel) >= engine->geometry.group;
+    if (fit)
+        return true;
+    program_free(engine->program);
+    engine->program = NULL;
+    engine->launches.count = 0;
+    engine->request.kernels = KERNELS_OF_CPU;
+    return plan_and_build(engine, error);
 }
 
 static bool prepare(struct engine *engine, struct error *error)
@@ -173,13 +202,8 @@ static bool prepare(struct engine *engine, struct error *error)
     if (request->batch_rows > INT32_MAX)
         return fail_input(error, "a batch of %zu rows is too large: the limit is %d",
                           request->batch_rows, INT32_MAX);
-    if ((!request->f64 && !check_constants(request, error)) || !choose_style(engine, error))
-        return false;
-    geometry_finish(&engine->geometry, request, &engine->layout);
-    /* A reduction covers all the weights, and a machine changes only its own. */
-    if (request->purpose == PURPOSE_BOLTZMANN)
-        engine->geometry.gradient_span = engine->geometry.blocks;
-    return build(engine, error) && create_buffers(engine, error);
+    return (request->f64 || check_constants(request, error)) && plan_and_build(engine, error) &&
+           rebuild_if_groups_are_too_large(engine, error) && create_buffers(engine, error);
 }
 
 bool engine_create(struct engine **out, struct device *device, const struct engine_request *request,

@@ -38,6 +38,7 @@ bool geometry_begin(struct geometry *geometry, const struct device *device,
                            .math = has_tensor_cores ? request->math : MATH_F32,
                            .workers = info->compute_units ? info->compute_units : 1,
                            .local_bytes = info->local_bytes,
+                           .buffer_bytes = info->max_buffer_bytes,
                            .group = SQUAD_SIZE * (style == STYLE_CHIP ? squads : STAGED_SQUADS),
                            .packs = is_vector ? CPU_PACKS : GPU_PACKS,
                            .tile_rows = UNIT_ROWS,
@@ -57,6 +58,12 @@ bool geometry_begin(struct geometry *geometry, const struct device *device,
 size_t pack_bytes(const struct geometry *geometry)
 {
     return (size_t)geometry->target.lanes * real_size(geometry->target.f64);
+}
+
+static size_t most_partials(const struct geometry *g, size_t weights)
+{
+    size_t fitting = g->buffer_bytes / (weights * real_size(g->target.f64));
+    return fitting ? fitting : 1;
 }
 
 static void finish_vector(struct geometry *g, const struct engine_request *request,
@@ -86,6 +93,7 @@ static void finish_staged(struct geometry *g, size_t weights)
 {
     size_t slices = lesser(g->blocks / LEAST_SLICE_BLOCKS,
                            (size_t)4 * g->workers / divide_up(weights, SLICE_WEIGHTS));
+    slices = lesser(slices, most_partials(g, weights));
     if (slices >= 4)
         g->gradient_span = (uint32_t)divide_up(g->blocks, slices);
 }
@@ -98,7 +106,9 @@ void geometry_finish(struct geometry *geometry, const struct engine_request *req
     if (!rows && is_recurrent(&request->network->network))
         rows = MAX_PREDICTED_ROWS; /* a guess, since the sequences set the real size */
     if (!rows) {
-        rows = lesser(PREDICTED_BYTES / (lines * real_size(request->f64)), MAX_PREDICTED_ROWS);
+        /* The inputs may be twice as wide as their lines, and the rows are rounded up. */
+        size_t bytes = lesser(PREDICTED_BYTES, geometry->buffer_bytes / 4);
+        rows = lesser(bytes / (lines * real_size(request->f64)), MAX_PREDICTED_ROWS);
         rows = round_up(rows ? rows : 1, geometry->block);
     }
     geometry->batch_rows = rows;
@@ -110,6 +120,9 @@ void geometry_finish(struct geometry *geometry, const struct engine_request *req
     else
         geometry->revisitors =
             (uint32_t)lesser(geometry->blocks, (size_t)CHIP_REVISITORS * geometry->workers);
+    if (request->loss)
+        geometry->revisitors =
+            (uint32_t)lesser(geometry->revisitors, most_partials(geometry, layout->weights));
     if (geometry->revisitors)
         geometry->gradient_span = geometry->span;
 }

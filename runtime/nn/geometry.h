@@ -20,7 +20,7 @@ struct geometry {
     enum math_mode math;
     bool reads_f64;   /* data may be stored so: a CPU then needs no copy of it */
     uint32_t workers; /* cores, or compute units */
-    size_t local_bytes;
+    size_t local_bytes, buffer_bytes;
     uint32_t group, packs;
     uint32_t block;     /* rows */
     uint32_t tile_rows; /* of weights, which a product takes together */

@@ -43,7 +43,8 @@ static bool upload(struct buffer **out, uint32_t *stored, const struct engine *e
     } else if (tensor->type == ELEMENT_F32) {
         *stored = STORED_F32;
     } else {
-        as_it_is = tensor->type == ELEMENT_F64 && engine->geometry.reads_f64;
+        as_it_is = tensor->type == ELEMENT_F64 && engine->geometry.reads_f64 &&
+                   tensor_bytes(tensor) <= engine->geometry.buffer_bytes;
         *stored = as_it_is || engine->request.f64 ? STORED_F64 : STORED_F32;
     }
     return as_it_is ? buffer_lend(out, engine->device, tensor->data, tensor_bytes(tensor), error)
@@ -68,6 +69,9 @@ bool resident_create(struct resident **out, struct engine *engine, const struct 
     if (!upload(&data->x, &data->job.x_type, engine, examples->x, false, error) ||
         (examples->t &&
          !upload(&data->t, &data->job.t_type, engine, examples->t, examples->labels, error))) {
+        if (engine->request.loss)
+            error_hint(error, "the data must fit on the device, so try fewer samples, a narrower "
+                              "type such as float16 or uint8, or another device");
         resident_free(data);
         return false;
     }

@@ -46,7 +46,8 @@ static void plan_slices(struct points_kernel *job, double work)
     size_t units = info->compute_units ? info->compute_units : 1;
     job->least_slice =
         info->kind == DEVICE_CPU ? units : units * job->group_size * GROUPS_TO_FILL_A_GPU_UNIT;
-    job->most_slice = divide_up(BLOCK_REALS, job->n * job->lanes);
+    size_t reals = lesser(BLOCK_REALS, info->max_buffer_bytes / 2 / real_size(job->f64));
+    job->most_slice = divide_up(reals, job->n * job->lanes);
     set_slice(job, (double)units * FIRST_SLICE_WORK / fmax(work, 1));
 }
 

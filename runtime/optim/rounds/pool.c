@@ -43,9 +43,13 @@ bool pool_open(struct pool *pool, struct device *device, const struct kit *kit,
     size_t fitting = lesser(lesser(info->max_buffer_bytes, info->memory_bytes / 4) / tile_bytes,
                             INT32_MAX / (shape->rows * shape->tile));
     size_t tiles = lesser(divide_up(wanted, shape->tile), fitting ? fitting : 1);
-    *pool = (struct pool){
-        .device = device, .shape = *shape, .f64 = kit->f64, .packs = tiles * shape->tile
-    };
+    size_t job_bytes = shape->job_width * size;
+    size_t held_jobs = lesser(shape->most_jobs, info->max_buffer_bytes / job_bytes);
+    *pool = (struct pool){ .device = device,
+                           .shape = *shape,
+                           .f64 = kit->f64,
+                           .packs = tiles * shape->tile,
+                           .held_jobs = held_jobs ? held_jobs : 1 };
     /* A GPU's lanes are each far slower than a CPU's, however few of them are busy. */
     pool->turns = SLICE_SECONDS * (shape->tile == 1 ? 1e9 : 2e7) / shape->turn_work;
 
@@ -54,7 +58,7 @@ bool pool_open(struct pool *pool, struct device *device, const struct kit *kit,
            program_kernel(&pool->relax, pool->kit.program, "relax", error) &&
            buffer_create(&pool->queue, device, QUEUE_COUNTER_COUNT * sizeof(int32_t), error) &&
            create_cleared(&pool->state, device, tiles * tile_bytes, error) &&
-           buffer_create(&pool->jobs, device, shape->most_jobs * shape->job_width * size, error) &&
+           buffer_create(&pool->jobs, device, pool->held_jobs * job_bytes, error) &&
            launch(pool, (int32_t[QUEUE_COUNTER_COUNT]){ 0 }, 0, 0, 0, error);
 }
 
@@ -67,8 +71,8 @@ void pool_close(struct pool *pool)
     *pool = (struct pool){ 0 };
 }
 
-bool pool_run(struct pool *pool, struct watch *watch, double *jobs, size_t *count,
-              int32_t max_steps, struct error *error)
+static bool run_held(struct pool *pool, struct watch *watch, double *jobs, size_t *count,
+                     int32_t max_steps, struct error *error)
 {
     int32_t counters[QUEUE_COUNTER_COUNT] = { 0 };
     if (!buffer_write_reals(pool->jobs, pool->f64, 0, *count * pool->shape.job_width, jobs, error))
@@ -77,7 +81,7 @@ bool pool_run(struct pool *pool, struct watch *watch, double *jobs, size_t *coun
         int32_t turns = POOL_HISTORY * (int32_t)ceil(fmin(pool->turns, MAX_TURNS) / POOL_HISTORY);
         bool all_busy = (size_t)counters[QUEUE_NEXT] < *count;
         double began = clock_seconds();
-        if (!launch(pool, counters, *count, turns, max_steps, error))
+        if (!launch(pool, counters, all_busy ? *count : 0, turns, max_steps, error))
             return false;
         if ((size_t)counters[QUEUE_FINISHED] == *count)
             break;
@@ -91,4 +95,21 @@ bool pool_run(struct pool *pool, struct watch *watch, double *jobs, size_t *coun
         }
     }
     return buffer_read_reals(pool->jobs, pool->f64, 0, *count * pool->shape.job_width, jobs, error);
+}
+
+bool pool_run(struct pool *pool, struct watch *watch, double *jobs, size_t *count,
+              int32_t max_steps, struct error *error)
+{
+    size_t done = 0;
+    do {
+        size_t wanted = lesser(*count - done, pool->held_jobs);
+        size_t begun = wanted;
+        if (!run_held(pool, watch, jobs + done * pool->shape.job_width, &begun, max_steps, error))
+            return false;
+        done += begun;
+        if (begun < wanted)
+            break;
+    } while (done < *count && !watch_says_stop(watch));
+    *count = done;
+    return true;
 }

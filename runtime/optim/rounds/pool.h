@@ -21,7 +21,7 @@ struct pool {
     struct loaded_kit kit;
     struct kernel *relax;
     struct buffer *state, *jobs, *queue;
-    size_t packs;
+    size_t packs, held_jobs;
     double turns; /* that a launch should take */
 };
 

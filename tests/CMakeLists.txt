@@ -64,7 +64,7 @@ set(TESTS_ON_WHOLE_POCL test_api test_cache test_choice test_device)
 # These start first, so that no core waits for one of them at the end.
 set(LONG_TESTS test_cli_published.py test_search test_cli_census.py test_edges test_kernels
                test_cli_fit.py test_cli_gradients.py test_engine test_engine_simulated
-               test_docs.py test_python_install.py test_cli_ranks.py)
+               test_simulated.py test_docs.py test_python_install.py test_cli_ranks.py)
 
 function(add_scree_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
@@ -89,6 +89,8 @@ foreach(source IN LISTS C_TESTS)
     set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
   endif()
 endforeach()
+
+add_subdirectory(devices)
 
 # A simulator runs the GPU's kernels. It reports a bad access or a race, but still exits with 0.
 find_program(OCLGRIND oclgrind)

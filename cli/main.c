@@ -1,5 +1,6 @@
 #include "arguments.h"
 #include "job/interrupt.h"
+#include "job/lost_file.h"
 #include "job/messages.h"
 #include "job/ranks.h"
 #include "spelling.h"
@@ -105,6 +106,7 @@ int main(int argc, char **argv)
     if (argc > 1)
         spare_channels(find_command(argv[1]));
     exit_on_interrupt();
+    exit_on_lost_file();
 
     struct job job = { .began = seconds_now() };
     if (ranks_join(&job))

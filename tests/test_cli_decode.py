@@ -159,6 +159,14 @@ class Usage(DecodeTest):
         self.assertEqual(answer["sequences"][1], empty)
         self.assertEqual(self.decode([p[1:2]], "--drop-junk", *AUTO)[0]["path"], [])
 
+    def test_more_files_than_are_open_at_once_keep_their_order_and_their_transitions(self):
+        inputs = [self.posteriors(events, 16) for events in (2, 3, 4)]
+        weights = [self.weights(len(p)) for p in inputs]
+        expected = self.decode(inputs, weights=weights)
+        order = [i % 3 for i in range(4100)]
+        names = [*(f"p{i}.npy" for i in order), "--transitions", *(f"w{i}.npy" for i in order)]
+        self.assertEqual(self.json("decode", *names)["sequences"], [expected[i] for i in order])
+
     def test_probabilities_in_place_of_logarithms_get_a_warning(self):
         arguments = self.arguments([self.posteriors(3, 16)], weights=[np.exp(self.weights(3))])
         warnings = self.scree(*arguments, "--log").stderr

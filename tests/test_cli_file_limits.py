@@ -3,6 +3,7 @@
 import gzip
 import json
 import math
+import os
 import re
 import resource
 import struct
@@ -155,3 +156,13 @@ class FileLimits(ProgramTest):
         (self.folder / "big").unlink()
         (self.folder / "big").symlink_to("/dev/zero")
         self.assertIn("big does not start as", self.scree(*column, "y=y.npy", code=2).stderr)
+
+    def test_a_file_that_is_cut_short_while_in_use_is_named(self):
+        column = npy(10**4) + bytes(10**4)
+        (self.folder / "x.npy").write_bytes(column)
+        os.mkfifo(self.folder / "y.npy")
+        process = self.start(*FIT, "--data", "x=x.npy", "--data", "y=y.npy")
+        with (self.folder / "y.npy").open("wb") as pipe:  # which waits until x.npy is mapped
+            os.truncate(self.folder / "x.npy", 0)
+            pipe.write(column)
+        self.assertIn("x.npy was cut short", self.finish(process, code=3).stderr)

@@ -22,7 +22,7 @@ TABLES = [
     "x\n1\n\n0x1p3\n",
 ]
 STRETCHED = 128
-LONG_ROWS = b"id,x,y\r\nfirst,1.0000001,2.0000001\r\nb,3,\"4\"\r\n\"c\nd\",5,6\r\n"
+LONG_ROWS = b'id,x,y\r\nfirst,1.0000001,2.0000001\r\nb,3,"4"\r\n"c\nd",5,6\r\n'
 
 
 def table():
@@ -102,7 +102,9 @@ def safetensors():
         header_and_data({"é": ("BOOL", []), "b": ("I64", [1, 2]), "": ("U16", [0])}, {"k": "v"}),
         header_and_data({"a.weight": ("F32", [2, 2]), "a.bias": ("F16", [2])}, model),
         header_and_data(epochs, state_metadata("adam", lr=0.1, momentum=0.9, **rbm)),
-        header_and_data(epochs, state_metadata("hessian-free", damping=1, **{"curvature-batch": 4})),
+        header_and_data(
+            epochs, state_metadata("hessian-free", damping=1, **{"curvature-batch": 4})
+        ),
     ]
     whole = [struct.pack("<Q", len(header)) + header + data for header, data in parts[:3]]
     return [*whole, *(header + b"\0" + data for header, data in parts)]
@@ -111,4 +113,6 @@ def safetensors():
 def cache():
     names = [b"", b"binary", b"notes.txt\0", b"a" * 32 + b".program\0", b"0" * 32 + b".program.1"]
     all_but_one = [63 - (1 << field) for field in range(6)]
-    return [bytes([fields]) + name + filler(48) for name in names for fields in [0, 63, *all_but_one]]
+    return [
+        bytes([fields]) + name + filler(48) for name in names for fields in [0, 63, *all_but_one]
+    ]

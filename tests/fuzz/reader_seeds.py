@@ -12,7 +12,7 @@ TABLES = [
     "id\tx\ty\na\t1\t2\nb\t\t3\na\t-inf\tnan\n",
     '"id","x","y"\n"New York, NY",1,"2"\n"a ""b""\nc",3,4\n',
     "# made by a logger\n# x y\n1 2 # first\n% end\n3 4\n#5 6\n",
-    "Run 7\nDate: 2020-01-02\n\ntime (s)  θ [rad]\ns  rad\n0.1  \u22121.5D+02\n0.2  1e999\nMean  3\n",
+    "Run 7\n2020-01-02\n\ntime (s)  θ [rad]\ns  rad\n0.1  \u22121.5D+02\n0.2  1e999\nMean  3\n",
     "| x | y |\n|---|---|\n| 1 | 2 |\n| 3 | #N/A |\n",
     "\ufeffsep=;\nx;y\n1\u00a0234,5;50%\n2;3\n",
     ",x,y\n0,1,2\n1,3,4\n",

@@ -137,6 +137,4 @@ foreach(page IN LISTS PAGES)
   add_python_test(${name} tests.test_docs_pages.Pages.test_${stem})
 endforeach()
 
-if(SCREE_INSTRUMENT STREQUAL "sanitizers")
-  add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)

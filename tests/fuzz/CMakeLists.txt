@@ -2,6 +2,14 @@
 # scripts/fuzz is the long run. run.py says what NAME.dict and NAME.flags add.
 file(GLOB FUZZERS CONFIGURE_DEPENDS fuzz_*.c)
 file(GLOB FUZZ_SUPPORT_SOURCES CONFIGURE_DEPENDS support/*.c)
+if(NOT SCREE_INSTRUMENT STREQUAL "sanitizers")
+  # Never built: it tells clang-tidy how they compile.
+  add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${FUZZERS} ${FUZZ_SUPPORT_SOURCES})
+  target_include_directories(fuzz_sources PRIVATE ${CMAKE_SOURCE_DIR} ${CMAKE_SOURCE_DIR}/include)
+  target_link_libraries(fuzz_sources PRIVATE scree_internal)
+  return()
+endif()
+
 add_library(fuzz_support STATIC ${FUZZ_SUPPORT_SOURCES})
 target_include_directories(fuzz_support PUBLIC ${CMAKE_SOURCE_DIR})
 target_link_libraries(fuzz_support PUBLIC scree_internal)

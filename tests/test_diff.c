@@ -15,7 +15,7 @@
 #define TOLERANCE 1e-9
 #define SEED_BATCHES 8
 #define SEEDS_PER_BATCH 150
-#define MAX_HESSIAN_VARIABLES 16
+#define MOST_FOR_HESSIAN 16
 
 /* A problem, and its printed text read back with one equation for each number to compare: the
  * value, the gradient, and the Hessian's blocks that the text has. */
@@ -287,7 +287,7 @@ static void assert_files_parse_back(const glob_t *files)
     for (size_t i = 0; i < files->gl_pathc; i++) {
         struct pair pair = { 0 };
         load_problem_file(&pair.original, files->gl_pathv[i]);
-        complete_pair(&pair, pair.original.variable_count <= MAX_HESSIAN_VARIABLES);
+        complete_pair(&pair, pair.original.variable_count <= MOST_FOR_HESSIAN);
         compare_at_seeded_points(&pair, 1, i, files->gl_pathv[i]);
         pair_free(&pair);
     }

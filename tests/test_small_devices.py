@@ -96,6 +96,17 @@ class Buffers(ModelTest):
         found = self.output("predict", "net.expr", "--weights=weights", "--x=x.npy")
         assert_allclose(found, classifier_outputs(weights, x), 1e-4, 1e-4)
 
+    def test_sequences_are_predicted_in_pieces(self):
+        """From a device with memory of its own, outputs of over 2 MiB pass through a buffer."""
+        shapes = {"a.weight_ih_l0": (4, 1), "a.weight_hh_l0": (4, 1), "b.weight": (200, 1)}
+        shapes |= {"a.bias_ih_l0": (4,), "a.bias_hh_l0": (4,), "b.bias": (200,)}
+        self.write_model("weights", {key: self.random.normal(size=s) for key, s in shapes.items()})
+        self.put("net.expr", "input steps, 1; layer a = lstm(1); layer b = dense(200)")
+        self.save(x=self.random.normal(size=(8, 3000, 1)))
+        predict = ["predict", "net.expr", "--weights=weights", "--x=x.npy"]
+        in_pieces = self.output(*predict, buffer=12 * MEBIBYTE, unified=0)
+        assert_array_equal(in_pieces, self.output(*predict, buffer=1 << 30))
+
     def test_sequences_are_decoded_in_pieces(self):
         self.save(p=np.float32(self.random.dirichlet(np.full(256, 0.1), (9, 300))))
         decode = ["decode", "p.npy", "--transitions=auto"]

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SHARE 1e-5
+#define SHARE 1e-4
 
 /* The start, and a term that fits a small share of the allowance once but not many times. */
 static const struct {
     const char *start, *term, *message;
 } repeated[] = {
-    { "x", "+ sum(sin(i + %d) for i in 1..1000)", "this constant takes" },
-    { "var x[9]; minimize 0", "+ sum(x[floor(sqrt(i + %d/100))] for i in 1..60)", "tables hold" },
+    { "x", "+ sum(sin(i + %d) for i in 1..10000)", "this constant takes" },
+    { "var x[40]; minimize 0", "+ sum(x[floor(sqrt(i + %d/100))] for i in 1..900)", "tables hold" },
     { "g = exp(sin(x)/y + cos(x*y))\nf = 0", "+ %d*diff(g, x)", "grows too large" },
 };
 
@@ -35,7 +35,7 @@ START_TEST(an_allowance_is_for_the_whole_file)
     text_add(&text, repeated[_i].start);
     text_printf(&text, repeated[_i].term, 1);
     MUST(loads(&text, &error));
-    for (int k = 2; k < 100; k++)
+    for (int k = 2; k < 1000; k++)
         text_printf(&text, repeated[_i].term, k);
     ck_assert(!loads(&text, &error));
     ck_assert_int_eq(error.kind, ERROR_INPUT);

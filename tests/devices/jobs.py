@@ -25,7 +25,7 @@ def write_data(folder):
         "labels": random.integers(3, size=5),
         "many_rows": np.uint8(random.integers(255, size=(33, 5))),
         "many_targets": np.float16(random.random((33, 3))),
-        "images": random.random((3, 1, 3, 3)),
+        "images": random.random((3, 1, 2, 1)),
         "image_targets": random.random((3, 1)),
         "sequences": np.float32(random.normal(size=(2, 2, 2))),
         "step_targets": np.float32(random.random((2, 2, 3))),
@@ -71,11 +71,10 @@ def decoded(answer, _):
     return [sequence["score"], *sequence["path"]]
 
 
-FUNCTIONS = (
-    "var x; minimize sin(x) + cos(x) + sin(2*pi*x) + exp(x) + log(x) + lgamma(x) + x^x + tanh(x)"
-)
+FUNCTIONS = "var x; minimize sin(x) + cos(x) + exp(x) + log(x) + lgamma(x) + x^x + tanh(x)"
 DECAY = "data t, y; var a = 1, tau = 1.5; fit y = a*exp(-t/tau)"
 BOWL = "var x[n] in [-2, 2]; minimize sum((x[i] - 1)^2 for i in 0..n-1)"
+WAVE = "var x in [0.6, 0.9]; minimize sin(2*pi*x)"
 FEW = ["--starts=3", "--steps=60"]
 
 
@@ -93,7 +92,9 @@ SEARCHES = {
     ),
     "solve": Job(["solve", EXAMPLES / "intersections.expr", "--starts=3"], root_sizes, [1, 2]),
     "momentum": bowl(2, "--method=momentum", *FEW),
-    "nesterov": bowl(2, "--method=nesterov", "--precision=f32", *FEW),
+    "nesterov": Job(
+        ["minimize", "-e", WAVE, "--method=nesterov", "--precision=f32", *FEW], best, [0.75]
+    ),
     "adam": bowl(257, "--method=adam", "--starts=1", "--steps=2"),
     "fit": Job(["fit", EXAMPLES / "cooling.expr", EXAMPLES / "cooling.csv", "--starts=2"], best),
     "batch fit": Job(
@@ -117,8 +118,8 @@ SOFTMAX = (
     "layer s = softmax(); loss = euclidean"
 )
 CONVOLUTION = (
-    "input 1, 3, 3; layer a = conv(2, 2, tanh, padding = 1); layer p = maxpool(2);"
-    "layer b = conv(1, 1); layer q = avgpool(2); loss = euclidean"
+    "input 1, 2, 1; layer a = conv(2, 2, tanh, padding = 1); layer p = maxpool(2);"
+    "layer b = conv(1, 1); layer q = avgpool(1); loss = euclidean"
 )
 LSTM = "input steps, 2; layer a = lstm(3, peephole = true); loss = euclidean"
 

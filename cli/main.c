@@ -3,9 +3,9 @@
 #include "job/lost_file.h"
 #include "job/messages.h"
 #include "job/ranks.h"
+#include "job/streams.h"
 #include "spelling.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +105,7 @@ int main(int argc, char **argv)
     (void)setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     if (argc > 1)
         spare_channels(find_command(argv[1]));
+    guard_streams();
     exit_on_interrupt();
     exit_on_lost_file();
 
@@ -112,9 +113,10 @@ int main(int argc, char **argv)
     if (ranks_join(&job))
         run(&job, argc, argv);
 
-    /* The commands do not check each write, since a stream remembers a failure. */
-    if (fflush(stdout) != 0 || ferror(stdout))
-        (void)fail_with(&job, EXIT_SYSTEM, "cannot write to standard output: %s", strerror(errno));
+    flush_output();
+    if (output_failure())
+        (void)fail_with(&job, EXIT_SYSTEM, "cannot write to standard output: %s",
+                        strerror(output_failure()));
     ranks_leave(&job);
     job_free(&job);
     return (int)job.exit_code;

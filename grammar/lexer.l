@@ -19,7 +19,7 @@
         yyextra->scanned = token->span.end = token->span.begin + (uint32_t)yyleng;                 \
     } while (0)
 
-/* Out of reach: the buffer never grows, and all the scanner's state fits its first block. */
+/* Out of reach: the buffer never grows, and all the scanner's state fits its cells. */
 #define YY_FATAL_ERROR(message) abort()
 %}
 
@@ -126,7 +126,10 @@ maximi[sz]e                 return TOKEN_MAXIMIZE;
 
 void *yyalloc(yy_size_t size, yyscan_t scanner)
 {
-    return arena_allocate(&yyget_extra(scanner)->scanner_memory, 1, size);
+    struct parsing *parsing = yyget_extra(scanner);
+    size_t first = parsing->scanner_cells_used;
+    parsing->scanner_cells_used += (size + sizeof(max_align_t) - 1) / sizeof(max_align_t);
+    return parsing->scanner_cells_used <= SCANNER_CELLS ? &parsing->scanner_cells[first] : NULL;
 }
 
 void *yyrealloc(void *old, yy_size_t size, yyscan_t scanner)

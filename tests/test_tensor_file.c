@@ -166,7 +166,8 @@ START_TEST(a_plain_file_is_not_copied_and_survives_dropping_its_pages)
     const char *path = _i ? "t.safetensors" : "t.npy";
     enter_scratch();
     write_large(path, false);
-    ck_assert(is_safetensors_file(path) == _i);
+    bool is_safetensors = false;
+    ck_assert(detect_safetensors_file(&is_safetensors, path, &error) && is_safetensors == _i);
     MUST(load(path, NULL));
     ck_assert(!file.view.copy.bytes && !file.tensors.items[0].copy);
     tensor_file_drop_pages(&file, &tensor, 5, tensor.count - 5);

@@ -2,6 +2,7 @@
 
 #include "job/messages.h"
 #include "job/progress.h"
+#include "job/streams.h"
 #include "plot/findings_plot.h"
 
 #include <stdio.h>
@@ -15,7 +16,7 @@ static void print_result(const struct findings *found)
         print_findings_table(found);
     if (job->quiet)
         return;
-    (void)fflush(stdout); /* so that the notes come last, where they are seen */
+    flush_output(); /* so that the notes come last, where they are seen */
     print_diagnostics(scree_result_cause(found->result));
     print_notes(scree_result_advice(found->result));
     if (job->json && found->quarry == ROOTS && scree_result_describe(found->result)->more_solutions)

@@ -2,7 +2,7 @@
 #include "job/messages.h"
 #include "job/network.h"
 #include "job/progress.h"
-#include "job/same_file.h"
+#include "job/streams.h"
 #include "plot/training_plot.h"
 #include "print/json.h"
 #include "print/table.h"
@@ -29,7 +29,7 @@ static bool check_flags(struct job *job)
         return fail_usage(job, "'scree train' needs a file for the model: -o MODEL.safetensors");
     char state[PATH_MAX + sizeof SCREE_STATE_SUFFIX];
     (void)snprintf(state, sizeof state, "%s" SCREE_STATE_SUFFIX, job->output);
-    if (job->plot_path && is_same_file(job->plot_path, state))
+    if (job->plot_path && scree_file_is_same(job->plot_path, state))
         return fail_usage(job, "--plot cannot be the run's state, %s", state);
     return check_spares_inputs(job, job->output) && check_spares_inputs(job, state) &&
            (!job->plot_path || check_spares_inputs(job, job->plot_path));
@@ -63,7 +63,7 @@ static void print_epoch(const scree_epoch *epoch, bool is_first)
     if (has_accuracy)
         printf(" %12.2f%%", 100 * epoch->val_accuracy);
     printf(" %9.3f\n", epoch->seconds);
-    (void)fflush(stdout);
+    flush_output();
 }
 
 static void add_epoch(struct json *json, const scree_epoch *epoch)
@@ -143,7 +143,7 @@ static void report(struct job *job, const scree_training *training)
         print_json(job, training);
     else if (!job_output_is_stdout(job))
         print_ending(job, summary);
-    (void)fflush(stdout); /* so that an error comes last, where it is seen */
+    flush_output(); /* so that an error comes last, where it is seen */
     if (summary->end == SCREE_TRAINING_DIVERGED)
         explain_divergence(job, summary);
     if (!job->plot || plot_training(job, training, ends[summary->end].name))

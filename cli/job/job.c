@@ -3,7 +3,6 @@
 #include "job/interrupt.h"
 #include "job/messages.h"
 #include "job/ranks.h"
-#include "job/same_file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -164,7 +163,7 @@ bool job_open_plot(struct job *job)
     const char *ending = strrchr(job->plot_path, '.');
     if (!ending || strcasecmp(ending, ".svg") != 0)
         return fail_usage(job, "--plot must be a name that ends in .svg, not '%s'", job->plot_path);
-    if (job->output && is_same_file(job->plot_path, job->output))
+    if (job->output && scree_file_is_same(job->plot_path, job->output))
         return fail_usage(job, "--plot and --output cannot both be %s", job->output);
     return job_check(job, scree_file_create(&job->plot, job->plot_path, &job->error));
 }

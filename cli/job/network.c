@@ -1,7 +1,6 @@
 #include "job/network.h"
 
 #include "job/messages.h"
-#include "job/same_file.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -76,7 +75,7 @@ void tensor_group_free(struct tensor_group *group)
 
 static bool check_spares(struct job *job, const char *input, const char *output)
 {
-    if (!input || !is_same_file(input_path(input), output))
+    if (!input || !scree_file_is_same(input_path(input), output))
         return true;
     print_error("writing %s would destroy the input %s", output, input);
     print_hint("give the output another name");

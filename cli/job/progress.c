@@ -2,7 +2,9 @@
 
 #include "job/interrupt.h"
 #include "job/messages.h"
+#include "job/streams.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -40,7 +42,8 @@ static bool on_progress(void *context, const scree_progress *progress)
     }
     if (bar->enabled && progress->seconds - bar->drawn_at >= REDRAW_SECONDS)
         draw(bar, progress);
-    bar->cancelled = was_interrupted();
+    /* As after `| head`. A training keeps its checkpoint. */
+    bar->cancelled = was_interrupted() || output_failure() == EPIPE;
     return !bar->cancelled;
 }
 

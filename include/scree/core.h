@@ -155,6 +155,9 @@ SCREE_API scree_status scree_file_write(scree_file *file, const void *bytes, siz
 SCREE_API scree_status scree_file_commit(scree_file *file, scree_error **error);
 SCREE_API void scree_file_free(scree_file *file);
 
+/* Whether two paths lead to one file: through any links, and whether or not it exists yet. */
+SCREE_API bool scree_file_is_same(const char *path, const char *other);
+
 #ifdef __cplusplus
 }
 #endif

@@ -31,6 +31,8 @@ scree_status report_failure(scree_error **out, const struct error *cause,
         source_render(source, cause, SEVERITY_ERROR, &report);
         *out = error_create(cause->message, &report);
         text_free(&report);
+        if (*out == &no_memory)
+            return SCREE_SYSTEM_FAILURE;
     }
     return cause->kind == ERROR_INPUT ? SCREE_BAD_INPUT : SCREE_SYSTEM_FAILURE;
 }

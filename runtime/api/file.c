@@ -42,3 +42,8 @@ void scree_file_free(scree_file *file)
     output_file_free(file->output);
     free(file);
 }
+
+bool scree_file_is_same(const char *path, const char *other)
+{
+    return is_same_file(path, other);
+}

@@ -110,10 +110,13 @@ scree_status scree_model_read(scree_model **out, const char *path, const scree_o
                               scree_error **error)
 {
     *out = NULL;
-    if (has_extension(path, ".safetensors") || is_safetensors_file(path))
+    struct error cause;
+    bool is_model = has_extension(path, ".safetensors");
+    if (!is_model && !detect_safetensors_file(&is_model, path, &cause))
+        return report_failure(error, &cause, NULL);
+    if (is_model)
         return read_model_file(out, path, options, error);
     struct text contents = { 0 };
-    struct error cause;
     scree_status status =
         file_read_up_to(&contents, path, MAX_SOURCE_BYTES, &cause)
             ? scree_model_parse(out, path, text_string(&contents), contents.length, options, error)

@@ -1,8 +1,8 @@
 /* A model has up to two sources, and each -D or --param goes to those that declare its name. */
 #include "api/model.h"
+#include "io/json.h"
 #include "syntax/ast.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -77,9 +77,11 @@ static bool merge_values(json_t **out, const struct assembly *assembly, enum sta
                          const char *stored, const assignment_list *given, struct error *error)
 {
     *out = json_object();
-    json_t *old = json_loads(stored ? stored : "{}", 0, NULL);
+    stored = stored ? stored : "{}";
+    json_t *old = NULL;
+    json_error_t cause;
+    bool ok = *out && read_json(&old, stored, strlen(stored), 0, &cause);
     bool is_valid = json_is_object(old);
-    bool ok = *out != NULL;
     for (void *at = json_object_iter(old); ok && at; at = json_object_iter_next(old, at)) {
         const char *name = json_object_iter_key(at);
         const char *value = json_string_value(json_object_iter_value(at));
@@ -93,7 +95,7 @@ static bool merge_values(json_t **out, const struct assembly *assembly, enum sta
     for (size_t i = 0; ok && i < given->count; i++)
         ok = json_object_set_new_nocheck(*out, given->items[i].name,
                                          json_string_nocheck(given->items[i].value)) == 0;
-    if (!ok || (!is_valid && !stored))
+    if (!ok)
         return fail_memory(error);
     return is_valid ||
            fail_input(error, "%s has damaged %s values in its metadata",
@@ -165,8 +167,8 @@ static bool check_roles(const scree_model *model, struct error *error)
 
 static bool keep_values(scree_model *model, const struct assembly *assembly, struct error *error)
 {
-    model->defines = json_dumps(assembly->defines, JSON_SORT_KEYS);
-    model->params = json_dumps(assembly->params, JSON_SORT_KEYS);
+    model->defines = spell_json(assembly->defines, JSON_SORT_KEYS);
+    model->params = spell_json(assembly->params, JSON_SORT_KEYS);
     return (model->defines && model->params) || fail_memory(error);
 }
 

@@ -45,8 +45,8 @@ static bool hint_variables(const scree_problem *problem, struct error *error)
 {
     struct text list = { 0 };
     list_variables(problem, NULL, &list);
-    if (list.length)
-        error_hint(error, "the variables are %s", text_string(&list));
+    if (list.length > 0 || list.failed)
+        error_hint(error, "the variables are %s", text_or_excuse(&list));
     text_free(&list);
     return false;
 }
@@ -98,7 +98,7 @@ static bool roll_call_complete(const struct roll_call *roll, struct error *error
     list_variables(roll->problem, roll->named, &missing);
     bool ok = !missing.failed || fail_memory(error);
     if (ok && missing.length)
-        ok = fail_input(error, "%s is missing %s", roll->place, text_string(&missing));
+        ok = fail_input(error, "%s is missing %s", roll->place, text_or_excuse(&missing));
     text_free(&missing);
     return ok;
 }
@@ -207,7 +207,7 @@ static bool follow_header(struct matrix *matrix, const scree_problem *problem, c
     text_printf(&place, "the header of '%s'", path);
     size_t *positions = ALLOCATE(size_t, matrix->columns);
     struct roll_call roll;
-    bool ok = roll_call_begin(&roll, problem, text_string(&place), error) &&
+    bool ok = roll_call_begin(&roll, problem, text_or_excuse(&place), error) &&
               (positions || fail_memory(error));
     for (size_t c = 0; ok && c < matrix->columns; c++)
         ok = roll_call_answer(&roll, matrix->names[c], &positions[c], error);

@@ -80,7 +80,7 @@ static bool peek(struct transport *self, int from, int tag, struct envelope *fou
     *found = letter ? letter->envelope : (struct envelope){ 0 };
     bool is_hopeless = member->all->is_closed && !letter;
     (void)pthread_mutex_unlock(&member->all->lock);
-    return !is_hopeless || refuse(self, "another thread has left");
+    return !is_hopeless || refuse(self, "another thread ran out of memory");
 }
 
 static bool take(struct transport *self, const struct envelope *envelope, void *into)
@@ -101,7 +101,7 @@ static bool take(struct transport *self, const struct envelope *envelope, void *
     return true;
 }
 
-/* The others must not wait for one that has broken down. */
+/* The others must not wait for one that has broken down, which only a want of memory causes. */
 static void close_member(struct transport *self, bool is_sound)
 {
     struct thread_ranks *all = ((struct member *)self)->all;

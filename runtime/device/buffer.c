@@ -28,6 +28,7 @@ static bool create(struct buffer **out, struct device *device, size_t bytes, con
     }
     buffer->device = device;
     buffer->bytes = bytes;
+    buffer->is_lent = lent != NULL;
     *out = buffer;
     return true;
 }
@@ -47,8 +48,12 @@ bool buffer_lend(struct buffer **out, struct device *device, const void *memory,
 
 void buffer_free(struct buffer *buffer)
 {
-    if (buffer)
-        (void)clReleaseMemObject(buffer->handle);
+    if (!buffer)
+        return;
+    /* After a failure, kernels may still be reading memory that its owner is about to free. */
+    if (buffer->is_lent)
+        (void)clFinish(buffer->device->queue);
+    (void)clReleaseMemObject(buffer->handle);
     free(buffer);
 }
 

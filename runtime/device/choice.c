@@ -148,7 +148,7 @@ bool choose_device(size_t *index, const struct device_info *devices, size_t coun
         text_printf(&present, "%s%zu: %s (%s)", i ? ", " : "", i, devices[i].name,
                     kind_names[devices[i].kind]);
     (void)fail_system(error, "no device matches '%.100s'; the devices are %s", choice,
-                      text_string(&present));
+                      text_or_excuse(&present));
     text_free(&present);
     return false;
 }

@@ -30,6 +30,7 @@ struct buffer {
     cl_mem handle;
     struct device *device;
     size_t bytes;
+    bool is_lent;
 };
 
 /* The devices that can build and run OpenCL C 1.2, in the loader's order. */

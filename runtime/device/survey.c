@@ -14,6 +14,16 @@ enum { NVIDIA_VENDOR_ID = 0x10de, MAX_LANES = 16, MAX_DIMENSIONS = 16, MAX_ANSWE
 /* Leaves `field` as it is where the device has no answer. */
 #define QUERY(id, what, field) (clGetDeviceInfo(id, what, sizeof(field), &(field), NULL) == 0)
 
+/* For what a device need not know, which is then 0. Running short must not pass for that. */
+static bool query_optional(cl_device_id id, cl_device_info what, size_t size, void *field)
+{
+    cl_int status = clGetDeviceInfo(id, what, size, field, NULL);
+    if (status != CL_SUCCESS)
+        memset(field, 0, size);
+    return status != CL_OUT_OF_RESOURCES && status != CL_OUT_OF_HOST_MEMORY;
+}
+#define QUERY_OPTIONAL(id, what, field) query_optional(id, what, sizeof(field), &(field))
+
 static void copy_trimmed(char *to, size_t size, const char *from)
 {
     from += strspn(from, " ");
@@ -72,10 +82,12 @@ static bool query_limits(struct device_info *info, cl_device_id id)
         !QUERY(id, CL_DEVICE_LOCAL_MEM_SIZE, info->local_bytes) || !query_group_size(info, id))
         return false;
 
-    if (!QUERY(id, CL_DEVICE_MAX_CLOCK_FREQUENCY, info->clock_mhz))
-        info->clock_mhz = 0;
-    info->shares_host_memory = QUERY(id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified) && unified;
-    info->has_f64 = QUERY(id, CL_DEVICE_DOUBLE_FP_CONFIG, f64) && f64 != 0;
+    if (!QUERY_OPTIONAL(id, CL_DEVICE_MAX_CLOCK_FREQUENCY, info->clock_mhz) ||
+        !QUERY_OPTIONAL(id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified) ||
+        !QUERY_OPTIONAL(id, CL_DEVICE_DOUBLE_FP_CONFIG, f64))
+        return false;
+    info->shares_host_memory = unified;
+    info->has_f64 = f64 != 0;
     info->has_fma = (f32 & CL_FP_FMA) != 0;
     info->kind = type & CL_DEVICE_TYPE_GPU   ? DEVICE_GPU
                  : type & CL_DEVICE_TYPE_CPU ? DEVICE_CPU
@@ -83,14 +95,13 @@ static bool query_limits(struct device_info *info, cl_device_id id)
     return true;
 }
 
-static int query_lanes(cl_device_id id, enum device_kind kind, cl_device_info what)
+static bool query_lanes(int *lanes, cl_device_id id, enum device_kind kind, cl_device_info what)
 {
     cl_uint width = 0;
-    int lanes = 1;
-    if (kind == DEVICE_CPU && QUERY(id, what, width))
-        while (lanes < MAX_LANES && (cl_uint)lanes * 2 <= width)
-            lanes *= 2;
-    return lanes;
+    bool ok = kind != DEVICE_CPU || QUERY_OPTIONAL(id, what, width);
+    for (*lanes = 1; *lanes < MAX_LANES && (cl_uint)*lanes * 2 <= width;)
+        *lanes *= 2;
+    return ok;
 }
 
 /* Other drivers can run NVIDIA's hardware, but only its own assembles PTX. */
@@ -111,7 +122,9 @@ static const char *describe(struct device_info *info, cl_platform_id platform, c
     cl_bool available = CL_FALSE;
     cl_bool compiles = CL_FALSE;
     char language[64];
-    if (!query_names(info, platform, id) || !query_limits(info, id))
+    if (!query_names(info, platform, id) || !query_limits(info, id) ||
+        !query_lanes(&info->f32_lanes, id, info->kind, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) ||
+        !query_lanes(&info->f64_lanes, id, info->kind, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE))
         return "its driver does not answer queries";
     if (!QUERY(id, CL_DEVICE_AVAILABLE, available) || !available)
         return "its driver says that it is not available";
@@ -121,8 +134,6 @@ static const char *describe(struct device_info *info, cl_platform_id platform, c
         strstr(language, "OpenCL C 1.0") || strstr(language, "OpenCL C 1.1"))
         return "its driver is older than OpenCL C 1.2";
 
-    info->f32_lanes = query_lanes(id, info->kind, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
-    info->f64_lanes = query_lanes(id, info->kind, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE);
     info->nvidia_capability = query_nvidia_capability(info, id);
     return NULL;
 }

@@ -117,6 +117,34 @@ static bool follow_links(char target[PATH_MAX], const char *path)
     return false;
 }
 
+/* A file and no name; or, for one that is yet to be made, its folder and its name there. */
+struct location {
+    struct stat status;
+    char name[PATH_MAX];
+};
+
+static bool locate(struct location *out, const char *path)
+{
+    char target[PATH_MAX];
+    out->name[0] = '\0';
+    if (stat(path, &out->status) == 0)
+        return true;
+    if (!follow_links(target, path))
+        return false;
+    size_t folder = folder_length(target);
+    (void)snprintf(out->name, sizeof out->name, "%s", target + folder);
+    target[folder] = '\0';
+    return stat(folder ? target : ".", &out->status) == 0;
+}
+
+bool is_same_file(const char *path, const char *other)
+{
+    struct location a;
+    struct location b;
+    return locate(&a, path) && locate(&b, other) && a.status.st_dev == b.status.st_dev &&
+           a.status.st_ino == b.status.st_ino && strcmp(a.name, b.name) == 0;
+}
+
 /* These four return a descriptor, or -1 with errno set. */
 static int name_draft(struct output_file *file, mode_t mode)
 {

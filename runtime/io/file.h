@@ -13,6 +13,9 @@ bool fail_file(struct error *error, const char *action, const char *path, int ca
 
 bool has_extension(const char *path, const char *extension);
 
+/* Through any links, and whether or not the file exists yet. */
+bool is_same_file(const char *path, const char *other);
+
 /* Appends the file, which may be a pipe, to `contents`. Free `contents` even after a failure. */
 bool file_read_all(struct text *contents, const char *path, struct error *error);
 

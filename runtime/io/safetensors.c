@@ -1,8 +1,8 @@
 #include "io/safetensors.h"
 
+#include "io/json.h"
 #include "io/limits.h"
 
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -169,8 +169,7 @@ static bool load_header(json_t **header, const char *bytes, size_t data_at, cons
         return fail_input(error, "%s has a header of more than %d values", path,
                           MAX_SAFETENSORS_VALUES);
     json_error_t cause;
-    *header = json_loadb(json, length, JSON_REJECT_DUPLICATES, &cause);
-    if (!*header && (!cause.text[0] || json_error_code(&cause) == json_error_out_of_memory))
+    if (!read_json(header, json, length, JSON_REJECT_DUPLICATES, &cause))
         return fail_memory(error);
     if (!*header)
         return fail_input(error, "%s has a damaged header, at byte %d: %s", path,
@@ -298,7 +297,7 @@ static bool put_tensors(json_t *header, const struct named_tensor *tensors, size
 
 static bool add_json(struct text *text, const json_t *header, const char *path, struct error *error)
 {
-    char *json = json_dumps(header, JSON_COMPACT);
+    char *json = spell_json(header, JSON_COMPACT);
     if (!json)
         return fail_memory(error);
     size_t padding = -strlen(json) % ALIGNMENT;

@@ -22,16 +22,17 @@ static enum tensor_format find_format(const struct text *start)
     return idx_has_magic(start) ? FORMAT_IDX : FORMAT_TEXT;
 }
 
-bool is_safetensors_file(const char *path)
+bool detect_safetensors_file(bool *is_so, const char *path, struct error *error)
 {
     struct stat status;
+    *is_so = false;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
+        return true;
     struct input input;
-    struct error ignored;
-    bool is_so = input_start(&input, path, &ignored) && safetensors_has_magic(&input.raw);
+    bool ok = input_start(&input, path, error);
+    *is_so = ok && safetensors_has_magic(&input.raw);
     input_close(&input);
-    return is_so;
+    return ok;
 }
 
 static bool read_binary(struct tensor_file *file, struct input *input, struct error *error)
@@ -173,7 +174,7 @@ static bool fail_name(const struct tensor_file *file, const char *name, struct e
     if (file->format != FORMAT_SAFETENSORS)
         error_hint(error, "only a safetensors file has names");
     else if (count > 0)
-        error_hint(error, "it has %s%s", text_string(&names),
+        error_hint(error, "it has %s%s", text_or_excuse(&names),
                    count > MAX_NAMES_SHOWN ? ", ..." : "");
     text_free(&names);
     return false;

@@ -25,8 +25,8 @@ bool tensor_file_open_watched(struct tensor_file *file, const char *path, struct
                               struct error *error);
 void tensor_file_free(struct tensor_file *file);
 
-/* By its start. False for a pipe, which is left unread. */
-bool is_safetensors_file(const char *path);
+/* By its start. A pipe is left unread, and is not one. */
+bool detect_safetensors_file(bool *is_so, const char *path, struct error *error);
 
 /* Each is NULL if there is none. */
 struct stored_tensor *tensor_file_find(const struct tensor_file *file, const char *name);

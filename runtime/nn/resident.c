@@ -62,7 +62,6 @@ bool resident_create(struct resident **out, struct engine *engine, const struct 
     if (!data)
         return fail_memory(error);
     *data = (struct resident){
-        .device = engine->device,
         .job = { .samples = (uint32_t)examples->samples, .steps = (uint32_t)examples->steps },
         .settings = { .x_scale = examples->x_scale, .t_scale = examples->t_scale }
     };
@@ -81,11 +80,8 @@ bool resident_create(struct resident **out, struct engine *engine, const struct 
 
 void resident_free(struct resident *resident)
 {
-    struct error unheeded;
     if (!resident)
         return;
-    /* After a failure, kernels may still be reading memory that the caller is about to free. */
-    (void)device_finish(resident->device, &unheeded);
     buffer_free(resident->x);
     buffer_free(resident->t);
     buffer_free(resident->sequences);

@@ -31,7 +31,6 @@ struct engine {
 };
 
 struct resident {
-    struct device *device;
     struct buffer *x, *t;
     struct buffer *sequences; /* if their lengths differ; see kernels/nn/lstm/walk.cl */
     struct job_counts job;    /* with only what describes the data */

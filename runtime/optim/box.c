@@ -38,7 +38,8 @@ bool box_make(struct box *box, const struct problem *problem, double start_low, 
             struct text name = { 0 };
             problem_scalar_name(problem, i, &name);
             (void)fail_input(error, "start-in is [%g, %g], which misses the bounds of %s, [%g, %g]",
-                             start_low, start_high, text_string(&name), side->lower, side->upper);
+                             start_low, start_high, text_or_excuse(&name), side->lower,
+                             side->upper);
             text_free(&name);
             return false;
         }
@@ -95,11 +96,11 @@ bool box_check_starts(const struct box *box, const struct problem *problem, cons
             if (isfinite(rows[i]))
                 (void)fail_input(
                     error, "row %" PRIu64 " of init has %s = %.9g, outside its bounds [%.9g, %.9g]",
-                    row + 1, text_string(&name), rows[i], side->lower, side->upper);
+                    row + 1, text_or_excuse(&name), rows[i], side->lower, side->upper);
             else
                 (void)fail_input(error,
                                  "row %" PRIu64 " of init has %s = %g, which is no finite number",
-                                 row + 1, text_string(&name), rows[i]);
+                                 row + 1, text_or_excuse(&name), rows[i]);
             text_free(&name);
             return false;
         }

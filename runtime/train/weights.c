@@ -103,9 +103,9 @@ static bool check_names(const parameter_list *parameters, const struct tensor_fi
             list_name(&extra, file->tensors.items[i].name);
     if (missing.count || extra.count) {
         (void)fail_input(error, "%s does not fit the network: it %s%s%s%s%s", file->path,
-                         missing.count ? "lacks " : "", text_string(&missing.text),
+                         missing.count ? "lacks " : "", text_or_excuse(&missing.text),
                          missing.count && extra.count ? "; and it " : "",
-                         extra.count ? "has the extra " : "", text_string(&extra.text));
+                         extra.count ? "has the extra " : "", text_or_excuse(&extra.text));
         error_hint(error, "each tensor's name begins with its layer's and a dot, as in fc1.weight");
     }
     text_free(&missing.text);

@@ -94,6 +94,8 @@ void finish_outputs(struct graph *graph, node_id *outputs, size_t count,
 {
     for (size_t i = 0; scales && i < count; i++)
         scales[i] = 1;
+    if (graph->failed)
+        return;
     strip_surrogates(graph, outputs, count);
     if (target->searching)
         finish_for_search(graph, outputs, count, target, scales);

@@ -59,6 +59,11 @@ const char *text_string(const struct text *text)
     return text->bytes ? text->bytes : "";
 }
 
+const char *text_or_excuse(const struct text *text)
+{
+    return text->failed ? "(out of memory)" : text_string(text);
+}
+
 void text_free(struct text *text)
 {
     free(text->bytes);

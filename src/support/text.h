@@ -20,6 +20,9 @@ void text_vprintf(struct text *text, const char *format, va_list arguments);
 
 /* Never NULL. Valid until the text changes. */
 const char *text_string(const struct text *text);
+
+/* The same, for a message: if the text has failed, that is said in place of a misleading part. */
+const char *text_or_excuse(const struct text *text);
 void text_free(struct text *text);
 
 bool starts_with(const char *text, const char *start);

@@ -21,6 +21,8 @@ struct statement_list {
     struct statement *first, *last;
 };
 
+enum { SCANNER_CELLS = 32 };
+
 struct parsing {
     struct syntax *syntax;
     const char *text;
@@ -29,6 +31,8 @@ struct parsing {
     struct statement_list statements;
 
     void *scanner;
+    max_align_t scanner_cells[SCANNER_CELLS]; /* since Flex cannot survive a failed allocation */
+    size_t scanner_cells_used;
     struct arena scanner_memory;
     uint32_t scanned; /* bytes */
 

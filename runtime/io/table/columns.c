@@ -145,7 +145,7 @@ static bool fail_match(const struct choice *choice, const struct wish *wish, siz
     else
         text_printf(&message, "choose a column with `data %s = \"%s\"` or `data %s = %zu`", name,
                     example.text, name, number);
-    error_hint(choice->error, "%s", text_string(&message));
+    error_hint(choice->error, "%s", text_or_excuse(&message));
     text_free(&message);
     return false;
 }

@@ -23,6 +23,8 @@ static bool open_decoder(struct decoder *decoder, const char *encoding, struct e
         decoder->state = iconv_open("UTF-8", encoding);
         decoder->is_open = (intptr_t)decoder->state != -1;
     }
+    if (!decoder->is_open && errno == ENOMEM)
+        return fail_memory(error);
     return decoder->is_open || fail_system(error, "this system's iconv cannot read %s", encoding);
 }
 

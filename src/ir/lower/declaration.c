@@ -168,7 +168,7 @@ static bool fill_from_table(struct lowering *lowering, const struct array *table
     describe_shape(&table->shape, &shapes);
     text_add(&shapes, " does not have the shape of ");
     describe_shape(shape, &shapes);
-    error_set(lowering->error, ERROR_INPUT, span, "%s", text_string(&shapes));
+    error_set(lowering->error, ERROR_INPUT, span, "%s", text_or_excuse(&shapes));
     text_free(&shapes);
     return false;
 }
@@ -322,16 +322,16 @@ static bool check_scalar(struct lowering *lowering, const struct statement *stat
     if (!bounds_hold)
         error_set(lowering->error, ERROR_INPUT,
                   (struct span){ statement->lower->span.begin, statement->upper->span.end },
-                  "no number lies within the bounds of %s, [%s, %s]", text_string(&name),
+                  "no number lies within the bounds of %s, [%s, %s]", text_or_excuse(&name),
                   format_double(lower).text, format_double(upper).text);
     else if (!isfinite(guess))
         error_set(lowering->error, ERROR_INPUT, statement->value->span,
-                  "the guess for %s is %s, but must be finite", text_string(&name),
+                  "the guess for %s is %s, but must be finite", text_or_excuse(&name),
                   format_double(guess).text);
     else
         error_set(lowering->error, ERROR_INPUT, statement->value->span,
                   "the guess for %s is %s, which is outside its bounds, [%s, %s]",
-                  text_string(&name), format_double(guess).text, format_double(lower).text,
+                  text_or_excuse(&name), format_double(guess).text, format_double(lower).text,
                   format_double(upper).text);
     text_free(&name);
     return false;

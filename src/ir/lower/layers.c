@@ -142,7 +142,7 @@ static void hint_at_kinds(struct error *error)
     struct text names = { 0 };
     for (size_t k = 0; k < COUNT_OF(forms); k++)
         text_printf(&names, "%s%s", names.length ? ", " : "", forms[k].name);
-    error_hint(error, "the layers are %s", text_string(&names));
+    error_hint(error, "the layers are %s", text_or_excuse(&names));
     text_free(&names);
 }
 

@@ -41,9 +41,9 @@ static void hint_at_choices(const struct suggestion *suggestion, const struct te
 {
     if (suggestion->best && suggestion->distance > 0)
         error_hint(error, "did you mean '%s'? The standard library has %s", suggestion->best,
-                   text_string(names));
+                   text_or_excuse(names));
     else
-        error_hint(error, "the standard library has %s", text_string(names));
+        error_hint(error, "the standard library has %s", text_or_excuse(names));
 }
 
 static bool takes_logits(const char *loss)

@@ -26,7 +26,7 @@ static bool fail_cycle(struct outline *outline, const visit_list *path, const st
     for (size_t k = start; k < path->count && k < start + MAX_NAMES_IN_CYCLE; k++)
         text_printf(&cycle, "%s uses ", path->items[k].declared->name->text);
     if (path->count - start > 1)
-        error_hint(outline->error, "%s%s%s", text_string(&cycle),
+        error_hint(outline->error, "%s%s%s", text_or_excuse(&cycle),
                    path->count - start > MAX_NAMES_IN_CYCLE ? "... uses " : "", name);
     else if (closing->declared->kind == STATEMENT_DEFINITION && !is_function(closing->declared))
         error_hint(outline->error, "an equation begins with 'solve'");

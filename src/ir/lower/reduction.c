@@ -123,7 +123,7 @@ static bool check_not_empty(struct lowering *lowering, const struct ast *call,
     struct text when = { 0 };
     describe_witness(lowering, terms->parent, &witness, &when);
     error_set(lowering->error, ERROR_INPUT, call->span, "'%s' has no terms%s", call->name->text,
-              text_string(&when));
+              text_or_excuse(&when));
     text_free(&when);
     lowering->blames_reach = true;
     return false;
@@ -251,7 +251,7 @@ static bool lower_dot(struct lowering *lowering, const struct ast *call, const s
     text_add(&shapes, " and ");
     describe_shape(&other.array->shape, &shapes);
     error_set(lowering->error, ERROR_INPUT, call->span, "dot needs arrays of one shape, not %s",
-              text_string(&shapes));
+              text_or_excuse(&shapes));
     text_free(&shapes);
     return false;
 }

@@ -103,7 +103,7 @@ static bool check_whole(struct lowering *lowering, node_id value, node_id not_wh
     describe_witness(lowering, question.loop, &witness, &found);
     bool too_large = fabs(shown) > MAX_WHOLE;
     error_set(lowering->error, ERROR_INPUT, span, "%s must be a whole number%s, but this %s", role,
-              too_large ? " of at most 2147483647" : "", text_string(&found));
+              too_large ? " of at most 2147483647" : "", text_or_excuse(&found));
     if (!too_large)
         error_hint(lowering->error, "round it with floor, ceil or round");
     text_free(&found);
@@ -195,13 +195,13 @@ static bool fail_out_of_range(struct lowering *lowering, const struct array *arr
                                                 : format_double(witness->shown[axis] + 0.0).text);
     text_add(&text, "] is out of range");
     describe_witness(lowering, question->loop, witness, &text);
-    error_set(lowering->error, ERROR_INPUT, question->span, "%s", text_string(&text));
+    error_set(lowering->error, ERROR_INPUT, question->span, "%s", text_or_excuse(&text));
     text_free(&text);
 
     describe_shape(&array->shape, &text);
     if (array->columns)
         text_printf(&text, "[0..%s-1]", lowering->index_names[0]);
-    error_hint(lowering->error, "its elements are %s", text_string(&text));
+    error_hint(lowering->error, "its elements are %s", text_or_excuse(&text));
     text_free(&text);
     return false;
 }

@@ -138,3 +138,4 @@ foreach(page IN LISTS PAGES)
 endforeach()
 
 add_subdirectory(fuzz)
+add_subdirectory(faults)

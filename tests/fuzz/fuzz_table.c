@@ -6,10 +6,11 @@
 
 #include <math.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { AS_MATRIX = 0, AS_SAMPLES = 1, READER_MASK = 7 };
 enum { GROUP_SHIFT = 3, DECIMAL_SHIFT = 5, STRETCHED = 1 << 7 };
-enum { PIECE_BYTES = 1 << 16, LEAST_REPEATED_BYTES = 24 };
+enum { PIECE_BYTES = 1 << 16, LEAST_REPEATED_BYTES = 24, STRETCHED_ONE_IN = 32 };
 
 /* Repeats the second line, so that the rest lies past the rows that tell the layout, and across
  * the end of the first piece that is read. */
@@ -117,7 +118,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size < 2 || data[1] == 0x1f) /* The IDX fuzzer has gzip. */
         return -1;
     struct text text = { 0 };
-    (data[0] & STRETCHED ? add_stretched : text_add_bytes)(&text, (const char *)data + 1, size - 1);
+    /* A stretched table takes a hundred times as long, so few of its mutants may be stretched. */
+    bool stretches = data[0] & STRETCHED && XXH3_64bits(data, size) % STRETCHED_ONE_IN == 0;
+    (stretches ? add_stretched : text_add_bytes)(&text, (const char *)data + 1, size - 1);
     REQUIRE(!text.failed);
     struct tensor_file file = { 0 };
     if ((data[0] & READER_MASK) == AS_SAMPLES)

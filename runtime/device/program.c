@@ -1,6 +1,7 @@
 /* Builds programs, through the disk cache. */
 #include "device/cache.h"
 #include "device/opencl.h"
+#include "device/pocl_binary.h"
 #include "support/limits.h"
 
 #include <stdlib.h>
@@ -48,7 +49,7 @@ static bool build_cached(struct program *program, const struct cache_entry *entr
     const struct device *device = program->device;
     struct text binary = { 0 };
     cl_int status = CL_INVALID_BINARY;
-    if (cache_load(&binary, entry)) {
+    if (cache_load(&binary, entry) && !is_torn_pocl_binary(binary.bytes, binary.length)) {
         const unsigned char *bytes = (const unsigned char *)binary.bytes;
         program->handle = clCreateProgramWithBinary(device->context, 1, &device->id, &binary.length,
                                                     &bytes, NULL, &status);
@@ -81,8 +82,10 @@ static void store_binary(const struct program *program, const struct cache_entry
         size == 0)
         return;
     unsigned char *binary = allocate(size, 1);
-    if (binary && clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary,
-                                   NULL) == CL_SUCCESS)
+    if (binary &&
+        clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==
+            CL_SUCCESS &&
+        !is_torn_pocl_binary(binary, size))
         cache_store(entry, binary, size, CACHE_MAX_BYTES);
     free(binary);
 }

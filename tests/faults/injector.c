@@ -80,7 +80,7 @@ __attribute__((noinline, no_sanitize("address"))) void *injector_enter(void *(*w
                                                                        void *context)
 {
     /* Frames that align themselves are then as deep in every process. */
-    _Alignas(256) volatile char anchor = 0;
+    _Alignas(256) volatile uintptr_t anchor = 0;
     stack_base = (uintptr_t)&anchor;
     void *result = work(context);
     stack_base = anchor;

@@ -227,3 +227,9 @@ JOBS = [
     Job("search_on_two", f"{SEARCH} --device all", environment=TWO_DEVICES),
     Job("batch_on_two", f"{BATCH} --device all", environment=TWO_DEVICES),
 ]
+
+# These add few places for the time that they take, or for the kernels that they build.
+COSTLY = {
+    *("nesterov", "adam", "sampled", "plot_map", "fit_symmetric", "fit_constrained", "fit_long"),
+    *("predict_staged", "curvature", "conv"),
+}

@@ -1,7 +1,8 @@
 """Makes the calls of each job fail in turn: allocations, OpenCL calls, reads and writes.
 
-By default, just enough call stacks fail that a failure passes through every place in the code that
-can meet one. With SCREE_FAULTS=all, every distinct stack does."""
+With SCREE_FAULTS=all, every distinct call stack fails. With SCREE_FAULTS=places, just enough do
+that a failure passes through every place in the code that can meet one. The default is that,
+without the costliest jobs."""
 
 import collections
 import os
@@ -10,12 +11,13 @@ import subprocess
 import sys
 import unittest
 
-from tests.faults.jobs import JOBS
+from tests.faults.jobs import COSTLY, JOBS
 from tests.faults.verdict import Reference
 from tests.faults.worker import FAULTY_SCREE, Mode, Worker
 
-TAKES_ALL = os.environ.get("SCREE_FAULTS") == "all"
-LASTING_STRIDE = 1 if TAKES_ALL else 4
+EXTENT = os.environ.get("SCREE_FAULTS")
+TAKES_ALL = EXTENT == "all"
+LASTING_STRIDE = 1 if TAKES_ALL else 8
 
 
 class Chooser:
@@ -88,7 +90,8 @@ class Sweep(unittest.TestCase):
 
 
 for number, each in enumerate(JOBS):
-    setattr(Sweep, f"test_{number:02}_{each.name}", lambda self, job=each: self.sweep(job))
+    if EXTENT or each.name not in COSTLY:
+        setattr(Sweep, f"test_{number:02}_{each.name}", lambda self, job=each: self.sweep(job))
 
 
 class Wrappers(unittest.TestCase):

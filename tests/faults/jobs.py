@@ -231,5 +231,5 @@ JOBS = [
 # These add few places for the time that they take, or for the kernels that they build.
 COSTLY = {
     *("nesterov", "adam", "sampled", "plot_map", "fit_symmetric", "fit_constrained", "fit_long"),
-    *("predict_staged", "curvature", "conv"),
+    *("predict_staged", "curvature", "conv", "lstm", "predict_sequences", "decode_outputs"),
 }

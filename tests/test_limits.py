@@ -197,6 +197,10 @@ class WithinLimits(ProgramTest):
                 with self.subTest(source[:30], command=command):
                     self.assertIn(sign, self.scree(command, "f.expr", preexec_fn=confine).stdout)
 
+    def test_derivatives_by_long_names_parse_again(self):
+        printed = self.scree("diff", "-e", "x" * 600 + "^3", "--hessian").stdout
+        self.assertEqual(self.json("eval", "-e", printed, "--at=2")["value"], 12)
+
     def test_a_band_counts_only_the_terms_that_it_has(self):
         source = "sum(sin(x*i + j) for i in 1..1e6 for j in i..i + 2)"
         self.assertIn("df_dx", self.scree("diff", "-e", source).stdout)

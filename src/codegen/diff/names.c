@@ -1,5 +1,6 @@
 #include "codegen/diff/names.h"
 
+#include "support/limits.h"
 #include "support/number.h"
 
 #include <math.h>
@@ -61,6 +62,9 @@ static bool make_room(struct names *names)
 
 const char *names_claim(struct names *names, const char *wanted)
 {
+    /* A name that is built from long ones must still parse. */
+    if (strlen(wanted) > MAX_NAME_BYTES)
+        wanted = names_text(names, "derivative%zu", (size_t)names->taken_count);
     while (!names->failed && names_taken(names, wanted))
         wanted = names_text(names, "%s_", wanted);
     names->failed |= !make_room(names);

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from fashion import FILES, check_present, read_idx
+from figures import duration
 from harness import ROOT, Bench, BenchError, Command, run, show, time_command
 
 NETWORK = ROOT / "examples" / "networks" / "autoencoder.expr"
@@ -61,16 +62,29 @@ def show_run(bench: Bench, label: str, seconds: float, *flags: object) -> float:
     return loss
 
 
-def race_first_order(bench: Bench, start: Start, seconds: float) -> float:
-    """Gives the least loss of SGD."""
+def race_first_order(bench: Bench, start: Start, seconds: float) -> dict[str, float]:
+    """Gives the least loss of each optimizer."""
     runs = [("sgd", rate) for rate in start.sgd_rates]
     runs += [("momentum", start.momentum_rate), ("adam", 0.001)]
-    least = math.inf
+    least: dict[str, float] = {}
     for optimizer, rate in runs:
         flags = (*start.flags, "--optimizer", optimizer, "--lr", rate)
         loss = show_run(bench, f"{start.name}, {optimizer} {rate}", seconds, *flags)
-        least = min(least, loss) if optimizer == "sgd" else least
+        least[optimizer] = min(least.get(optimizer, math.inf), loss)
     return least
+
+
+def report(bench: Bench, start: Start, loss: float, seconds: float, has_target: bool) -> None:
+    """Races the others beside Hessian-free's loss."""
+    others = race_first_order(bench, start, seconds)
+    losses = ", ".join(f"{name} {each:.2f}" for name, each in others.items())
+    bench.judge(
+        f"{start.name}: Hessian-free's loss over SGD's",
+        f"{loss / others['sgd']:.3f}",
+        "under 1" if has_target else "",
+        loss < others["sgd"] or not has_target,
+        f"{loss:.2f} in {duration(seconds)}; {losses}",
+    )
 
 
 def pretrain(bench: Bench, seed: int) -> Start:
@@ -80,8 +94,8 @@ def pretrain(bench: Bench, seed: int) -> Start:
     run(command)  # so that the builds are not timed
     steps = 50 if bench.quick else RBM_STEPS
     seconds = time_command([*command, "--rbm-steps", steps])
-    show("pre-training", f"{seconds:.2f} s", f"{steps} steps a layer; not counted below")
-    return Start(f"seed {seed}", ("--init", weights), (0.01, 0.03, 0.1), 0.003)
+    bench.note(f"Pre-training, {steps:,} steps a layer: whole process", duration(seconds))
+    return Start(f"Seed {seed}", ("--init", weights), (0.01, 0.03, 0.1), 0.003)
 
 
 def race_pretrained(bench: Bench, start: Start) -> float:
@@ -92,8 +106,7 @@ def race_pretrained(bench: Bench, start: Start) -> float:
     seconds: float = sum(epoch["seconds"] for epoch in epochs)
     loss = min(float(epoch["val_loss"]) for epoch in epochs)
     show(f"{start.name}, hessian-free", f"{loss:.2f}", f"{count} epochs, in {seconds:.2f} s")
-    ratio = loss / race_first_order(bench, start, seconds)
-    bench.judge("hessian-free's loss / best sgd's", f"{ratio:.2f}", "below 1", ratio < 1)
+    report(bench, start, loss, seconds, has_target=True)
     return seconds
 
 
@@ -103,5 +116,6 @@ def measure(bench: Bench) -> None:
         np.save(bench.scratch / name, read_idx(path)[: QUICK_SAMPLES if bench.quick else None])
     seeds = range(1 if bench.quick else max(SEEDS, bench.seeds))
     seconds = max(race_pretrained(bench, pretrain(bench, seed)) for seed in seeds)
-    show_run(bench, "random, hessian-free", seconds, *HESSIAN_FREE)
-    race_first_order(bench, Start("random", (), (0.1, 0.3, 1), 0.03), seconds)
+    start = Start("Not pre-trained", (), (0.1, 0.3, 1), 0.03)
+    loss = show_run(bench, f"{start.name}, hessian-free", seconds, *HESSIAN_FREE)
+    report(bench, start, loss, seconds, has_target=False)

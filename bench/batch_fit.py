@@ -4,6 +4,7 @@ from bisect import bisect_left
 from typing import TYPE_CHECKING
 
 import numpy as np
+from figures import duration
 from fit_answers import Accuracy, Fits, judge_agreement, reference_fits
 from gaussian import Array, make_sets
 from harness import Bench, BenchError, best_times, show
@@ -26,6 +27,7 @@ class Batch:
 
     def __init__(self, bench: Bench, x: Array, y: Array, truth: Array) -> None:
         self.x, self.y = x, y
+        self.title = f"{len(y):,} sets, stored in f{8 * y.itemsize}"
         show("sets x points", f"{len(y):,} x {len(x)}", f"y is stored in f{8 * y.itemsize}")
         output = bench.scratch / "fits.npy"
         self.scree = ScreeFit(bench, *save_columns(bench, x, y), "-o", output)
@@ -39,7 +41,7 @@ class Batch:
         show("converged", f"{sets['converged']:,}", f"{sets['undefined']} undefined; {effort}")
         accuracy = Accuracy.of(self.table, self.reference)
         show("checked against a reference", f"{len(accuracy.distances):,} sets", Accuracy.MEANING)
-        bench.judge("scree", str(accuracy), f"at most {accuracy.allowed} beyond", accuracy.passes)
+        bench.check("fits", str(accuracy), f"at most {accuracy.allowed} beyond", accuracy.passes)
 
     def show_rate(self, label: str, seconds: float, remark: str = "") -> None:
         show(label, f"{seconds:.4f} s", f"{len(self.y) / seconds:.3e} fits/s {remark}")
@@ -68,7 +70,7 @@ def measure_beside_scipy(bench: Bench, batch: Batch) -> None:
     batch.show_rate(f"curve_fit, scaled from {len(y):,}", scaled, f"({loop.spelling})")
     ours = Fits.from_table(batch.table[: len(y)])
     judge_agreement(bench, x, y, ours, loop.fits(), SCIPY_TOLERANCE)
-    bench.judge_ratio("scree / curve_fit", scaled / times["scree"], SCIPY_TARGET)
+    bench.judge_speed(f"{batch.title}: speed over curve_fit", times["scree"], scaled, SCIPY_TARGET)
 
 
 def try_spelling(peer: "JaxFit", reference: Fits) -> float | None:
@@ -106,12 +108,14 @@ def measure_beside_jax(bench: Bench, batch: Batch) -> None:
     passed[best] = min(passed[best], times["JAX"])
     batch.show_rate("JAX", passed[best], f"({best.spelling})")
     search = batch.scree.least("search")
+    label = f"{batch.title}: speed over JAX"
+    bench.judge_speed(label, search, passed[best], None if bench.on_cpu else JAX_TARGET)
     if doubles := [time for peer, time in passed.items() if peer.spelling.precision == "float64"]:
-        show("scree / JAX in f64", f"{min(doubles) / search:.2f}")
+        bench.judge_speed(f"{label} in f64", search, min(doubles), None)
     if whole := [time for peer, time in passed.items() if peer.spelling.pieces == 1]:
-        show("scree / JAX in one call", f"{min(whole) / search:.2f}", "without the threads")
-    target = None if bench.on_cpu else JAX_TARGET
-    bench.judge_ratio("scree / JAX", passed[best] / search, target)
+        bench.judge_speed(f"{label} in one call", search, min(whole), None)
+    set_up = f"{duration(batch.scree.least('compile'))} of it set-up"
+    bench.note(f"{batch.title}: whole process", duration(batch.scree.least("process")), set_up)
 
 
 def measure(bench: Bench) -> None:

@@ -3,6 +3,7 @@
 import math
 
 from cases import OWN_SET, is_close
+from figures import duration
 from harness import Bench, show
 
 SOURCE = OWN_SET / "minimize" / "lj26.expr"
@@ -20,14 +21,14 @@ def measure_time_to_best(bench: Bench, atoms: int, reach: float, limit: float) -
     best = BEST_KNOWN[atoms]
     energy, seconds = search(bench, atoms, reach, "--target", best, "--time", limit)
     met = (energy <= best or is_close(energy, best)) and seconds <= limit
-    figure = f"{energy:.6f}"
-    bench.judge(f"{atoms} atoms, {seconds:.1f} s", figure, f"{best:.6f} within {limit} s", met)
+    label = f"{atoms} Lennard-Jones atoms: time to the best known energy"
+    bench.judge(label, duration(seconds), f"at most {limit} s", met, f"{energy:.6f}")
 
 
 def measure_best_in_time(bench: Bench, atoms: int, reach: float, limit: float) -> None:
-    energy, seconds = search(bench, atoms, reach, "--time", limit)
+    energy, _ = search(bench, atoms, reach, "--time", limit)
     remark = f"the best known is {BEST_KNOWN[atoms]:.6f}"
-    show(f"{atoms} atoms, {seconds:.1f} s", f"{energy:.6f}", remark)
+    bench.note(f"{atoms} Lennard-Jones atoms: energy after {limit} s", f"{energy:.6f}", remark)
 
 
 def measure(bench: Bench) -> None:

@@ -87,7 +87,8 @@ def compare(bench: Bench, case: Case, mode: str) -> None:
     error = np.max([np.abs(got - wanted).max() / np.abs(wanted).max() for got, wanted in pairs])
     if not error <= TOLERANCES[mode]:
         raise BenchError(f"{case.name}, in {mode}, differs from PyTorch by {error:.1e}")
-    show(f"{mode}: {case.name}, less PyTorch's", f"{error:.1e}", "outputs and gradients")
+    label = f"Convolution, {mode}: outputs and gradients less PyTorch's"
+    bench.judge_difference(label, error, TOLERANCES[mode])
 
 
 def measure_agreement(bench: Bench) -> None:
@@ -132,9 +133,9 @@ def measure_step(bench: Bench) -> None:
 
             weights = read_weights(model_path(bench, EXAMPLE))
             training.check_same_loss(scree, torch_images.example_loss(weights, examples.batch))
-            ratio = min(times[name] for name in peers) / times["scree"]
-            bench.judge_ratio(f"{math}: scree / PyTorch", ratio, SPEED)
+            times = {"scree": times["scree"], "PyTorch": min(times[name] for name in peers)}
+        training.report_step(bench, f"Convolution, {math}", times, SPEED)
 
 
 def measure_accuracy(bench: Bench) -> None:
-    fashion.judge_training(bench, EXAMPLE, 1 if bench.quick else EPOCHS, ACCURACY)
+    fashion.judge_training(bench, "Convolution", EXAMPLE, 1 if bench.quick else EPOCHS, ACCURACY)

@@ -109,7 +109,10 @@ def measure(bench: Bench, problem: Problem) -> None:
     peak = peak_instructions / times["peak"]
     needed = problem.multiplications if bench.on_cpu else problem.instructions
     show("peak", f"{peak:.3e} FMA/s")
-    show("share of peak", f"{needed / times['scree'] / peak:.0%}", f"aim 90%, at {needed} a step")
+    title = problem.name.capitalize()
+    bench.note(f"{title}: steps a second", f"{1 / times['scree']:.2e}")
     for peer, target in (("JAX", 4.0 if bench.on_cpu else 2.5), ("hand-written", 1.0)):
         if peer in times:
-            bench.judge_ratio(f"scree / {peer}", times[peer] / times["scree"], target)
+            bench.judge_ratio(f"{title}: speed over {peer}", times[peer] / times["scree"], target)
+    share = needed / times["scree"] / peak
+    bench.note(f"{title}: share of the peak (the aim is 90%)", f"{share:.0%}", f"{needed} a step")

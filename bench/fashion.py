@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from figures import duration
 from harness import Bench, BenchError, peak_megabytes, run, show
 from networks import NARROW, WIDE, Array, Network, make_examples, model_path, train_command
 
@@ -45,9 +46,9 @@ def predict(bench: Bench, *model: object) -> Array:
     return outputs
 
 
-def judge_same(bench: Bench, label: str, outputs: Array, wanted: Array) -> None:
+def judge_same(bench: Bench, outputs: Array, wanted: Array) -> None:
     error = np.abs(outputs - wanted).max() / np.abs(wanted).max()
-    bench.judge(label, f"{error:.1e}", f"within {TOLERANCE:.0e}", error <= TOLERANCE)
+    bench.judge_difference("Outputs less PyTorch's, with either's weights", error, TOLERANCE)
 
 
 def exchange_with_torch(bench: Bench, outputs: Array) -> None:
@@ -62,16 +63,18 @@ def exchange_with_torch(bench: Bench, outputs: Array) -> None:
         model.load_state_dict(load_file(model_path(bench, NETWORK)), strict=True)
     except RuntimeError as error:
         raise BenchError(f"PyTorch refuses scree's model: {error}") from error
-    judge_same(bench, "PyTorch, with scree's model", outputs, model(x).detach().numpy())
+    judge_same(bench, outputs, model(x).detach().numpy())
 
     model = torch_peer.build(NETWORK, "cpu")
     weights = bench.scratch / "torch.safetensors"
     save_file(model.state_dict(), weights)
     outputs = predict(bench, NETWORK.write(bench.scratch), "--weights", weights)
-    judge_same(bench, "scree, with PyTorch's weights", outputs, model(x).detach().numpy())
+    judge_same(bench, outputs, model(x).detach().numpy())
 
 
-def judge_training(bench: Bench, network: Network, epoch_count: int, least: float) -> Array:
+def judge_training(
+    bench: Bench, title: str, network: Network, epoch_count: int, least: float
+) -> Array:
     """Gives the trained network's outputs for the test images."""
     check_present()
     command = train_command(bench, network, FILES, "--epochs", epoch_count)
@@ -85,19 +88,22 @@ def judge_training(bench: Bench, network: Network, epoch_count: int, least: floa
     if not abs(accuracy - reported[-1]) <= 3 / len(outputs):
         raise BenchError(f"train reports an accuracy of {reported[-1]}, but predict has {accuracy}")
     target = f"at least {least:.0%}"
-    bench.judge("test accuracy, at the end", f"{accuracy:.2%}", target, accuracy >= least)
+    label = f"{title}: test accuracy after {len(epochs)} epochs"
+    bench.judge(label, f"{accuracy:.1%}", target, accuracy >= least, duration(seconds))
     first = next((k for k, each in enumerate(reported, 1) if each >= least), "none")
     show(f"first epoch with {least:.0%}", str(first), f"the best has {max(reported):.2%}")
     return outputs
 
 
 def measure_accuracy(bench: Bench) -> None:
-    outputs = judge_training(bench, NETWORK, 1 if bench.quick else EPOCHS, ACCURACY)
+    outputs = judge_training(bench, "Wide", NETWORK, 1 if bench.quick else EPOCHS, ACCURACY)
     if bench.peers:
         exchange_with_torch(bench, outputs)
 
 
-def judge_peak(bench: Bench, network: Network, files: list[Path], data_bytes: int) -> None:
+def judge_peak(
+    bench: Bench, title: str, network: Network, files: list[Path], data_bytes: int
+) -> None:
     command = train_command(bench, network, files, "--epochs", 1)
     run(command)  # so that the compiler's memory is not counted
     peak = peak_megabytes(command)
@@ -107,11 +113,11 @@ def judge_peak(bench: Bench, network: Network, files: list[Path], data_bytes: in
     ) / 1e6
     target = f"at most {needed:.0f} + {SPARE_MEGABYTES} MB"
     met = peak <= needed + SPARE_MEGABYTES
-    bench.judge(f"peak resident, {network.name}", f"{peak:.0f} MB", target, met)
+    bench.judge(f"{title}: peak host memory", f"{peak:.0f} MB", target, met)
 
 
 def measure_memory(bench: Bench) -> None:
     files = make_examples(bench, NARROW, 2 if bench.quick else NARROW_STEPS).files
-    judge_peak(bench, NARROW, files, sum(path.stat().st_size for path in files))
+    judge_peak(bench, "Narrow", NARROW, files, sum(path.stat().st_size for path in files))
     check_present()
-    judge_peak(bench, NETWORK, FILES, sum(read_idx(path).nbytes for path in FILES))
+    judge_peak(bench, "Wide", NETWORK, FILES, sum(read_idx(path).nbytes for path in FILES))

@@ -106,7 +106,7 @@ def judge_agreement(
     kept = their_sum <= our_sum * (1 + ASTRAY)
     remark = f"by over {WORSE:.0e} of it; {(~kept).sum()} by over {ASTRAY:.0e}, left out below"
     show("worse sum of squares, curve_fit", f"{they_lose} of {len(y):,}", remark)
-    bench.judge("worse sum of squares, scree", f"{we_lose} of {len(y):,}", "0", we_lose == 0)
+    bench.check("worse sum of squares, scree", f"{we_lose} of {len(y):,}", "0", we_lose == 0)
     if not kept.any():
         raise BenchError("curve_fit reached none of scree's minima")
 
@@ -119,4 +119,4 @@ def judge_agreement(
         ("parameters differ, in errors", worst(moved, theirs.errors)),
         ("errors differ, relative", worst(ours.errors - theirs.errors, theirs.errors)),
     ):
-        bench.judge(label, f"{gap:.1e}", f"at most {tolerance}", gap <= tolerance)
+        bench.check(label, f"{gap:.1e}", f"at most {tolerance}", gap <= tolerance)

@@ -1,5 +1,6 @@
 """What a run costs apart from its search: start-up time and memory."""
 
+from figures import beside
 from harness import ROOT, Bench, empty_caches, peak_megabytes, run, show, time_command
 from problems import CUBIC
 
@@ -9,11 +10,14 @@ def measure_startup(bench: Bench) -> None:
     with empty_caches(bench.scratch) as settings:
         cold = time_command(command, settings)
     times, scipy = bench.time_beside_scipy({"warm": command})
-    show("Himmelblau, cold", f"{cold:.3f} s")
-    show("Himmelblau, warm", f"{times['warm']:.3f} s")
-    bench.judge("cold / import", f"{cold / scipy:.2f}", "at most 8", cold <= 8 * scipy)
-    ratio = times["warm"] / scipy
-    bench.judge("warm / import", f"{ratio:.2f}", "under 1/3", ratio < 1 / 3)
+    warm = times["warm"]
+    label = "A small search, {}: time over the import's"
+    for state, seconds, target, met in (
+        ("warm", warm, "under 1/3", warm < scipy / 3),
+        ("cold", cold, "at most 8", cold <= 8 * scipy),
+    ):
+        ratio = f"{seconds / scipy:.2f}"
+        bench.judge(label.format(state), ratio, target, met, beside(seconds, scipy))
 
 
 def measure_peak(bench: Bench, starts: int) -> float:
@@ -27,4 +31,5 @@ def measure_peak(bench: Bench, starts: int) -> float:
 def measure_memory(bench: Bench) -> None:
     few = measure_peak(bench, 10**3)
     growth = measure_peak(bench, 10**6 if bench.quick else 10**8) - few
-    bench.judge("growth", f"{growth:.1f} MB", "under 300 MB", growth < 300)
+    label = "Peak host memory, 10⁸ starts less 10³"
+    bench.judge(label, f"{round(growth)} MB", "under 300 MB", growth < 300)

@@ -10,13 +10,14 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import opencl
+from figures import Figure, beside
 
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
@@ -90,7 +91,7 @@ def long_enough(timer: Callable[[int], float], seconds: float, unit: int) -> int
 
 
 def show(label: str, figure: str, remark: str = "") -> None:
-    print(f"  {label:<34}{figure:>18}   {remark}".rstrip(), flush=True)
+    print(f"  {label:<60}{figure:>16}   {remark}".rstrip(), flush=True)
 
 
 @dataclass
@@ -110,7 +111,8 @@ class Bench:
     torch_compile: bool
     cold: bool
     quick: bool
-    missed: int = 0
+    # Those of the benchmark that is running, by label, and each with its merit.
+    figures: dict[str, tuple[float, Figure]] = field(default_factory=dict)
 
     @property
     def on_cpu(self) -> bool:
@@ -150,15 +152,41 @@ class Bench:
     def fit_command(self, *arguments: object) -> Command:
         return [self.program, "fit", *arguments, "--json", "--device", self.device_index]
 
-    def judge(self, label: str, figure: str, target: str, met: bool) -> None:
-        self.missed += not met
-        show(label, figure, f"target {target}: {'met' if met else 'MISSED'}")
+    def report(self, figure: Figure, merit: float = 0) -> None:
+        """Prints a figure, and keeps it for the summary: of those with one label, the worst."""
+        show(figure.label, figure.value, "; ".join(filter(None, (figure.verdict, figure.detail))))
+        kept_merit, kept = self.figures.get(figure.label, (merit, figure))
+        if (figure.met, merit) <= (kept.met, kept_merit):
+            self.figures[figure.label] = merit, figure
 
-    def judge_ratio(self, label: str, ratio: float, least: float | None) -> None:
-        if least is None:
-            show(label, f"{ratio:.2f}", "no target on this device")
+    def note(self, label: str, value: str, detail: str = "") -> None:
+        self.report(Figure(label, value, detail))
+
+    def judge(self, label: str, value: str, target: str, met: bool, detail: str = "") -> None:
+        self.report(Figure(label, value, detail, target, bool(met)))
+
+    def check(self, label: str, value: str, target: str, met: bool) -> None:
+        """A condition of a fair race, which the summary lists only if it fails."""
+        if met:
+            show(label, value, Figure(label, value, target=target).verdict)
         else:
-            self.judge(label, f"{ratio:.2f}", f"at least {least}", ratio >= least)
+            self.judge(label, value, target, met)
+
+    def judge_ratio(self, label: str, ratio: float, least: float | None, detail: str = "") -> None:
+        target = "" if least is None else f"at least {least:g}"
+        self.report(
+            Figure(label, f"{ratio:.2f}", detail, target, bool(ratio >= (least or 0))), ratio
+        )
+
+    def judge_speed(self, label: str, ours: float, theirs: float, least: float | None) -> None:
+        """From the seconds that each took."""
+        self.judge_ratio(label, theirs / ours, least, beside(ours, theirs))
+
+    def judge_difference(self, label: str, difference: float, most: float) -> None:
+        figure = Figure(
+            label, f"{difference:.0e}", "", f"at most {most:.0e}", bool(difference <= most)
+        )
+        self.report(figure, -difference)
 
     def time_beside_scipy(self, commands: Mapping[str, Command]) -> tuple[dict[str, float], float]:
         """Gives the warm time of each command, and that of importing scipy.optimize."""

@@ -40,7 +40,9 @@ def show_scree(source: str, scree: ScreeFit) -> None:
 def measure_memory(bench: Bench, from_npy: ScreeFit, from_csv: ScreeFit, data_bytes: int) -> None:
     limit = 2 * data_bytes / 1e6 + SPARE_MEGABYTES
     peak = peak_megabytes(from_npy.command)
-    bench.judge("peak resident, from .npy", f"{peak:.0f} MB", f"under {limit:.0f} MB", peak < limit)
+    bench.judge(
+        "One long set: peak memory", f"{peak:.0f} MB", f"under {limit:.0f} MB", peak < limit
+    )
     show("peak resident, from CSV", f"{peak_megabytes(from_csv.command):.0f} MB")
 
 
@@ -80,8 +82,12 @@ def measure_beside_scipy(
     show("curve_fit, the call alone", f"{times['curve_fit']:.3f} s", spelling)
     judge_agreement(bench, x, y, answer(from_npy), peer.fits(), TOLERANCE)
     target = TARGET if bench.on_cpu else None
-    bench.judge_ratio("scree / curve_fit", times["curve_fit"] / times[".npy"], target)
+    bench.judge_speed(
+        "One long set: speed over curve_fit", times[".npy"], times["curve_fit"], target
+    )
     show_scree("CSV", from_csv)
     both = times["loadtxt"] + times["curve_fit"]
     show("loadtxt and curve_fit", f"{both:.3f} s", f"loadtxt {times['loadtxt']:.3f} s")
-    show("scree / both, from CSV", f"{both / times['CSV']:.2f}")
+    bench.judge_speed(
+        "One long set, from CSV: speed over loadtxt and curve_fit", times["CSV"], both, None
+    )

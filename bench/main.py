@@ -21,14 +21,17 @@ import convolution
 import fashion
 import footprint
 import long_fit
+import machine
 import nist
 import product
 import ranks
+import record
 import search
 import sequences
 import size
 import training
-from harness import ROOT, Bench, BenchError, run
+from figures import Figure
+from harness import ROOT, Bench, BenchError, run, show
 from opencl import OpenCLError
 from problems import PROBLEMS, Problem
 
@@ -89,6 +92,7 @@ def parse_arguments() -> argparse.Namespace:
     add("names", nargs="*", metavar="NAME", help=f"any of {known} (default: all)")
     add("--device", choices=["cpu", "gpu"], help="default: the one that scree chooses")
     add("--quick", action="store_true", help="small sizes, which check only that all runs")
+    add("--record", action="store_true", help="write the figures into docs/performance.md")
     add("--starts", type=int, help="for each descent; rounded up to suit every tuning")
     add(
         "--baseline",
@@ -123,6 +127,9 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--starts must be at least 1")
     if arguments.seeds < 1:
         parser.error("--seeds must be at least 1")
+    changed = arguments.quick or arguments.starts or arguments.only or arguments.no_peers
+    if arguments.record and changed:
+        parser.error("--record takes whole benchmarks: no --quick, --starts, --only or --no-peers")
     return arguments
 
 
@@ -132,18 +139,43 @@ def choose_device(program: str, kind: str | None) -> Any:
     return max(devices, key=lambda each: each["default"])
 
 
-def run_benchmarks(bench: Bench, names: list[str]) -> int:
+def run_one(bench: Bench, name: str) -> list[Figure] | None:
+    """None if it failed."""
+    print(f"\n{name}", flush=True)
+    bench.figures.clear()
     began = time.perf_counter()
-    failed = 0
+    try:
+        BENCHMARKS[name](bench)
+    except FAILURES as error:
+        print(f"  FAILED: {error}", flush=True)
+        return None
+    show("this benchmark took", f"{time.perf_counter() - began:.0f} s")
+    return [figure for _, figure in bench.figures.values()]
+
+
+def run_benchmarks(bench: Bench, names: list[str], record_as: dict[str, str] | None) -> int:
+    began = time.perf_counter()
+    judged: list[Figure] = []
+    failed = []
     for name in names:
-        print(f"\n{name}", flush=True)
-        try:
-            BENCHMARKS[name](bench)
-        except FAILURES as error:
-            failed += 1
-            print(f"  FAILED: {error}", flush=True)
-    print(f"\n{bench.missed} missed, {failed} failed, in {time.perf_counter() - began:.0f} s")
-    return 3 if failed else int(bench.missed > 0 and not bench.quick)
+        figures = run_one(bench, name)
+        if figures is None:
+            failed.append(name)
+            continue
+        judged += [figure for figure in figures if figure.target]
+        if record_as:
+            record.store(bench.device_kind, record_as, name, figures)
+            record.write_page()
+
+    print(f"\nEvery target, on {bench.device_name}")
+    for figure in judged:
+        show(figure.label, figure.value, figure.verdict)
+    for name in failed:
+        show(name, "FAILED")
+    missed = sum(not figure.met for figure in judged)
+    counts = f"{len(judged) - missed} met, {missed} missed, {len(failed)} failed"
+    print(f"\n{counts}, in {time.perf_counter() - began:.0f} s")
+    return 3 if failed else int(missed > 0 and not bench.quick)
 
 
 def main() -> int:
@@ -181,7 +213,8 @@ def main() -> int:
             cold=not arguments.no_cold,
             quick=arguments.quick,
         )
-        return run_benchmarks(bench, arguments.names)
+        record_as = machine.describe(device) if arguments.record else None
+        return run_benchmarks(bench, arguments.names, record_as)
 
 
 if __name__ == "__main__":

@@ -90,18 +90,22 @@ def measure_start(bench: Bench, cases: list[Case], start: int) -> list[Outcome]:
     print()
     print_line(f"start {start}, digits", ["parameters", "errors", "warm, s"])
     outcomes = [measure_case(bench, case, start) for case in cases]
-    fewest = min(outcomes, key=lambda each: each.parameter_digits)
-    show("least digits, parameters", f"{fewest.parameter_digits:.1f}", fewest.name)
-    fewest = min(outcomes, key=lambda each: each.error_digits)
-    show("least digits, errors", f"{fewest.error_digits:.1f}", fewest.name)
-    for label, count in (
-        (f"parameters to {PARAMETER_DIGITS} digits", sum(each.has_parameters for each in outcomes)),
-        (f"errors to {ERROR_DIGITS} digits", sum(each.has_errors for each in outcomes)),
-    ):
-        bench.judge(label, f"{count} of {len(cases)}", "all", count == len(cases))
     first = f"{sum(each.first_seconds for each in outcomes):.2f} s for the runs before those"
     show("whole processes, warm", f"{sum(each.warm_seconds for each in outcomes):.2f} s", first)
     return outcomes
+
+
+def judge_digits(bench: Bench, outcomes: list[Outcome]) -> None:
+    parameters = [(each.parameter_digits, each.name, each.has_parameters) for each in outcomes]
+    errors = [(each.error_digits, each.name, each.has_errors) for each in outcomes]
+    for part, digits, fits in (
+        ("parameters", PARAMETER_DIGITS, parameters),
+        ("standard errors", ERROR_DIGITS, errors),
+    ):
+        good = sum(enough for _, _, enough in fits)
+        fewest, name, _ = min(fits)
+        label, detail = f"NIST: {part} to {digits} digits", f"{name} has {fewest:.1f}"
+        bench.judge(label, f"{good} of {len(fits)}", "all", good == len(fits), detail)
 
 
 def measure(bench: Bench) -> None:
@@ -117,5 +121,6 @@ def measure(bench: Bench) -> None:
     for name, digits in FEWER_ERROR_DIGITS.items():
         show(f"{name}'s errors need only", f"{digits} digits")
     outcomes = [each for start in (1, 2) for each in measure_start(bench, cases, start)]
+    judge_digits(bench, outcomes)
     if failed := sum(not each.ran for each in outcomes):
         raise BenchError(f"{failed} of {len(outcomes)} fits could not be run")

@@ -8,6 +8,7 @@ from ctypes import byref, c_float, c_size_t
 from pathlib import Path
 
 import numpy as np
+from figures import three_digits
 from harness import Bench, BenchError, long_enough, run, show
 from networks import Array
 from opencl import check
@@ -72,8 +73,8 @@ def load_clblast() -> ctypes.CDLL | None:
         return None
 
 
-def show_rate(label: str, n: int, seconds: float) -> None:
-    show(f"{n:,}, {label}", f"{2 * n**3 / seconds / 1e9:,.0f} GFLOP/s", f"{seconds * 1e6:,.1f} us")
+def gigaflops(n: int, seconds: float) -> str:
+    return three_digits(2 * n**3 / seconds / 1e9)
 
 
 def measure(bench: Bench) -> None:
@@ -84,8 +85,8 @@ def measure(bench: Bench) -> None:
     for place, n in enumerate(sizes):
         a, b = np.random.default_rng(0).standard_normal((2, n, n), np.float32)
         for math in bench.math_modes:
-            show_rate(f"{math}: scree", n, scree[math][place])
+            peers = {"PyTorch": time_torch(bench, math, a, b)} if bench.peers else {}
             if clblast and math == "f32":
-                show_rate(f"{math}: CLBlast", n, time_clblast(bench, clblast, a, b))
-            if bench.peers:
-                show_rate(f"{math}: PyTorch", n, time_torch(bench, math, a, b))
+                peers["CLBlast"] = time_clblast(bench, clblast, a, b)
+            theirs = "; ".join(f"{peer} {gigaflops(n, seconds)}" for peer, seconds in peers.items())
+            bench.note(f"n = {n:,}, {math}: GFLOP/s", gigaflops(n, scree[math][place]), theirs)

@@ -49,10 +49,7 @@ def compare(bench: Bench, name: str, job: Command, target: float | None) -> None
         raise BenchError(f"{name} gives another answer on two ranks")
     for ranks, seconds in times.items():
         show(f"{name}, {ranks} of 2 cores", f"{seconds:.2f} s", f"{runs[ranks][1]:.2f} s in all")
-    if target is None:
-        show(f"{name}, times one rank", f"{times[1] / times[2]:.2f}", "no target")
-    else:
-        bench.judge_ratio(f"{name}, times one rank", times[1] / times[2], target)
+    bench.judge_speed(f"Two ranks' speed over one's: {name}", times[2], times[1], target)
 
 
 def batch_job(bench: Bench, sets: int) -> Command:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import mean
 
 from cases import KINDS, OWN_SET, Case, is_chosen, load_cases
+from figures import beside, duration
 from harness import Bench, BenchError, show
 from search_runs import (
     PEER_LIMIT_SECONDS,
@@ -26,6 +27,7 @@ QUICK = (
 )
 MISSES_ALLOWED_ON_CPU = 2  # among the published minimize problems
 GPU_SEARCH_SECONDS = 5
+TITLES = {"minimize": "minima", "constrained": "constrained minima", "solve": "systems"}
 
 
 @dataclass(frozen=True)
@@ -89,20 +91,46 @@ def measure_table(bench: Bench, title: str, cases: Sequence[Case], with_peers: b
     return rows
 
 
-def judge_published(bench: Bench, kind: str, count: int, rows: Sequence[Row]) -> None:
+def count_solved(bench: Bench, runs: Sequence[Runs]) -> int:
+    """With the worst seed."""
+    return min(sum(each.solved[seed] for each in runs) for seed in range(bench.seeds))
+
+
+def report_peers(bench: Bench, title: str, rows: Sequence[Row], has_target: bool) -> None:
+    for name in PEERS:
+        runs = [row.peers[name] for row in rows]
+        solved = f"{count_solved(bench, runs)} of {len(rows)}"
+        bench.note(f"{title}: solved by {name}", solved, duration(total_seconds(runs)))
+    ours = total_seconds([row.scree for row in rows])
+    annealing = total_seconds([row.peers["dual_annealing"] for row in rows])
+    bench.judge(
+        f"{title}: time over dual_annealing's",
+        f"{ours / annealing:.2f}",
+        "under 1" if has_target else "",
+        ours < annealing or not has_target,
+        beside(ours, annealing),
+    )
+
+
+def report_set(bench: Bench, published: bool, kind: str, count: int, rows: Sequence[Row]) -> None:
+    title = f"{'Published' if published else 'Further'} {TITLES[kind]}"
     ours = [row.scree for row in rows]
-    solved = min(sum(runs.solved[seed] for runs in ours) for seed in range(bench.seeds))
+    solved = count_solved(bench, ours)
     wanted = count - (MISSES_ALLOWED_ON_CPU if kind == "minimize" and bench.on_cpu else 0)
-    label = "solved, with the worst seed" if bench.seeds > 1 else "solved"
-    bench.judge(label, f"{solved} of {count}", f"at least {wanted}", solved >= wanted)
-    if kind == "minimize" and ours and not bench.on_cpu:
-        longest = max(max(runs.search_seconds) for runs in ours)
-        target = f"at most {GPU_SEARCH_SECONDS} s"
-        bench.judge("longest search", f"{longest:.2f} s", target, longest <= GPU_SEARCH_SECONDS)
+    detail = f"searching for {duration(sum(mean(each.search_seconds) for each in ours))}"
+    target, met = (f"at least {wanted}", solved >= wanted) if published else ("", True)
+    bench.judge(f"{title}: solved", f"{solved} of {count}", target, met, detail)
     if shared := [row for row in rows if row.peers]:
-        annealing = total_seconds([row.peers["dual_annealing"] for row in shared])
-        ratio = total_seconds([row.scree for row in shared]) / annealing
-        bench.judge("warm / dual_annealing", f"{ratio:.2f}", "under 1", ratio < 1)
+        report_peers(bench, title, shared, published)
+    if not (published and kind == "minimize" and ours):
+        return
+    if bench.cold:
+        colds = sum(each.cold_seconds or 0 for each in ours)
+        bench.note(f"{title}: whole processes, cold", duration(colds))
+    if not bench.on_cpu:
+        longest = max(max(runs.search_seconds) for runs in ours)
+        target, met = f"at most {GPU_SEARCH_SECONDS} s", longest <= GPU_SEARCH_SECONDS
+        bench.judge(f"{title}: the longest search", duration(longest), target, met)
 
 
 def measure(bench: Bench) -> None:
@@ -124,8 +152,8 @@ def measure(bench: Bench) -> None:
                 rows = measure_table(bench, f"{name} {kind}", cases, with_peers)
                 chosen += len(cases)
                 measured += len(rows)
-                if name == "published" and len(cases) == len(every):
-                    judge_published(bench, kind, len(cases), rows)
+                if len(cases) == len(every):
+                    report_set(bench, name == "published", kind, len(cases), rows)
     if not chosen:
         raise BenchError(f"no problem matches {', '.join(bench.only)}")
     if measured < chosen:

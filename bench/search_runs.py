@@ -65,6 +65,8 @@ def obstacle_to_peers(bench: Bench) -> str:
     """Empty if they can run."""
     if not bench.peers:
         return "--no-peers"
+    if not bench.on_cpu:
+        return "they run on a CPU, and are set beside one"
     if not shutil.which(COMPILER):
         return f"there is no {COMPILER}"
     if not reference_path(bench).is_file():

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from figures import duration
 from harness import Bench, BenchError, Timer, best_times, peak_megabytes, run, show
 from networks import Array
 from training import show_peer
@@ -85,10 +86,11 @@ def show_milliseconds(label: str, seconds: float, remark: str = "") -> None:
 def judge_network(bench: Bench, ours: dict[str, float], peer: dict[str, float]) -> None:
     for place, seconds in peer.items():
         show_milliseconds("network: PyTorch", seconds, f"to {place}")
-    bench.judge_ratio("to new memory, over PyTorch", peer["new memory"] / ours["predict"], 1)
+    label = "Basecaller, {}: speed over PyTorch"
+    bench.judge_speed(label.format("to host memory"), ours["predict"], peer["new memory"], 1)
     if not bench.on_cpu:
         best = min(peer["device"], peer["device, CUDA graph"])
-        bench.judge_ratio("to the device, over PyTorch", best / ours["resident"], 1)
+        bench.judge_speed(label.format("left on the device"), ours["resident"], best, 1)
 
 
 def measure_basecaller(bench: Bench) -> None:
@@ -110,13 +112,11 @@ def measure_basecaller(bench: Bench) -> None:
         judge_network(bench, times, {place: times[place] for place in peers})
     show_milliseconds("decoding: scree", times["decode"], "from the host's memory")
     show_milliseconds("decoding: NumPy", copies * times["numpy"], f"{copies} times one read's")
-    ratio = copies * times["numpy"] / times["decode"]
-    bench.judge_ratio("decoding, over NumPy", ratio, OVER_NUMPY if bench.on_cpu else None)
-    if bench.on_cpu:
-        show_milliseconds("network and decoding", times["basecall"])
-    else:
-        figure, met = f"{times['basecall'] * 1e3:.1f} ms", times["basecall"] < BASECALL_SECONDS
-        bench.judge("network and decoding", figure, f"under {BASECALL_SECONDS * 1e3:.0f} ms", met)
+    least = OVER_NUMPY if bench.on_cpu else None
+    bench.judge_speed("Decoding: speed over NumPy", times["decode"], copies * times["numpy"], least)
+    target = "" if bench.on_cpu else f"under {BASECALL_SECONDS * 1e3:.0f} ms"
+    met = bench.on_cpu or times["basecall"] < BASECALL_SECONDS
+    bench.judge("Basecaller and decoding together", duration(times["basecall"]), target, met)
 
 
 def measure_growth(bench: Bench) -> None:
@@ -144,7 +144,8 @@ def measure_growth(bench: Bench) -> None:
     # A GPU's own memory does not show in the process's.
     for label, figures in {"time": times, **({"memory": added} if bench.on_cpu else {})}.items():
         ratio = figures[10 * short] / figures[short]
-        bench.judge(f"growth in {label}", f"{ratio:.2f}", "10, within a tenth", ratio <= 10 * NOISE)
+        title = f"A read ten times as long: growth in {label}"
+        bench.judge(title, f"{ratio:.1f}", f"at most {10 * NOISE:g}", ratio <= 10 * NOISE)
 
 
 def difference(found: Array, wanted: Array) -> float:
@@ -178,5 +179,4 @@ def measure_agreement(bench: Bench) -> None:
         moved = load_file(new)
         worst = max(difference((weights[key] - moved[key]) / rate, gradient[key]) for key in moved)
         for part, error in {"outputs": difference(np.load(y_path), y), "gradient": worst}.items():
-            label = f"{units} units: {part}"
-            bench.judge(label, f"{error:.1e}", f"within {TOLERANCE}", error <= TOLERANCE)
+            bench.judge_difference(f"LSTM: {part} less PyTorch's", error, TOLERANCE)

@@ -4,7 +4,8 @@ import random
 from itertools import combinations_with_replacement
 
 import numpy as np
-from harness import BENCH, Bench, BenchError, Command, run, show
+from figures import beside, duration
+from harness import BENCH, Bench, BenchError, Command, run
 from numpy.typing import NDArray
 from problems import ROSENBROCK, Points, random_points
 
@@ -40,12 +41,13 @@ def compile_command(bench: Bench, name: str, text: str) -> Command:
 
 def measure_compiling(bench: Bench) -> None:
     commands = {
-        f"compile {TERMS:,} terms": compile_command(bench, "polynomial", expanded_polynomial()),
-        f"compile {SUM_VARIABLES:,} variables": compile_command(bench, "long_sum", LONG_SUM),
+        f"{TERMS:,} terms": compile_command(bench, "polynomial", expanded_polynomial()),
+        f"{SUM_VARIABLES:,} variables": compile_command(bench, "long_sum", LONG_SUM),
     }
     times, scipy = bench.time_beside_scipy(commands)
-    for label, seconds in times.items():
-        bench.judge(label, f"{seconds:.3f} s", "under the import", seconds < scipy)
+    for size, seconds in times.items():
+        label, ratio = f"Compiling {size}: time over the import's", seconds / scipy
+        bench.judge(label, f"{ratio:.2f}", "under 1", ratio < 1, beside(seconds, scipy))
 
 
 def rosenbrock(points: Points) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -75,9 +77,8 @@ def measure_batch(bench: Bench) -> None:
         error = np.abs(device.read(output, blank) - wanted).max() / np.abs(wanted).max()
         if not error <= BATCH_TOLERANCE:
             raise BenchError(f"rosenbrock_batch differs from NumPy by {error:.2g}")
-    show(
-        f"Rosenbrock-{ROSENBROCK_VARIABLES}, batch", f"{seconds:.4f} s", f"{rows} rows match NumPy"
-    )
+    label = f"Rosenbrock in {ROSENBROCK_VARIABLES:,} variables: {rows:,} gradients"
+    bench.note(label, duration(seconds))
 
 
 def measure_descending(bench: Bench) -> None:
@@ -89,14 +90,12 @@ def measure_descending(bench: Bench) -> None:
     result = bench.minimize(*ROSENBROCK.arguments(steps), "-D", f"n={ROSENBROCK_VARIABLES}", *files)
 
     before, after = rosenbrock(starts)[0], rosenbrock(np.load(last))[0]
-    seconds = result["seconds"]
-    show(
-        f"Rosenbrock-{ROSENBROCK_VARIABLES}, descent",
-        f"{seconds['search']:.3f} s",
-        f"{count} starts x {steps} steps; {seconds['total']:.2f} s in all",
+    bench.judge(
+        f"Rosenbrock in {ROSENBROCK_VARIABLES:,} variables: {count:,} descents of {steps:,} steps",
+        duration(result["seconds"]["search"]),
+        "every one falls",
+        bool((after < before).all()),
     )
-    fall = f"{before.min():.5g} to {after.min():.5g}"
-    bench.judge("least value", fall, "every start falls", bool((after < before).all()))
 
 
 def measure(bench: Bench) -> None:

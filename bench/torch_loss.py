@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
+from figures import duration
 from harness import ROOT, Bench, BenchError, best_times, show
 from torch import Tensor
 
@@ -146,7 +147,8 @@ def captured(loss: Spelling, y: Tensor, t: Tensor) -> Callable[[], object]:
     return partial(torch.cuda.CUDAGraph.replay, graph)
 
 
-def report(bench: Bench, case: Case, label: str, times: dict[Key, float]) -> None:
+def report(bench: Bench, case: Case, label: str, way: str, times: dict[Key, float]) -> None:
+    """The summary keeps a case's worst shape."""
     best = {
         kind: min(each for (other, _), each in times.items() if other == kind) for kind, _ in times
     }
@@ -155,15 +157,12 @@ def report(bench: Bench, case: Case, label: str, times: dict[Key, float]) -> Non
         for kind in best
         if kind != "scree"
     )
-    show(label, f"{best['scree'] * 1e3:.3f} ms", peers)
+    show(f"{label}, {way}", f"{best['scree'] * 1e3:.3f} ms", peers)
     for kind, least in (("eager", OVER_EAGER), ("compiled", OVER_COMPILED)):
-        if kind not in best:
-            continue
-        ratio = best[kind] / best["scree"]
-        if case.has_target:
-            bench.judge_ratio(f"  speed over {kind}", ratio, None if bench.on_cpu else least)
-        else:
-            show(f"  speed over {kind}", f"{ratio:.2f}", "no target")
+        if kind in best:
+            target = least if case.has_target and not bench.on_cpu else None
+            title = f"{case.name}, {way}: speed over {kind}"
+            bench.judge_speed(title, best["scree"], best[kind], target)
 
 
 def race(bench: Bench, case: Case, shape: tuple[int, ...], label: str) -> None:
@@ -188,24 +187,26 @@ def race(bench: Bench, case: Case, shape: tuple[int, ...], label: str) -> None:
     count = 2 if bench.on_cpu or bench.quick else 50
     steps = {key: partial(step, loss, y, t) for key, loss in losses.items()}
 
-    def time_all(name: str, calls: Mapping[Key, Callable[[], object]]) -> None:
+    def time_all(way: str, calls: Mapping[Key, Callable[[], object]]) -> None:
         timers = {
             key: partial(time_calls, call, count, bench.on_cpu) for key, call in calls.items()
         }
-        report(bench, case, name, best_times(timers, 2 * bench.repeats))
+        report(bench, case, label, way, best_times(timers, 2 * bench.repeats))
 
-    time_all(label, steps)
+    time_all("from Python", steps)
     if not bench.on_cpu:
         with torch.autograd.set_multithreading_enabled(False):
-            time_all("  with autograd on one thread", steps)
-        time_all("  in a CUDA graph", {key: captured(loss, y, t) for key, loss in losses.items()})
+            time_all("autograd on one thread", steps)
+        time_all("in a CUDA graph", {key: captured(loss, y, t) for key, loss in losses.items()})
 
 
-def show_floor() -> None:
+def note_floor(bench: Bench) -> None:
     """What PyTorch takes for any step, most of it to wake the thread that runs backward passes."""
     y = torch.ones(1, device="cuda", requires_grad=True)
     timer = partial(time_calls, partial(step, lambda y, _: y.sum(), y, y), 200, False)
-    show("y.sum() of one element", f"{min(timer() for _ in range(4)) * 1e3:.3f} ms")
+    bench.note(
+        "PyTorch's own sum of one element, from Python", duration(min(timer() for _ in range(4)))
+    )
 
 
 def measure(bench: Bench) -> None:
@@ -214,7 +215,7 @@ def measure(bench: Bench) -> None:
     where = f"{torch.get_num_threads()} threads" if bench.on_cpu else torch.cuda.get_device_name()
     show("PyTorch", torch.__version__, where)
     if not bench.on_cpu:
-        show_floor()
+        note_floor(bench)
     for case in CASES:
         for width in case.widths:
             shape = shape_of(1 << (16 if bench.quick else 24), width)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from figures import duration
 from harness import Bench, BenchError, Timer, best_times, show
 from networks import (
     NARROW,
@@ -90,6 +91,15 @@ def show_times(bench: Bench, scree: ScreeSteps, math: str, times: dict[str, floa
         show(f"{math}: {who}", f"{seconds * 1e6:,.1f} us", remark)
 
 
+def report_step(bench: Bench, title: str, times: dict[str, float], least: float | None) -> None:
+    """`least` is the target beside PyTorch."""
+    if len(times) == 1:
+        bench.note(f"{title}: a step", duration(times["scree"]))
+    for peer, target in (("PyTorch", least), ("torch.compile", None)):
+        if peer in times:
+            bench.judge_speed(f"{title}: speed over {peer}", times["scree"], times[peer], target)
+
+
 def measure(bench: Bench) -> None:
     show_peer(bench)
     targets = CPU_TARGETS if bench.on_cpu else GPU_TARGETS
@@ -105,12 +115,8 @@ def measure(bench: Bench) -> None:
         show(network.name, f"{examples.steps} steps an epoch", str(network))
         for math in modes:
             times = time_steps(bench, network, examples, math, bench.torch_compile)
-            if "PyTorch" in times:
-                ratio, target = times["PyTorch"] / times["scree"], targets[f"{network.name}/{math}"]
-                bench.judge_ratio(f"{math}: scree / PyTorch", ratio, target)
-            if "torch.compile" in times:
-                ratio = times["torch.compile"] / times["scree"]
-                show(f"{math}: scree / torch.compile", f"{ratio:.2f}")
+            title = f"{network.name.capitalize()}, {math}"
+            report_step(bench, title, times, targets.get(f"{network.name}/{math}"))
 
 
 def measure_classes(bench: Bench) -> None:
@@ -122,7 +128,8 @@ def measure_classes(bench: Bench) -> None:
         show(loss, f"{examples.steps} steps an epoch", str(HEAD))
         times = time_steps(bench, replace(HEAD, loss=loss), examples, "f32", with_compile=False)
         seconds[loss] = times["scree"]
-        if "PyTorch" in times:
-            show("f32: scree / PyTorch", f"{times['PyTorch'] / times['scree']:.2f}")
+        title = f"10,000 classes, {loss}"
+        report_step(bench, title, times, None)
         if loss != "euclidean":
-            show("time / euclidean's", f"{seconds[loss] / seconds['euclidean']:.2f}")
+            ratio = seconds[loss] / seconds["euclidean"]
+            bench.note(f"{title}: time over euclidean's", f"{ratio:.2f}")

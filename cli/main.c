@@ -46,11 +46,11 @@ static void explain_unknown_command(const char *name)
         print_hint("'scree --help' lists the commands");
 }
 
-/* NVIDIA's driver opens eight channels to a GPU, which takes a quarter of a short run. Only the
- * commands that copy beside their kernels gain from more than one. */
+/* NVIDIA's driver opens eight channels to a GPU, which takes a quarter of a short run. Only a
+ * network, whose batches are copied beside its kernels, needs more than one. */
 static void spare_channels(const struct command *command)
 {
-    if (!command || command->bit & (FOR_FIT | FOR_NETWORKS | FOR_DECODE))
+    if (!command || command->bit & (FOR_NETWORKS | FOR_DECODE))
         return;
     (void)setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
     (void)setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1", 0);

@@ -147,6 +147,17 @@ double distance_from_guess(const struct model *model, const double *guess, const
     return distance;
 }
 
+/* Then it leads away. Most ends of a batch are settled by this, with no division. */
+static bool spoils_signs(const struct symmetry *symmetry, const double *guess, const double *x)
+{
+    for (size_t k = 0; guess && k < symmetry->count; k++) {
+        uint32_t i = symmetry->from[k];
+        if (i != symmetry->to[k] || !(x[i] * guess[i] > 0))
+            return false;
+    }
+    return guess != NULL;
+}
+
 /* And within the bounds. The margin keeps rounding from going round in circles. */
 static bool brings_nearer(const struct symmetry *symmetry, const struct model *model,
                           const double *guess, const double *x)
@@ -176,7 +187,8 @@ static bool find_image(const symmetry_list *symmetries, const struct model *mode
     for (size_t k = 0, idle = 0; idle < symmetries->count;
          k = k + 1 < symmetries->count ? k + 1 : 0, idle++) {
         const struct symmetry *symmetry = &symmetries->items[k];
-        if (!brings_nearer(symmetry, model, guess, nearest))
+        if (spoils_signs(symmetry, guess, nearest) ||
+            !brings_nearer(symmetry, model, guess, nearest))
             continue;
         if (nearest == x)
             nearest = memcpy(image, x, 2 * model->n * sizeof *x);

@@ -14,6 +14,7 @@ import torch
 
 from .._errors import SystemFailure
 
+_DRIVER = "libcuda.so.1"
 # CUlaunchConfig. Packing it takes less time than ctypes does to convert as many arguments.
 _CONFIG = struct.Struct("7IPPI0P")
 # A CUlaunchAttribute of 72 bytes: CU_LAUNCH_ATTRIBUTE_COOPERATIVE, padding, and true.
@@ -79,7 +80,7 @@ def compile_image(source: str, capability: int) -> bytes:
 
 @functools.cache
 def _driver() -> ctypes.CDLL:
-    return ctypes.CDLL("libcuda.so.1")
+    return ctypes.CDLL(_DRIVER)
 
 
 def _check(status: int) -> None:
@@ -108,6 +109,8 @@ class Gpu:
         self.capability: int = 10 * properties.major + properties.minor
         self.multiprocessors: int = properties.multi_processor_count
         self._driver = _driver()
+        # It cannot block, so it need not let go of the interpreter's lock.
+        self._get_current = ctypes.PyDLL(_DRIVER).cuCtxGetCurrent
         self._context = c_void_p()
         device = c_int()
         _check(self._driver.cuDeviceGet(byref(device), index))
@@ -138,8 +141,10 @@ class Gpu:
         """On PyTorch's current stream. `job` is the kernel's one argument."""
         driver = self._driver
         current = c_void_p()
-        driver.cuCtxGetCurrent(byref(current))
-        if current.value != self._context.value:
+        self._get_current(byref(current))
+        if current.value is None:  # as in autograd's thread, until PyTorch itself launches there
+            _check(driver.cuCtxSetCurrent(self._context))
+        elif current.value != self._context.value:
             with self._made_current():
                 self.launch(kernel, blocks, threads, job, cooperative)
             return

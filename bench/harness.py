@@ -24,12 +24,13 @@ ROOT = BENCH.parent
 CACHE_VARIABLES = ("SCREE_CACHE", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
 
 # A process inherits the peak of the one that starts it, so a small one must stand between.
-PRINT_PEAK_KIB = """
+PRINT_USAGE = """
 import resource, subprocess, sys
 done = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE)
 if done.returncode not in (0, 1):
     sys.exit(done.returncode)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 """
 
 Key = TypeVar("Key")
@@ -57,8 +58,14 @@ def time_command(command: Command, settings: Mapping[str, str] | None = None) ->
     return time.perf_counter() - began
 
 
+def measure_usage(command: Command) -> tuple[float, float]:
+    """Gives CPU seconds and peak megabytes."""
+    seconds, megabytes = run([sys.executable, "-c", PRINT_USAGE, *command]).split()
+    return float(seconds), float(megabytes)
+
+
 def peak_megabytes(command: Command) -> float:
-    return int(run([sys.executable, "-c", PRINT_PEAK_KIB, *command])) * 1024 / 1e6
+    return measure_usage(command)[1]
 
 
 @contextmanager

@@ -26,6 +26,7 @@ import nist
 import product
 import ranks
 import record
+import scale
 import search
 import sequences
 import size
@@ -54,6 +55,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "startup": footprint.measure_startup,
     "memory": footprint.measure_memory,
     "size": size.measure,
+    "scale": scale.measure,
     **{problem.name: partial(measure_descent, problem=problem) for problem in PROBLEMS},
     "search": search.measure,
     "clusters": clusters.measure,

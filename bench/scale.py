@@ -1,25 +1,15 @@
 """How CPU time and peak memory grow when a job is 10 times its usual size, axis by axis."""
 
-import sys
 from collections.abc import Callable
 
 import numpy as np
-from harness import BENCH, Bench, Command, run, show
+from figures import duration
+from harness import BENCH, Bench, Command, measure_usage, run, show
 
 FACTOR = 10
 # Ten times the data falls out of the processor's caches, and sorts take n log n.
 MOST_TIME_GROWTH = 15
 MOST_MEMORY_GROWTH = 10
-
-# A process inherits the peak of the one that starts it, so a small one must stand between.
-PRINT_USAGE = """
-import resource, subprocess, sys
-done = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE)
-if done.returncode not in (0, 1):
-    sys.exit(done.returncode)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
-"""
 
 DECAY = "data t, y; var a = 1, k = 1, c = 0; fit y = a*exp(-k*t) + c"
 NETWORK = "input 32; layer a = dense(64, relu); layer b = dense(4); loss = mse"
@@ -107,22 +97,23 @@ AXES: dict[str, tuple[Callable[[Bench, int], Command], int]] = {
 def usage_of(bench: Bench, command: Command) -> tuple[float, float]:
     """The least CPU seconds and megabytes. The first run builds the kernels, and is left out."""
     run(command)
-    printed = [run([sys.executable, "-c", PRINT_USAGE, *command]) for _ in range(bench.repeats)]
-    seconds, megabytes = np.array([line.split() for line in printed], float).min(axis=0)
+    seconds, megabytes = np.min([measure_usage(command) for _ in range(bench.repeats)], axis=0)
     return float(seconds), float(megabytes)
 
 
 def measure(bench: Bench) -> None:
+    if not bench.on_cpu:
+        show("scale", "skipped", "a GPU's time and memory do not show in the process's")
+        return
     for name, (prepare, usual) in AXES.items():
         if not bench.wants(name):
             continue
         size = usual // 10 if bench.quick else usual
-        usages = []
-        for count in (size, FACTOR * size):
-            usages.append(usage_of(bench, prepare(bench, count)))
-            show(f"{count:,} {name}", f"{usages[-1][0]:.3f} CPU s", f"{usages[-1][1]:.0f} MB")
-        for what, small, large, most in zip(
-            ["time", "memory"], *usages, [MOST_TIME_GROWTH, MOST_MEMORY_GROWTH], strict=True
+        small, large = (usage_of(bench, prepare(bench, count)) for count in (size, FACTOR * size))
+        for what, before, after, most, spell in (
+            ("CPU time", small[0], large[0], MOST_TIME_GROWTH, duration),
+            ("memory", small[1], large[1], MOST_MEMORY_GROWTH, "{:.0f} MB".format),
         ):
-            growth = large / small
-            bench.judge(f"{name}, {what} grows", f"{growth:.1f}", f"at most {most}", growth <= most)
+            label, growth = f"From {size:,} {name}: growth in {what}", after / before
+            detail = f"{spell(before)} to {spell(after)}"
+            bench.judge(label, f"{growth:.1f}", f"at most {most}", growth <= most, detail)

@@ -49,7 +49,6 @@ typedef WIDE(uint) vuint;
 #endif
 
 #define TO_VREAL(x) JOIN(convert_, WIDE(REAL_NAME))(x)
-#define TO_VUINT(x) JOIN(convert_, WIDE(uint))(x)
 #define TO_VMASK(x) JOIN(convert_, WIDE(MASK_NAME))(x)
 
 #if HAS_FMA
@@ -67,12 +66,9 @@ typedef WIDE(uint) vuint;
 
 #if LANES == 1
 #define ANY(mask) ((mask) != 0)
-#define ALL(mask) ((mask) != 0)
 #elif HAS_CPU_BUILTIN(__builtin_reduce_or)
-/* One test of the mask, where PoCL's any() and all() branch on each pair of lanes. */
+/* One test of the mask, where PoCL's any() branches on each pair of lanes. */
 #define ANY(mask) (__builtin_reduce_or(mask) < 0)
-#define ALL(mask) (__builtin_reduce_and(mask) < 0)
 #else
 #define ANY(mask) any(mask)
-#define ALL(mask) all(mask)
 #endif

@@ -35,7 +35,7 @@ START_TEST(an_allowance_is_for_the_whole_file)
     text_add(&text, repeated[_i].start);
     text_printf(&text, repeated[_i].term, 1);
     MUST(loads(&text, &error));
-    for (int k = 2; k < 1000; k++)
+    for (int k = 2; k < 8000; k++)
         text_printf(&text, repeated[_i].term, k);
     ck_assert(!loads(&text, &error));
     ck_assert_int_eq(error.kind, ERROR_INPUT);

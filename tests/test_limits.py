@@ -201,6 +201,13 @@ class WithinLimits(ProgramTest):
         printed = self.scree("diff", "-e", "x" * 600 + "^3", "--hessian").stdout
         self.assertEqual(self.json("eval", "-e", printed, "--at=2")["value"], 12)
 
+    def test_a_long_formula_may_be_differentiated_by_each_of_its_variables(self):
+        count = 2500
+        terms = " + ".join(f"(x{k} - x{k + 1})^4 + sin(x{k})" for k in range(count))
+        equations = "".join(f"solve diff(L, x{k})\n" for k in range(count))
+        (self.folder / "f.expr").write_text(f"L = {terms}\n{equations}")
+        self.assertIn("f_gradient", self.scree("compile", "f.expr").stdout)
+
     def test_a_band_counts_only_the_terms_that_it_has(self):
         source = "sum(sin(x*i + j) for i in 1..1e6 for j in i..i + 2)"
         self.assertIn("df_dx", self.scree("diff", "-e", source).stdout)

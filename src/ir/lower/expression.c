@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#define CHECKS_FOR_EACH_VISIT 8 /* to a node, which a derivative must then look up */
-
 bool expect_number(struct lowering *lowering, struct value value, struct span span)
 {
     if (value.kind == VALUE_NUMBER)
@@ -304,7 +302,7 @@ bool spend_steps(struct lowering *lowering, double steps, struct span span)
     const struct graph *graph = lowering->graph;
     lowering->left.steps -= steps;
     if (lowering->left.steps >= 0 && graph->nodes.count <= MAX_FORMULA_NODES &&
-        CHECKS_FOR_EACH_VISIT * graph->walked <= lowering->left.checks)
+        graph->walked <= lowering->left.checks)
         return true;
     error_set(lowering->error, ERROR_INPUT, span,
               "the formula grows too large here, once its definitions and derivatives are "

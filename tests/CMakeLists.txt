@@ -29,8 +29,9 @@ set(TEST_ENVIRONMENT
     OPENBLAS_NUM_THREADS=1
     # Huge pages save LLVM and Oclgrind about 7% of their time.
     GLIBC_TUNABLES=glibc.malloc.hugetlb=1
-    # A report must not pass for one of scree's exit codes. LLVM brings its own signal stack.
-    ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:use_sigaltstack=0
+    # A report must not pass for one of scree's exit codes. LLVM brings its own signal stack. The
+    # leak checker can crash on the thread-local storage of a library that was loaded late.
+    ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:use_sigaltstack=0:intercept_tls_get_addr=0
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1)
 
@@ -66,8 +67,17 @@ set(LONG_TESTS test_cli_published.py test_search test_cli_census.py test_edges t
                test_cli_fit.py test_cli_gradients.py test_engine test_engine_simulated
                test_simulated.py test_docs.py test_python_install.py test_cli_ranks.py)
 
+# Some tests build or install a copy of their own. Others load the library into a program that has
+# no sanitizers, or load a library before theirs, or cap the address space that they need.
+set(UNSUITED_TO_coverage "install|deb|docs_c_library")
+set(UNSUITED_TO_sanitizers
+    "${UNSUITED_TO_coverage}|python|torch|docs|frozen|simulated|small_devices|test_limits")
+
 function(add_scree_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+  if(SCREE_INSTRUMENT AND name MATCHES "${UNSUITED_TO_${SCREE_INSTRUMENT}}")
+    set_tests_properties(${name} PROPERTIES DISABLED ON)
+  endif()
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" TIMEOUT 900)
   if(NOT name IN_LIST TESTS_ON_WHOLE_POCL)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION

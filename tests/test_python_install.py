@@ -123,4 +123,4 @@ class Installs(unittest.TestCase):
     def test_an_sdist_has_all_that_the_commit_has(self):
         with tarfile.open(self.folder / f"scree-{VERSION}.tar.gz") as archive:
             packed = {name.partition("/")[2] for name in archive.getnames()}
-        self.assertEqual({name for name in self.files if name[0] != "."} - packed, set())
+        self.assertEqual({name for name in self.files if "/." not in f"/{name}"} - packed, set())

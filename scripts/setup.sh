@@ -87,6 +87,8 @@ instrument() {
         need libclang-rt-dev has_clang_runtime
         need llvm has_file '/usr/bin/llvm-symbolizer*'
         build_options+=(-DCMAKE_C_COMPILER=clang)
+    else
+        need gcovr has_program gcovr
     fi
 }
 

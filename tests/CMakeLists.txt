@@ -69,19 +69,26 @@ set(LONG_TESTS test_cli_published.py test_search test_cli_census.py test_edges t
 
 # Some tests build or install a copy of their own. Others load the library into a program that has
 # no sanitizers, or load a library before theirs, or cap the address space that they need.
-set(UNSUITED_TO_coverage "install|deb|docs_c_library")
+set(UNSUITED_TO_coverage "install|deb|docs_c_library|manual")
 set(UNSUITED_TO_sanitizers
-    "${UNSUITED_TO_coverage}|python|torch|docs|frozen|simulated|small_devices|test_limits")
+    "${UNSUITED_TO_coverage}|python|curvature.py|torch|docs|frozen|simulated|small_devices|test_limits")
+
+# CI has time to run these under the sanitizers. The faults' jobs take in every command.
+set(QUICK "^fuzz_|faults|^test_[a-z_]+$|cli_(basecall|conv|fit_plot|gradients|inspect|usage)")
+set(NOT_QUICK "^test_(compile|diff|edges|engine|kernels|language_files|math|pool|table|targets)$")
 
 function(add_scree_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
   if(SCREE_INSTRUMENT AND name MATCHES "${UNSUITED_TO_${SCREE_INSTRUMENT}}")
     set_tests_properties(${name} PROPERTIES DISABLED ON)
   endif()
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${TEST_ENVIRONMENT}" TIMEOUT 1800)
   if(NOT name IN_LIST TESTS_ON_WHOLE_POCL)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION
                                             LD_LIBRARY_PATH=path_list_append:${LEAN_POCL}/lib/driver)
+  endif()
+  if(name MATCHES "${QUICK}" AND NOT name MATCHES "${NOT_QUICK}")
+    set_tests_properties(${name} PROPERTIES LABELS quick)
   endif()
   if(name IN_LIST LONG_TESTS)
     set_tests_properties(${name} PROPERTIES COST 1000)

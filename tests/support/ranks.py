@@ -16,6 +16,8 @@ SETTINGS = {
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    # Open MPI leaks from modules that it has unloaded, which no suppression can name.
+    "LSAN_OPTIONS": "detect_leaks=0",
 }
 
 needs_mpi = unittest.skipUnless(

@@ -128,6 +128,7 @@ void sample_as_search(struct problem *problem, struct device *device, bool f64, 
     for (size_t r = 0; r < samples->rows; r++)
         samples->values[r] = staging[n * width + r];
     free(staging);
+    free(code.scales);
     buffer_free(x);
     buffer_free(params);
     buffer_free(out);

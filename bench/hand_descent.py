@@ -43,13 +43,15 @@ class HandDescent:
         self.device = bench.device
         self.source = bench.baseline.read_text()
         self.problem = problem
+        # As scree's searches do: some CPUs take a hundred times as long over a subnormal.
+        self.options = "-DSIN=2 -cl-denorms-are-zero" if bench.on_cpu else "-DSIN=2"
         self.starts = starts
         self.buffer = self.device.buffer(starts)
         self.layouts: dict[int, Points] = {}
 
     def kernel(self, tuning: Tuning) -> c_void_p:
         macros = f"-DT={float_type(tuning.lanes)} -DU={tuning.interleave} -DCLAMP={tuning.clamp}"
-        return self.device.kernel(self.source, self.problem.hand_kernel, f"{macros} -DSIN=2")
+        return self.device.kernel(self.source, self.problem.hand_kernel, f"{macros} {self.options}")
 
     def layout(self, interleave: int) -> Points:
         if interleave not in self.layouts:

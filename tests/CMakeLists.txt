@@ -65,7 +65,7 @@ set(TESTS_ON_WHOLE_POCL test_api test_cache test_choice test_device)
 # These start first, so that no core waits for one of them at the end.
 set(LONG_TESTS test_cli_published.py test_search test_cli_census.py test_edges test_kernels
                test_cli_fit.py test_cli_gradients.py test_engine test_engine_simulated
-               test_simulated.py test_docs.py test_python_install.py test_cli_ranks.py)
+               test_simulated.py test_docs_examples.py test_python_install.py test_cli_ranks.py)
 
 # Some tests build or install a copy of their own. Others load the library into a program that has
 # no sanitizers, or load a library before theirs, or cap the address space that they need.
@@ -76,6 +76,10 @@ set(UNSUITED_TO_sanitizers
 # CI has time to run these under the sanitizers. The faults' jobs take in every command.
 set(QUICK "^fuzz_|faults|^test_[a-z_]+$|cli_(basecall|conv|fit_plot|gradients|inspect|usage)")
 set(NOT_QUICK "^test_(compile|diff|edges|engine|kernels|language_files|math|pool|table|targets)$")
+
+# And no time for these at all.
+set(SLOW_TESTS test_cli_published.py test_cli_ranks_train.py test_docs_examples.py test_edges
+               test_engine_simulated test_python_install.py test_targets)
 
 function(add_scree_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
@@ -89,6 +93,9 @@ function(add_scree_test name)
   endif()
   if(name MATCHES "${QUICK}" AND NOT name MATCHES "${NOT_QUICK}")
     set_tests_properties(${name} PROPERTIES LABELS quick)
+  endif()
+  if(name IN_LIST SLOW_TESTS)
+    set_tests_properties(${name} PROPERTIES LABELS slow)
   endif()
   if(name IN_LIST LONG_TESTS)
     set_tests_properties(${name} PROPERTIES COST 1000)

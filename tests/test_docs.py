@@ -1,11 +1,11 @@
-"""The manual's links, the examples' instructions, and the rules by which its pages are run."""
+"""The manual's links, and the rules by which its pages are run."""
 
 import re
 import textwrap
 import unittest
 
 from tests.support import markdown, shown
-from tests.support.program import EXAMPLES, ROOT
+from tests.support.program import ROOT
 from tests.support.reader import Reader
 
 
@@ -41,14 +41,6 @@ class Names(unittest.TestCase):
                         r"(bench|cli|examples|kernels|runtime|scripts|src|tests)/[\w./]*", span
                     ):
                         self.assertTrue((ROOT / span).exists())
-
-
-class Examples(Reader):
-    def test_each_runs_as_its_comment_says(self):
-        for path in sorted(EXAMPLES.rglob("*.expr")):
-            commands = "".join(re.findall(r"^#     (.*\n)", path.read_text(), re.MULTILINE))
-            self.assertIn(str(path.relative_to(ROOT)), commands)
-            self.follow(f"```sh\n{commands}```\n", path.name)
 
 
 def faults_of(page):
